@@ -1,6 +1,10 @@
 package driver
 
-import "github.com/hdmfgen/hdmfgen/runtime/dtype"
+import (
+	"strings"
+
+	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+)
 
 // Box is a rectangular part of a dataset. Both slices have the dataset's rank,
 // so the zero Box is the whole of a scalar.
@@ -39,6 +43,15 @@ type Data struct {
 // not record the target's path. It is written as a null reference by a backend
 // that has no way to say so.
 const Dangling = "?"
+
+// SplitReference takes apart an element of a region reference: the target's
+// path, a NUL, and the selection as the JSON {"blocks":[[start,end],...]} or
+// {"points":[point,...]}, where each position is a list of indices and an end
+// is exclusive. The selection of a whole target is "".
+func SplitReference(ref string) (path, selection string) {
+	path, selection, _ = strings.Cut(ref, "\x00")
+	return path, selection
+}
 
 // NewData returns room for n elements of type t.
 func NewData(t dtype.Type, n int) Data {

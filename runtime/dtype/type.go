@@ -40,6 +40,8 @@ type Type struct {
 	UTF8 bool
 	// Unit is the step of a Datetime or Timedelta, such as "ns" or "10ms".
 	Unit string
+	// Region marks a Reference that also selects a part of its target.
+	Region bool
 	// Tag is the HDF5 tag of an Opaque type, or the description of an Other.
 	Tag string
 	// Labels names the values of an Int or Uint that is an enumeration.
@@ -114,7 +116,7 @@ func (t Type) Plain() bool {
 // Equal reports whether t and u are the same in every detail.
 func (t Type) Equal(u Type) bool {
 	return t.Kind == u.Kind && t.Size == u.Size && t.BigEndian == u.BigEndian &&
-		t.UTF8 == u.UTF8 && t.Unit == u.Unit && t.Tag == u.Tag &&
+		t.UTF8 == u.UTF8 && t.Region == u.Region && t.Unit == u.Unit && t.Tag == u.Tag &&
 		slices.Equal(t.Labels, u.Labels) && slices.Equal(t.Dims, u.Dims) &&
 		(t.Elem == nil) == (u.Elem == nil) && (t.Elem == nil || t.Elem.Equal(*u.Elem)) &&
 		slices.EqualFunc(t.Fields, u.Fields, func(a, b Field) bool {
