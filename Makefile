@@ -1,0 +1,66 @@
+# make example   set up libhdf5, generate bindings, write a file and read it back
+# make test      set up the peers under .tools, lint, and run every test
+# make bench     time this project against PyNWB, h5py and zarr-python
+# make dist      build archives of the command in dist/
+# make fuzz      run each fuzz target for FUZZTIME
+
+FUZZTIME ?= 2m
+
+PEERS := .tools/peers/bin
+# Each runs the command after it with a libhdf5, which it installs if need be.
+WITH_HDF5 := sh .ci/with-hdf5
+WITH_HDF5_1_14 := sh .ci/with-hdf5 --conda-forge
+
+# The bucket store is left out of repeated runs: its tests compile a cloud SDK.
+RUNTIME = $(shell go list ./runtime/... | grep -v /zarr/bucket)
+ZARR = $(filter %/zarr %/dtype %/memory,$(RUNTIME))
+SOURCES = $(shell find cmd examples gen internal runtime spec testdata docs -name '$(1)' 2>/dev/null)
+PYTHON = $(call SOURCES,*.py)
+PYTHON_PROGRAMS = $(shell printf '%s\n' $(PYTHON) | grep -Ev '(^|/)(testdata/|test_)')
+
+.PHONY: example test bench dist fuzz lint peers compile
+
+example:
+	@$(WITH_HDF5) go generate ./examples/lab/...
+	@$(WITH_HDF5) go run ./examples/lab
+
+test:
+	@$(MAKE) --no-print-directory -j2 peers compile
+	@$(MAKE) --no-print-directory lint
+	$(WITH_HDF5) go test -timeout 20m ./...
+	CGO_ENABLED=0 go test -short $(ZARR)
+	GOEXPERIMENT=cgocheck2 $(WITH_HDF5) go test -short -race -vet=off $(RUNTIME)
+	$(WITH_HDF5_1_14) go test -short -vet=off $(filter-out $(ZARR),$(RUNTIME))
+
+compile:
+	$(WITH_HDF5) go build ./...
+	CGO_ENABLED=0 go build ./...
+
+lint: peers
+	@unformatted=$$(gofmt -l $(call SOURCES,*.go)); \
+	if [ -n "$$unformatted" ]; then echo "run gofmt on:" $$unformatted; exit 1; fi
+	$(WITH_HDF5) $(PEERS)/golangci-lint run --timeout 10m ./...
+	$(if $(PYTHON),$(PEERS)/ruff check --quiet $(PYTHON))
+	@for program in $(PYTHON_PROGRAMS); do \
+		echo "mypy --strict $$program"; \
+		$(PEERS)/mypy --strict --ignore-missing-imports --follow-imports=silent "$$program" || exit 1; \
+	done
+
+# One after another, because they share the package cache.
+peers:
+	@sh .ci/conda-env peers python=3.12 pynwb=3.1.3 hdmf=4.3.1 h5py zarr event-model ruff mypy golangci-lint
+	@sh .ci/conda-env zarr2 python=3.12 zarr=2.18
+	@sh .ci/conda-env seaweedfs seaweedfs
+	@sh .ci/conda-env hdf5 hdf5=1.14
+
+bench: peers
+	$(WITH_HDF5) go run ./internal/bench
+
+dist:
+	@$(WITH_HDF5) sh .ci/dist
+
+fuzz:
+	@grep -o '^func Fuzz[A-Za-z0-9_]*' /dev/null $(call SOURCES,*_test.go) | while IFS=': ' read -r file _ target; do \
+		echo "$$target in $${file%/*}"; \
+		$(WITH_HDF5) go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) "./$${file%/*}" </dev/null || exit 1; \
+	done
