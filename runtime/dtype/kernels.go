@@ -264,12 +264,13 @@ func timeKernel(to, from Type) kernel {
 	if toErr != nil || fromErr != nil {
 		return nil
 	}
+	convert := rescaler(from.Kind, fromStep, toStep)
 	return func(dst, src []byte) int {
 		d, s := views[int64, int64](dst, src)
 		for i, n := range s {
 			ok := true
 			if n != NaT {
-				n, ok = rescale(from.Kind, n, fromStep, toStep)
+				n, ok = convert(n)
 			}
 			if !ok {
 				return i

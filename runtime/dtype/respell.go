@@ -49,6 +49,9 @@ func meanings(s string) []string {
 	}[s]; ok {
 		found = append(found, bits)
 	}
+	if len(s) > 2 && s[1] == '0' {
+		found = append(found, s[:1]+strings.TrimLeft(s[1:], "0"))
+	}
 	if strings.ContainsAny(s, "IFC") {
 		found = append(found, lower)
 	}

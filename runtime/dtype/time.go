@@ -184,6 +184,21 @@ func rescale(kind Kind, n int64, from, to step) (int64, bool) {
 	return to.count(since)
 }
 
+// rescaler is rescale for many counts. It does without big numbers where the
+// ratio of the steps is small enough.
+func rescaler(kind Kind, from, to step) func(int64) (int64, bool) {
+	ratio := new(big.Rat).SetFrac(from.times(1), to.times(1))
+	if from.calendar() != to.calendar() || !ratio.Num().IsInt64() || !ratio.Denom().IsInt64() {
+		return func(n int64) (int64, bool) { return rescale(kind, n, from, to) }
+	}
+	times, over := ratio.Num().Int64(), ratio.Denom().Int64()
+	most := math.MaxInt64 / times
+	return func(n int64) (int64, bool) {
+		whole := n / over
+		return whole * times, n%over == 0 && -most <= whole && whole <= most
+	}
+}
+
 func attoseconds(t time.Time) *big.Int {
 	since := product(t.Unix(), 1e18)
 	return since.Add(since, product(int64(t.Nanosecond()), 1e9))

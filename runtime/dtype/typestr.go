@@ -98,6 +98,9 @@ func parseSize(kind Kind, digits string) (int, error) {
 	if digits == "" {
 		return 0, errors.New("the size is missing")
 	}
+	if len(digits) > 1 && digits[0] == '0' {
+		return 0, errors.New("the size starts with a zero")
+	}
 	unit := 1
 	if kind == FixedUnicode {
 		unit = 4
