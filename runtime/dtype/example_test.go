@@ -33,10 +33,11 @@ func ExampleConvert() {
 	from := dtype.Type{Kind: dtype.Int, Size: 2, BigEndian: true}
 	to := dtype.Type{Kind: dtype.Uint, Size: 1}
 	dst := make([]byte, 2)
-	fmt.Println(dtype.Convert(dst, to, []byte{0, 7, 0, 200}, from, false), dst)
+	err := dtype.Convert(dst, to, []byte{0, 7, 0, 200}, from, false)
+	fmt.Println(dst[0], dst[1], err)
 	fmt.Println(dtype.Convert(dst, to, []byte{0, 7, 1, 44}, from, false))
 	// Output:
-	// <nil> [7 200]
+	// 7 200 <nil>
 	// conversion would change a value: element 1 is the big-endian int16 300, which uint8 cannot hold
 }
 
