@@ -182,6 +182,9 @@ func (c *checker) attributes(path string, o object, m *layout.Member, complete b
 		at, rule := place{path, a.Name}, m.Attr(a.Name)
 		switch {
 		case rule != nil:
+			if own && c.Visit != nil {
+				c.Visit(path, o.node, a, &rule.Rule)
+			}
 		case !own || path == "/" && a.Name == speccache.LocationAttr:
 			continue
 		case a.Name == o.key || a.Name == c.TypeKey || a.Name == namespaceKey || a.Name == idKey:

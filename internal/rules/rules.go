@@ -67,6 +67,7 @@ const (
 	ReadNeeded Reading = iota // only what a rule is about
 	ReadSample                // also one element behind each uncommon compressor
 	ReadAll                   // every element
+	ReadNone                  // nothing, which leaves the rules on contents out
 )
 
 // Options says what to check against.
@@ -83,6 +84,9 @@ type Options struct {
 	// or returns a nil Node and no error, the link is taken on trust.
 	Follow  func(ctx context.Context, file, path string) (*driver.Node, error)
 	Reading Reading
+	// Visit, if not nil, is told the rule for each dataset and attribute that has
+	// one. attr is nil for the dataset itself.
+	Visit func(path string, n *driver.Node, attr *driver.Attr, rule *hdmfimpl.Rule)
 }
 
 // Check returns what is wrong with the file in r, in the order of a walk from
@@ -96,7 +100,7 @@ func Check(ctx context.Context, r driver.Reader, o Options) ([]Finding, error) {
 		return nil, err
 	}
 	c := &checker{
-		ctx: ctx, r: r, Options: o,
+		ctx: ctx, r: r, links: walk.Cached(r), Options: o,
 		types:   map[typeName]*hdmfimpl.Type{},
 		roles:   map[*hdmfimpl.Type]role{},
 		members: map[placement]*layout.Member{},
@@ -121,7 +125,8 @@ type checker struct {
 	Options
 	ctx       context.Context
 	r         driver.Reader
-	otherKey  string // the spelling of the type attribute that this file must not use
+	links     driver.Reader // r for resolving paths, which pass the same groups often
+	otherKey  string        // the spelling of the type attribute that this file must not use
 	cachePath string
 	findings  []Finding
 
@@ -162,7 +167,7 @@ func (c *checker) unreadable(path string, err error) {
 func (c *checker) target(path string) object {
 	o, ok := c.targets[path]
 	if !ok {
-		if realPath, n, err := walk.Resolve(c.ctx, c.r, path); err != nil {
+		if realPath, n, err := walk.Resolve(c.ctx, c.links, path); err != nil {
 			o.err = err
 		} else {
 			o = c.identify(realPath, n, nil)

@@ -84,6 +84,8 @@ func (c *checker) whole(at place, t *dtype.Type, shape []int, d driver.Data, m *
 func (c *checker) dataset(o object, m *layout.Member) {
 	if m == nil {
 		m = anything
+	} else if c.Visit != nil {
+		c.Visit(o.path, o.node, nil, &m.Rule)
 	}
 	before := len(c.findings)
 	c.contents(o.path, o, m)
@@ -132,7 +134,7 @@ func (c *checker) exercise(o object) {
 	switch compression := o.node.Storage.Compression; {
 	case c.Reading == ReadAll:
 		c.scan(place{path: o.path}, o, func(driver.Data, driver.Box) *flaw { return nil })
-	case c.Reading == ReadNeeded || !hasElements(o.node):
+	case c.Reading != ReadSample || !hasElements(o.node):
 	case compression != driver.DefaultCompression && compression != driver.NoCompression && compression != driver.Gzip:
 		first := driver.Whole(slices.Repeat([]int{1}, len(o.node.Shape)))
 		if err := c.r.Read(c.ctx, o.path, first, driver.NewData(o.node.Type, 1)); err != nil {
@@ -150,6 +152,9 @@ func hasElements(n *driver.Node) bool {
 // flaw. It reports whether all of them were read and sound.
 func (c *checker) scan(at place, o object, check func(driver.Data, driver.Box) *flaw) bool {
 	n := o.node
+	if c.Reading == ReadNone {
+		return false
+	}
 	if !hasElements(n) {
 		return !n.Null && !slices.Contains(n.Shape, -1)
 	}
@@ -199,7 +204,7 @@ func (c *checker) elements(t *dtype.Type, d driver.Data, rule *hdmfimpl.Rule) *f
 	}
 	for j, field := range d.Fields {
 		if f := c.elements(&t.Fields[j].Type, field, ruleOfField(t, rule, j)); f != nil {
-			f.message = "field " + fmt.Sprintf("%q: ", t.Fields[j].Name) + f.message
+			f.message = fmt.Sprintf("field %q: %s", t.Fields[j].Name, f.message)
 			return f
 		}
 	}
