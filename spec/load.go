@@ -1,31 +1,25 @@
 // Package spec loads, resolves and checks schemas in the HDMF specification
 // language.
+//
+// [Load] works in four phases, and goes on after a mistake in any of them:
+//
+//  1. Find the namespaces, and parse their sources in parallel (loader.open).
+//  2. Bind the names of types to their definitions (unit.bind).
+//  3. Merge each type with what it inherits and includes (merge).
+//  4. Check what only the merged types show (unit.check).
 package spec
 
-// Source is where schemas come from: [Path], [Text] or [Cached].
-type Source struct {
-	name   string
-	text   []byte
-	cached []CachedNamespace
-}
-
-// Path is a namespace file, a bare file of types, or a folder.
-func Path(path string) Source { return Source{name: path} }
-
-// Text is a file held in memory. It is read as if it lay at path.
-func Text(path string, content []byte) Source { return Source{name: path, text: content} }
-
-// Cached is the schema that a data file holds. Positions start with label.
-func Cached(label string, namespaces ...CachedNamespace) Source {
-	return Source{name: label, cached: namespaces}
-}
-
-// CachedNamespace is one namespace as a data file holds it.
-type CachedNamespace struct {
-	Name, Version string
-	// Sources maps the Path of each [Document] to its JSON.
-	Sources map[string]string
-}
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+)
 
 // Options adjusts Load.
 type Options struct {
@@ -37,16 +31,321 @@ type Options struct {
 
 // Load reads, resolves and checks a schema and all that it imports. It returns
 // every mistake that it finds, and a nil Schema if any of them is an error.
+// Warnings cover only the namespaces that were asked for.
 func Load(schema Source, o Options) (*Schema, Diagnostics) {
-	return nil, Diagnostics{{Pos: Position{File: schema.name}, Rule: "file", Message: "cannot load schemas"}}
+	l := &loader{
+		parsed: map[string]listing{}, beside: map[string][]*shelf{}, chosen: map[string]*unit{},
+		warn: map[*file]bool{}, slots: make(chan struct{}, runtime.GOMAXPROCS(0)),
+	}
+	own := l.shelve(schema)
+	for _, src := range o.Include {
+		l.shelves = append(l.shelves, l.shelve(src))
+	}
+	if own.folder != "" {
+		l.shelves = append(l.shelves, own)
+	}
+	for _, src := range o.Include {
+		if src.origin == onDisk {
+			l.shelves = append(l.shelves, l.neighbours(filepath.Join(src.name, "."))...)
+		}
+	}
+	for _, u := range l.claim(l.requested(own)) {
+		l.open(u, nil)
+	}
+	s := l.resolve()
+	found := l.diagnostics(o.Disable)
+	if found.HasErrors() {
+		return nil, found
+	}
+	return s, found
 }
 
-// Document is one JSON document of a cached schema.
-type Document struct {
-	// Path is relative to the group of the namespace's version.
-	Path string
-	JSON string
+type loader struct {
+	// shelves are searched for imports in order.
+	shelves []*shelf
+	// parsed and beside remember namespace files and the places next to them.
+	parsed map[string]listing
+	beside map[string][]*shelf
+	// chosen holds the one namespace in use for each name, and order lists them
+	// after their imports.
+	chosen map[string]*unit
+	order  []*unit
+	// files are those whose errors count, and warn tells whose warnings do.
+	files []*file
+	warn  map[*file]bool
+	// lost is set if a source that the caller named could not be read.
+	lost bool
+
+	parsing sync.WaitGroup
+	slots   chan struct{}
 }
 
-// Cache returns the documents that files keep for ns, sorted by path.
-func (ns *Namespace) Cache() []Document { return nil }
+type listing struct {
+	file  *file
+	units []*unit
+}
+
+func (l *loader) use(f *file, warn bool) {
+	if _, ok := l.warn[f]; !ok {
+		l.files = append(l.files, f)
+	}
+	l.warn[f] = l.warn[f] || warn
+}
+
+// claim marks the namespaces as asked for, and drops those that repeat a name.
+func (l *loader) claim(units []*unit) []*unit {
+	return slices.DeleteFunc(slices.Clone(units), func(u *unit) bool {
+		l.use(u.file, true)
+		first := l.chosen[u.Name]
+		if first == nil {
+			l.chosen[u.Name], u.Requested = u, true
+		} else if u.Name != "" {
+			u.file.report(ruleNamespaceDuplicate, u.node.KeyPlace("name"), "the namespace %s is already defined at %s", quote(u.Name), first.Pos).
+				cure("rename or remove one")
+		}
+		return first != nil
+	})
+}
+
+// open starts parsing the sources of u, and opens what it imports. importers
+// are the namespaces on the way to u.
+func (l *loader) open(u *unit, importers []*unit) {
+	if u.opened {
+		return
+	}
+	u.opened = true
+	l.use(u.file, u.Requested)
+	l.parseSources(u)
+	if u.bare && u.Requested {
+		l.inferImports(u)
+	}
+	importers = append(importers, u)
+	for _, e := range u.entries {
+		if e.namespace.text == "" {
+			continue
+		}
+		imported := l.locate(e.namespace, u)
+		if i := slices.Index(importers, imported); i >= 0 {
+			u.file.report(ruleNamespaceCycle, e.namespace.at, "the namespace imports itself: %s", cycleLabel(importers[i:], func(u *unit) string { return u.Name })).
+				cure("move what they share to a namespace of its own")
+			imported = nil
+		}
+		if imported == nil {
+			u.incomplete = true
+			continue
+		}
+		l.open(imported, importers)
+		e.imported = imported
+		if !slices.Contains(u.Imports, imported.Namespace) {
+			u.Imports = append(u.Imports, imported.Namespace)
+		}
+	}
+	l.order = append(l.order, u)
+}
+
+func cycleLabel[T any](cycle []T, name func(T) string) string {
+	const most = 6
+	var names []string
+	for _, item := range cycle[:min(len(cycle), most)] {
+		names = append(names, quote(name(item)))
+	}
+	if len(cycle) > most {
+		names = append(names, "...")
+	}
+	return strings.Join(append(names, names[0]), " -> ")
+}
+
+// locate finds the namespace that u imports, or reports why it cannot.
+func (l *loader) locate(name word, u *unit) *unit {
+	if known := l.chosen[name.text]; known != nil {
+		return known
+	}
+	shelves := l.shelves
+	if !u.file.cached {
+		shelves = slices.Concat(shelves, l.neighbours(u.file.name))
+	}
+	var broken *file
+	for _, s := range shelves {
+		found, unparsed := l.find(s, name.text)
+		if broken = cmp.Or(broken, unparsed); len(found) == 0 {
+			continue
+		}
+		best, rival := choose(found, u)
+		if rival != nil {
+			u.file.report(ruleNamespaceAmbiguous, name.at, "found %s in versions %s and %s, and took the first, from %s",
+				quote(name.text), quote(best.Version), quote(rival.Version), best.file.name).cure("give -I the namespace file that you want")
+		}
+		l.chosen[name.text] = best
+		return best
+	}
+	if broken != nil {
+		l.use(broken, false)
+	} else if !l.lost {
+		l.reportMissing(name, u, shelves)
+	}
+	return nil
+}
+
+func (l *loader) reportMissing(name word, u *unit, shelves []*shelf) {
+	var known []string
+	for _, s := range shelves {
+		found, _ := l.find(s, "")
+		for _, other := range found {
+			if other != u {
+				known = append(known, other.Name)
+			}
+		}
+	}
+	d := u.file.report(ruleNamespaceMissing, name.at, "the namespace %s was not found", quote(name.text))
+	switch {
+	case name.text == "core" || name.text == "hdmf-common" || name.text == "hdmf-experimental":
+		d.cure(`pass -I an NWB file, a checkout of nwb-schema or an installed PyNWB: -I "$(python -c 'import pynwb; print(pynwb.__path__[0])')"`)
+	case !d.suggest(name.text, append(known, "core", "hdmf-common")):
+		d.cure("pass -I its namespace file, a folder that holds it, or a data file that uses it")
+	}
+}
+
+// inferImports gives a bare file the included namespaces that define the types
+// it uses but lacks.
+func (l *loader) inferImports(u *unit) {
+	l.parsing.Wait()
+	lacking := map[string]bool{}
+	defined := u.definitions()
+	for _, def := range defined {
+		def.eachUse(func(name word) { lacking[name.text] = true })
+	}
+	for _, def := range defined {
+		delete(lacking, def.def.text)
+	}
+	var imports []*entry
+	for _, s := range l.shelves {
+		if len(lacking) == 0 {
+			break
+		}
+		found, _ := l.find(s, "")
+		for _, other := range found {
+			if len(lacking) == 0 || l.chosen[other.Name] != nil {
+				continue
+			}
+			l.parseSources(other)
+			l.parsing.Wait()
+			before := len(lacking)
+			for _, def := range other.definitions() {
+				delete(lacking, def.def.text)
+			}
+			if len(lacking) < before {
+				imports = append(imports, importEntry(other.Name, u.file.root.Place))
+			}
+		}
+	}
+	u.entries = append(imports, u.entries...)
+	u.incomplete = u.incomplete || l.lost
+}
+
+// parseSources parses the sources of u in the background. Each goroutine writes
+// only to its own entry and file.
+func (l *loader) parseSources(u *unit) {
+	if u.started {
+		return
+	}
+	u.started = true
+	seen := map[string]*entry{}
+	for _, e := range u.entries {
+		if e.source.text == "" {
+			continue
+		}
+		if first := seen[filepath.Clean(e.source.text)]; first != nil {
+			u.file.report(ruleNamespaceEntry, e.source.at, "the source %s is already listed on line %d", quote(e.source.text), first.source.at.Line).
+				cure("remove one")
+			continue
+		}
+		seen[filepath.Clean(e.source.text)] = e
+		parse := u.reader(e)
+		if parse == nil {
+			u.incomplete = true
+			continue
+		}
+		l.parsing.Go(func() {
+			l.slots <- struct{}{}
+			defer func() { <-l.slots }()
+			e.file = parse()
+			e.file.inherit(u.file)
+			e.decls, e.whole = e.file.typeDecls()
+		})
+	}
+}
+
+// reader reads the source that e names, and returns the function that parses it.
+func (u *unit) reader(e *entry) func() *file {
+	if u.bare {
+		return func() *file { return u.file }
+	}
+	if u.file.cached {
+		return u.cachedReader(e)
+	}
+	path := e.source.text
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(filepath.Dir(u.file.name), filepath.FromSlash(path))
+	}
+	info, err := os.Stat(path)
+	if err == nil && !info.Mode().IsRegular() {
+		err = errors.New("it is not a regular file")
+	}
+	var data []byte
+	if err == nil {
+		data, err = readFile(path)
+	}
+	if err == nil {
+		return func() *file { return parseFile(path, data) }
+	}
+	d := u.file.fatal(e.source.at, "cannot read the source %s: %v", quote(e.source.text), reason(err))
+	if errors.Is(err, fs.ErrNotExist) {
+		var names []string
+		for _, other := range (&shelf{folder: filepath.Dir(path)}).files() {
+			names = append(names, filepath.Base(other))
+		}
+		if !d.suggest(filepath.Base(path), names) && !d.suggest(filepath.Base(path)+".YAML", names) {
+			d.cure("sources are looked for beside the namespace file")
+		}
+	}
+	return nil
+}
+
+// inherit settles the language of a source, given its namespace file.
+func (f *file) inherit(namespace *file) {
+	if f == namespace {
+		return
+	}
+	f.language = cmp.Or(f.header, namespace.language)
+	if f.root == nil || f.cached {
+		return
+	}
+	if f.header != "" && isV3(f.header) != isV3(namespace.language) {
+		f.report(ruleLanguage, f.headerAt, "this file is in language %s and its namespace file in %s", f.header, namespace.language).
+			cure("start both with the same comment")
+	} else if f.header == "" && isV3(f.language) {
+		f.report(ruleLanguage, place{Line: 1, Column: 1}, "this file states no language, and is read in its namespace's %s", f.language).
+			cure("start it with `# hdmf-schema-language %s`", f.language)
+	}
+}
+
+// diagnostics returns each finding that counts, once, in source order.
+func (l *loader) diagnostics(disabled []string) Diagnostics {
+	var all Diagnostics
+	seen := map[Diagnostic]bool{}
+	for _, f := range l.files {
+		slices.SortStableFunc(f.found, func(a, b Diagnostic) int {
+			return cmp.Or(a.Pos.Line-b.Pos.Line, a.Pos.Column-b.Pos.Column)
+		})
+		for _, d := range f.found {
+			key := d
+			key.Excerpt = ""
+			if seen[key] || d.Warning && (!l.warn[f] || f.ignored(d) || slices.Contains(disabled, d.Rule)) {
+				continue
+			}
+			seen[key] = true
+			all = append(all, d)
+		}
+	}
+	return all
+}

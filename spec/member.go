@@ -67,8 +67,7 @@ type Member struct {
 	// the including type for one that is added.
 	DeclaredBy, ChangedBy *Type
 
-	// under holds what the member refines in included types, nearest first.
-	under []*Member
+	layers []layer
 }
 
 // Attribute returns the attribute of that name, or nil. m may be nil.
@@ -99,7 +98,12 @@ func named(members []*Member, name string) *Member {
 // Expand returns m with all that it takes from included types filled in: dtype,
 // shapes, values and the full lists of Attributes and Children. Those members
 // need expanding in their turn. If nothing is to be added it returns m itself.
-func (m *Member) Expand() *Member { return m }
+func (m *Member) Expand() *Member {
+	if m == nil || len(m.layers) == 0 {
+		return m
+	}
+	return expand(m)
+}
 
 // Scalar reports whether a scalar is the only allowed shape.
 func (m *Member) Scalar() bool { return len(m.Shapes) == 1 && len(m.Shapes[0].Lengths) == 0 }

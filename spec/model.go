@@ -65,6 +65,7 @@ type Namespace struct {
 	Types []*Type
 
 	byName map[string]*Type
+	unit   *unit
 }
 
 // Type returns the type that ns itself defines under name, or nil.
@@ -81,6 +82,8 @@ type Type struct {
 	// Root describes an object of the type, with all that it inherits. Members
 	// that the type leaves alone are the very same values as in Parent.Root.
 	Root *Member
+
+	decl *decl
 }
 
 // String returns the qualified name, "namespace:Name".

@@ -1,0 +1,146 @@
+package spec
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/hdmfgen/hdmfgen/spec/internal/document"
+)
+
+// Document is one JSON document of a cached schema.
+type Document struct {
+	// Path is relative to the group of the namespace's version.
+	Path string
+	JSON string
+}
+
+const (
+	// namespaceDocument lists the namespace and its sources.
+	namespaceDocument = "namespace"
+	// originalGroup holds the documents as they were before lowering.
+	originalGroup = "original"
+	// languageKey states a document's language, which JSON has no comment for.
+	languageKey = "language"
+)
+
+// Cache returns the documents that files keep for ns, sorted by path.
+//
+// They are lowered to what hdmf 4 can load: without binary, dtype_numpy, the
+// forms of language 3.0 and unknown keys, and with parents before their
+// subtypes. If that changes anything, the documents as written follow under
+// "original/". [Cached] reads either.
+func (ns *Namespace) Cache() []Document {
+	u := ns.unit
+	if u == nil {
+		return nil
+	}
+	written, lowered := u.documentsAs(asWritten{}), u.documentsAs(lowering{})
+	docs := lowered
+	if !slices.Equal(written, lowered) {
+		for _, d := range written {
+			docs = append(docs, Document{originalGroup + "/" + d.Path, d.JSON})
+		}
+	}
+	slices.SortFunc(docs, func(a, b Document) int { return cmp.Compare(a.Path, b.Path) })
+	return docs
+}
+
+// rendering is a way to write out a namespace.
+type rendering interface {
+	// entries returns the schema list, with each source's definitions.
+	entries(u *unit) []*entry
+	namespace(u *unit, n *node) *node
+	entry(e *entry, n *node) *node
+	definition(d *decl) *node
+	// top finishes the top-level mapping of a document in that language.
+	top(n *node, language string) *node
+}
+
+type asWritten struct{}
+
+func (asWritten) entries(u *unit) []*entry         { return u.entries }
+func (asWritten) namespace(_ *unit, n *node) *node { return n }
+func (asWritten) entry(_ *entry, n *node) *node    { return n }
+func (asWritten) definition(d *decl) *node         { return d.node }
+
+func (asWritten) top(n *node, language string) *node {
+	if isV3(language) {
+		return n.With(languageKey, document.Str(language))
+	}
+	return n
+}
+
+func (u *unit) documentsAs(r rendering) []Document {
+	var docs []Document
+	list := document.ListOf()
+	taken := u.importedSourceNames()
+	for _, e := range r.entries(u) {
+		n := r.entry(e, e.node)
+		if e.file != nil {
+			name := sourceName(u.Name, e.source.text, taken)
+			n = n.With("source", document.Str(name))
+			docs = append(docs, Document{name, r.top(sourceDocument(e.taken(), r), e.file.language).JSON()})
+		}
+		list.Items = append(list.Items, n)
+	}
+	n := u.node.With("name", document.Str(u.Name)).With("version", document.Str(u.Version)).With("schema", list)
+	root := new(node).With("namespaces", document.ListOf(r.namespace(u, n)))
+	return append(docs, Document{namespaceDocument, r.top(root, u.Language).JSON()})
+}
+
+func sourceDocument(decls []*decl, r rendering) *node {
+	root := &node{Kind: document.Map}
+	for _, d := range decls {
+		key := d.kind.String() + "s"
+		if !root.Has(key) {
+			root = root.With(key, document.ListOf())
+		}
+		list := root.Get(key)
+		list.Items = append(list.Items, r.definition(d))
+	}
+	if len(decls) == 0 {
+		return root.With("groups", document.ListOf())
+	}
+	return root
+}
+
+// importedSourceNames returns the names that sources of u must avoid, because
+// hdmf loads each name only once among all namespaces.
+func (u *unit) importedSourceNames() map[string]bool {
+	taken := map[string]bool{namespaceDocument: true, originalGroup: true}
+	seen := map[*Namespace]bool{}
+	var visit func(ns *Namespace)
+	visit = func(ns *Namespace) {
+		for _, imported := range ns.Imports {
+			if !seen[imported] {
+				seen[imported] = true
+				visit(imported)
+				for _, e := range imported.unit.entries {
+					taken[sourceStem(e.source.text)] = true
+				}
+			}
+		}
+	}
+	visit(u.Namespace)
+	return taken
+}
+
+// sourceStem returns a source's file name without its extension.
+func sourceStem(source string) string {
+	name := path.Base(strings.ReplaceAll(source, `\`, "/"))
+	if hasSchemaExtension(name) {
+		name = strings.TrimSuffix(name, path.Ext(name))
+	}
+	return name
+}
+
+func sourceName(namespace, source string, taken map[string]bool) string {
+	name := sourceStem(source)
+	for taken[name] || name == "" || name[0] == '.' {
+		name = strings.TrimLeft(namespace, ".") + "_" + name
+	}
+	taken[name] = true
+	return name
+}

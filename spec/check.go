@@ -1,0 +1,229 @@
+package spec
+
+import (
+	"slices"
+
+	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+)
+
+// check reports the mistakes that show only once types are merged.
+func (u *unit) check() {
+	for _, t := range u.Types {
+		checkMember(t.Root, t)
+	}
+	u.checkEndless()
+}
+
+// checkMember checks what the definition of t says about m and its members.
+func checkMember(m *Member, t *Type) {
+	if m.ChangedBy != t {
+		return
+	}
+	d, earlier := m.layers[len(m.layers)-1].decl, m.layers[:len(m.layers)-1]
+	d.member = m
+	if len(earlier) > 0 {
+		d.checkRedefinition(earlier)
+	}
+	if m.Kind == Dataset || m.Kind == Attribute {
+		full := withType(live(m.layers), m.Type)
+		all := factsOf(full)
+		d.checkValue(all)
+		d.checkStorage(all)
+		if len(full) > 1 {
+			d.checkRefinement(full[:len(full)-1], all)
+		}
+	}
+	for _, c := range slices.Concat(m.Attributes, m.Children) {
+		checkMember(c, t)
+	}
+}
+
+// lastOwner names the type of the last layer that says something.
+func lastOwner(layers []layer, says func(*decl) bool) string {
+	for _, l := range slices.Backward(layers) {
+		if says(l.decl) {
+			return quote(l.owner.Name)
+		}
+	}
+	return quote(layers[len(layers)-1].owner.Name)
+}
+
+// checkRedefinition compares the kind, type, name and quantity of d with those
+// that it redefines.
+func (d *decl) checkRedefinition(earlier []layer) {
+	f, last := d.file, earlier[len(earlier)-1]
+	if d.def.text != "" {
+		for _, l := range slices.Backward(earlier) {
+			if l.name.text != "" && d.name.text != "" && l.name.text != d.name.text {
+				f.report(ruleSubtypeValue, d.name.at, "%s fixes the name as %s", quote(l.owner.Name), quote(l.name.text)).
+					cure("keep that name, or make it a `default_name` there")
+			}
+			if l.name.text != "" || l.defaultName.text != "" {
+				break
+			}
+		}
+		return
+	}
+	if last.kind != d.kind {
+		f.report(ruleSubtypeKind, d.at("name"), "%s is a %s in %s and a %s here", quote(d.name.text), last.kind, quote(last.owner.Name), d.kind).
+			cure("keep its kind, or choose another name")
+		return
+	}
+	if was := includedType(live(earlier)); was != nil && d.target != nil && !d.target.Is(was) && d.target.rooted() {
+		f.report(ruleSubtypeType, d.inc.at, "%s does not extend %s, which %s asks for", quote(d.target.Name), quote(was.Name),
+			lastOwner(earlier, func(d *decl) bool { return d.target != nil })).cure("use %s or a subtype of it", quote(was.Name))
+	}
+	was, q := quantityOf(earlier), d.member.Quantity
+	if q.Min < was.Min || was.Max != Any && (q.Max == Any || q.Max > was.Max) {
+		owner := lastOwner(earlier, func(d *decl) bool { return d.quantity != nil })
+		if d.kind != Attribute {
+			f.report(ruleSubtypeQuantity, d.at("quantity"), "the quantity `%s` is looser than `%s` in %s", q, was, owner).
+				cure("a subtype may only narrow it")
+		} else if d.quantity != nil {
+			f.report(ruleSubtypeQuantity, d.at("required"), "the attribute %s is required in %s", quote(d.name.text), owner).
+				cure("a subtype cannot make it optional")
+		}
+	}
+}
+
+// rooted reports whether no ancestor of t was lost to a mistake.
+func (t *Type) rooted() bool {
+	for t.Parent != nil {
+		t = t.Parent
+	}
+	return !t.decl.inc.given()
+}
+
+// checkRefinement compares the contents that d allows with those of the layers below.
+func (d *decl) checkRefinement(below []layer, all facts) {
+	f, was := d.file, factsOf(below)
+	if own := d.dtype.resolved(); !d.dtype.faulty && !own.IsZero() {
+		owner := lastOwner(below, func(d *decl) bool { return !d.dtype.IsZero() })
+		if why := loosens(was.dtype, all.dtype); why != "" {
+			f.report(ruleSubtypeDType, d.at("dtype", "dtype_numpy"), "the dtype %s %s %s in %s", own.label(), why, was.dtype.label(), owner).
+				cure("a subtype may keep a dtype or widen it within its family")
+		}
+		for _, field := range d.dtype.fields {
+			i := slices.IndexFunc(was.dtype.Fields, func(f Field) bool { return f.Name == field.name })
+			if i < 0 || field.dtype.faulty {
+				continue
+			}
+			if why := loosens(was.dtype.Fields[i].DType, all.dtype.Fields[i].DType); why != "" {
+				f.report(ruleSubtypeDType, field.node.KeyPlace("dtype"), "the dtype %s of %s %s %s in %s", field.dtype.label(), quote(field.name), why,
+					was.dtype.Fields[i].DType.label(), owner).cure("a subtype may keep a dtype or widen it within its family")
+			}
+		}
+	}
+	// A type without a shape, such as Data, is meant to be given one.
+	open := was.stated == nil && (was.dtype.IsZero() || below[0].def.text != "") || was.dtype.Name == "binary" && was.stated == nil
+	if i := slices.IndexFunc(d.shapes, func(s Shape) bool { return !s.within(was.shapes()) }); i >= 0 && !open && !all.isBlob() {
+		f.report(ruleSubtypeShape, d.at("shape", "dims"), "the shape %s is not allowed by %s, which has %s", shapesLabel(d.shapes[i:i+1]),
+			lastOwner(below, func(d *decl) bool { return d.shapes != nil }), shapesLabel(was.shapes())).
+			cure("a subtype may only drop alternatives and fix lengths")
+	}
+	if fixed := was.fit(was.value); fixed != nil && (d.value != nil || d.fallback != nil) {
+		if now := all.fit(all.value); d.fallback != nil || now != nil && !sameValue(fixed, now) {
+			f.report(ruleSubtypeValue, d.at("value", "default_value"), "%s fixes the value as %s",
+				lastOwner(below, func(d *decl) bool { return d.value != nil }), describe(was.value)).
+				cure("keep that value, or make it a `default_value` there")
+		}
+	}
+}
+
+// isBlob reports whether the member is one run of bytes, whatever its shape says.
+func (all facts) isBlob() bool {
+	exact := all.dtype.exact()
+	return all.dtype.Name == "binary" && (exact.Kind == dtype.Invalid || exact.Size == 1) &&
+		!slices.ContainsFunc(all.stated, func(s Shape) bool { return len(s.Lengths) > 1 })
+}
+
+// loosens says how data of the dtype now can be invalid as the dtype was, or
+// returns "" if it cannot.
+func loosens(was, now DType) string {
+	const contradicts = "contradicts"
+	if was.IsZero() {
+		return ""
+	}
+	if was.Numpy != "" {
+		if was.Numpy != now.Numpy {
+			return contradicts
+		}
+		return ""
+	}
+	if was.Name == "reference" && now.Name == "reference" {
+		if was.Region != now.Region || !now.Target.Is(was.Target) && now.Target.rooted() {
+			return contradicts
+		}
+		return ""
+	}
+	stored := now.exact()
+	if stored.Kind == dtype.Invalid {
+		stored, _ = dtype.FromName(now.Name)
+	}
+	least, _ := dtype.FromName(was.Name)
+	switch {
+	case was.Name == now.Name, was.Name == "numeric" && now.Name == "binary":
+		return ""
+	case was.Name == "ascii" && now.Name == "text", now.Name == "numeric" && least.Satisfies("numeric"):
+		return "is looser than"
+	case was.Name == "isodatetime" || was.Name == "binary" || !stored.Satisfies(was.Name) && stored.Kind != least.Kind:
+		return contradicts
+	case !stored.Satisfies(was.Name):
+		return "is narrower than the minimum"
+	}
+	return ""
+}
+
+// checkStorage reports pinned and binary types that files cannot hold, or that
+// PyNWB cannot read.
+func (d *decl) checkStorage(all facts) {
+	for _, field := range d.dtype.fields {
+		i := slices.IndexFunc(all.dtype.Fields, func(f Field) bool { return f.Name == field.name })
+		if t := all.dtype.Fields[i].DType; t.Name == "binary" && t.Numpy == "" && !field.dtype.faulty && !d.dtype.faulty {
+			d.file.report(ruleBinaryField, field.node.KeyPlace("dtype"), "the `binary` member %s of a compound needs a fixed size", quote(field.name)).
+				cure("add `dtype_numpy: '|V16'`, or keep blobs in a ragged `binary` column")
+		}
+	}
+	if d.dtype.faulty || d.dtype.IsZero() {
+		return
+	}
+	if why := stockTrouble(d.kind, all); why != "" {
+		d.file.report(ruleStockPyNWB, d.at("dtype_numpy", "dtype"), "%s", why).
+			cure("choose another type if these files must be read there")
+	}
+}
+
+// checkEndless reports types of which every object must hold another.
+func (u *unit) checkEndless() {
+	const (
+		entered = iota + 1
+		left
+	)
+	state := map[*Type]int{}
+	var visit func(t *Type)
+	var members func(m *Member)
+	members = func(m *Member) {
+		for _, c := range m.Children {
+			if c.Quantity.Min == 0 || c.Kind != Group {
+				continue
+			}
+			if d := c.layers[len(c.layers)-1]; c.Type != nil && state[c.Type] == entered {
+				d.file.report(ruleTypeEndless, d.at(keyInc, neuro+keyInc), "every %s must contain another, so no finite file is valid", quote(c.Type.Name)).
+					cure("add `quantity: '?'` or `'*'`, or make it a link")
+			} else if c.Type != nil && c.Type.Namespace == u.Namespace {
+				visit(c.Type)
+			}
+			members(c)
+		}
+	}
+	visit = func(t *Type) {
+		if state[t] == 0 {
+			state[t] = entered
+			members(t.Root)
+			state[t] = left
+		}
+	}
+	for _, t := range u.Types {
+		visit(t)
+	}
+}

@@ -1,0 +1,243 @@
+package spec
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hdmfgen/hdmfgen/spec/internal/document"
+)
+
+type (
+	node  = document.Node
+	place = document.Place
+)
+
+// file is a parsed source and all that was found wrong in it.
+type file struct {
+	name string
+	// root is nil if the file could not be parsed.
+	root *node
+	// header is the language version that the file states, or "".
+	header   string
+	headerAt place
+	// language is the version that the file is read in.
+	language string
+	// cached is set for a document from a data file.
+	cached bool
+
+	text    string
+	lines   []string
+	ignores []ignore
+	found   Diagnostics
+}
+
+const defaultLanguage = "2.0.2"
+
+// isV3 reports whether a language version is 3.0 or later.
+func isV3(language string) bool { return compareVersions(language, "3") >= 0 }
+
+// readFile returns at most one byte more than a schema file may have.
+func readFile(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return io.ReadAll(io.LimitReader(f, document.MaxBytes+1))
+}
+
+// reason returns the cause of a failed file operation without the path.
+func reason(err error) error {
+	if pathErr := new(fs.PathError); errors.As(err, &pathErr) {
+		return pathErr.Err
+	}
+	return err
+}
+
+var problemRules = map[document.Cause]rule{
+	document.Syntax:       ruleSyntax,
+	document.Encoding:     ruleEncoding,
+	document.DuplicateKey: ruleDuplicateKey,
+	document.Limit:        ruleLimit,
+}
+
+func parseFile(name string, data []byte) *file {
+	doc := document.Parse(data)
+	f := &file{name: name, root: doc.Root, text: doc.Text}
+	for _, p := range doc.Problems {
+		f.report(problemRules[p.Cause], p.Place, "%s", p.Message).cure("%s", p.Hint)
+	}
+	for _, c := range doc.Comments {
+		f.readHeader(c)
+		f.readIgnore(c)
+	}
+	return f
+}
+
+// readHeader takes the language version from a comment above all content.
+func (f *file) readHeader(c document.Comment) {
+	word, version, _ := strings.Cut(strings.Replace(c.Text, "=", " ", 1), " ")
+	if word != "hdmf-schema-language" && word != "nwb-schema-language" || f.header != "" {
+		return
+	}
+	version, _, _ = strings.Cut(strings.TrimLeft(version, " =v"), " ")
+	switch major, _, _ := strings.Cut(version, "."); {
+	case f.root != nil && f.root.Kind == document.Map && c.Line > f.root.Line:
+		f.report(ruleLanguage, c.Place, "the language version counts only at the top of the file").cure("move this comment there")
+	case major == "2" || major == "3":
+		f.header, f.headerAt = version, c.Place
+	default:
+		f.report(ruleLanguage, c.Place, "the language version %s is not known", quote(version)).cure("write 2.0.2 or 3.0.0")
+	}
+}
+
+func (f *file) pos(at place) Position { return Position{f.name, at.Line, at.Column} }
+
+func (f *file) line(n int) string {
+	if f.lines == nil {
+		f.lines = strings.Split(f.text, "\n")
+	}
+	if n < 1 || n > len(f.lines) {
+		return ""
+	}
+	return f.lines[n-1]
+}
+
+// maxFindings keeps a file that is no schema at all from flooding the output.
+const maxFindings = 1000
+
+// report records a finding. The result is valid until the next call.
+func (f *file) report(r rule, at place, format string, args ...any) *Diagnostic {
+	d := Diagnostic{
+		Pos:     f.pos(at),
+		Warning: rules[r].Warning || f.cached && slices.Contains(survivable, r),
+		Rule:    rules[r].ID,
+	}
+	if len(f.found) >= maxFindings && d.Warning || len(f.found) >= 2*maxFindings {
+		return &d
+	}
+	d.Message, d.Excerpt = fmt.Sprintf(format, args...), f.line(at.Line)
+	f.found = append(f.found, d)
+	return &f.found[len(f.found)-1]
+}
+
+func (d *Diagnostic) cure(format string, args ...any) { d.Hint = fmt.Sprintf(format, args...) }
+
+// suggest offers the candidate that word misspells, and reports whether there is one.
+func (d *Diagnostic) suggest(word string, candidates []string) bool {
+	if d.Message == "" {
+		return true
+	}
+	near := nearest(word, candidates)
+	if near != "" {
+		d.cure("did you mean %s?", quote(near))
+	}
+	return near != ""
+}
+
+// quote sets off a piece of the schema in a message, cut short and with nothing
+// in it that a terminal would act on.
+func quote(s string) string {
+	const longest = 80
+	if len(s) > longest {
+		s = strings.ToValidUTF8(s[:longest], "") + "..."
+	}
+	if q := strconv.Quote(s); s == "" || strings.Contains(s, "`") || q[1:len(q)-1] != s {
+		return q
+	}
+	return "`" + s + "`"
+}
+
+// describe names a node in a message.
+func describe(n *node) string {
+	switch n.Kind {
+	case document.Null:
+		return "null"
+	case document.List:
+		return "a list"
+	case document.Map:
+		return "a mapping"
+	}
+	return quote(n.Text)
+}
+
+// ignore turns a rule off for a run of lines.
+type ignore struct {
+	rule        string
+	first, last int
+}
+
+// readIgnore reads "hdmfgen:ignore RULE, RULE -- reason". It covers its own
+// line or, where it stands alone, the next, with all that is nested in it.
+// "hdmfgen:ignore-file" covers the whole file.
+func (f *file) readIgnore(c document.Comment) {
+	directive, list, _ := strings.Cut(c.Text, " ")
+	first, last := 0, math.MaxInt
+	switch directive {
+	case "hdmfgen:ignore-file":
+	case "hdmfgen:ignore":
+		first, last = f.block(c.Line)
+	default:
+		return
+	}
+	list, _, _ = strings.Cut(list, "--")
+	ids := strings.Fields(strings.ReplaceAll(list, ",", " "))
+	if len(ids) == 0 {
+		f.report(ruleIgnore, c.Place, "the comment names no rule").cure("write `# %s RULE`", directive)
+	}
+	for _, id := range ids {
+		if slices.Contains(warningIDs(), id) {
+			f.ignores = append(f.ignores, ignore{id, first, last})
+		} else if d := f.report(ruleIgnore, c.Place, "%s is not the rule of a warning", quote(id)); !d.suggest(id, warningIDs()) {
+			d.cure("errors cannot be turned off")
+		}
+	}
+}
+
+func warningIDs() []string {
+	var ids []string
+	for _, r := range rules {
+		if r.Warning {
+			ids = append(ids, r.ID)
+		}
+	}
+	return ids
+}
+
+// block returns the lines of the entry that starts at or after line n.
+func (f *file) block(n int) (first, last int) {
+	// depth orders lines by nesting. A dash may stand in the column of its key.
+	depth := func(n int) (d int, blank bool) {
+		line := f.line(n)
+		content := strings.TrimLeft(line, " ")
+		d = 2 * (len(line) - len(content))
+		if strings.HasPrefix(content, "-") {
+			d++
+		}
+		return d, n <= len(f.lines) && (content == "" || content[0] == '#')
+	}
+	top, blank := depth(n)
+	for blank {
+		n++
+		top, blank = depth(n)
+	}
+	for last = n; last < len(f.lines); last++ {
+		if d, blank := depth(last + 1); !blank && d <= top {
+			break
+		}
+	}
+	return n, last
+}
+
+func (f *file) ignored(d Diagnostic) bool {
+	return slices.ContainsFunc(f.ignores, func(i ignore) bool {
+		return i.rule == d.Rule && i.first <= d.Pos.Line && d.Pos.Line <= i.last
+	})
+}

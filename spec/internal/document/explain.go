@@ -1,0 +1,92 @@
+package document
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// keyed splits a line into all up to the value of its key, and that value.
+var keyed = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^([ -]*\w+: +)(\S.*?)\s*$`)
+})
+
+// explain rewords p where the line shows a common slip. It returns the text
+// with that slip mended, or "" if what was meant is not plain.
+func explain(text string, p *Problem) string {
+	if p.Cause != Syntax || p.Line == 0 {
+		return ""
+	}
+	lines := strings.Split(text, "\n")
+	// The parser may notice a slip only on the line after it, or the one before.
+	for _, i := range []int{p.Line - 1, p.Line - 2, p.Line} {
+		if i < 0 || i >= len(lines) {
+			continue
+		}
+		if slip, mended := slipIn(lines, i); slip != nil {
+			*p = *slip
+			if lines[i] = mended; mended == "" {
+				return ""
+			}
+			return strings.Join(lines, "\n")
+		}
+	}
+	if p.Hint == "" {
+		p.Message = "this is not valid YAML: " + p.Message
+		p.Hint = "check the indentation, quotes and brackets here and just above"
+	}
+	return ""
+}
+
+// slipIn looks for a known slip in lines[i], and mends the line if it can.
+func slipIn(lines []string, i int) (slip *Problem, mended string) {
+	line := lines[i]
+	content := strings.TrimLeft(line, " \t\u00a0")
+	indent := line[:len(line)-len(content)]
+	if at := strings.IndexAny(indent, "\t\u00a0"); at >= 0 && content != "" {
+		what := "a tab"
+		if indent[at] != '\t' {
+			what = "a no-break space"
+		}
+		return &Problem{Place{i + 1, at + 1}, Syntax, "the line is indented with " + what, "YAML indents with spaces only"},
+			likeNeighbours(lines, i, content)
+	}
+	m := keyed().FindStringSubmatch(line)
+	if m == nil {
+		return nil, ""
+	}
+	value, _, _ := strings.Cut(m[2], " #")
+	value = strings.TrimSpace(value)
+	at, quoted := Place{i + 1, len(m[1]) + 1}, "'"+strings.ReplaceAll(value, "'", "''")+"'"
+	switch {
+	case value == "*" || value == "?" || len(value) > 2 && strings.ContainsRune("|>", rune(value[0])) && isLetter(value[1]):
+		return &Problem{at, Syntax, "a value that starts with `" + value[:1] + "` needs quotes in YAML", "write `" + quoted + "`"}, m[1] + quoted
+	case strings.ContainsRune("`@%", rune(value[0])):
+		return &Problem{at, Syntax, "YAML text cannot start with this character", "put the text in quotes"}, m[1] + quoted
+	case !strings.ContainsRune(`"'[{&*!#`, rune(value[0])) && strings.Contains(value+" ", ": "):
+		return &Problem{at, Syntax, "a colon and a space inside this text start a mapping", "put the text in quotes"}, onOneLine(lines, i, m[1]+quoted)
+	}
+	return nil, ""
+}
+
+func isLetter(c byte) bool { return c|' ' >= 'a' && c|' ' <= 'z' }
+
+// keyColumn returns the offset of what follows a line's indentation and dashes.
+func keyColumn(line string) int { return len(line) - len(strings.TrimLeft(line, " -")) }
+
+// likeNeighbours indents content as one more key of the mapping above it, if
+// the line above is a whole entry and so leaves no other choice.
+func likeNeighbours(lines []string, i int, content string) string {
+	if i == 0 || !keyed().MatchString(lines[i-1]) || !keyed().MatchString(content) || content[0] == '-' {
+		return ""
+	}
+	return strings.Repeat(" ", keyColumn(lines[i-1])) + content
+}
+
+// onOneLine returns mended unless the text of lines[i] goes on below.
+func onOneLine(lines []string, i int, mended string) string {
+	if i+1 < len(lines) && keyColumn(lines[i+1]) > keyColumn(lines[i]) {
+		return ""
+	}
+	return mended
+}
