@@ -44,9 +44,9 @@ func Load(schema Source, o Options) (*Schema, Diagnostics) {
 	if own.folder != "" {
 		l.shelves = append(l.shelves, own)
 	}
-	for _, src := range o.Include {
+	for i, src := range o.Include {
 		if src.origin == onDisk {
-			l.shelves = append(l.shelves, l.neighbours(filepath.Join(src.name, "."))...)
+			l.shelves = append(l.shelves, l.neighbours(cmp.Or(l.shelves[i].folder, filepath.Dir(src.name)))...)
 		}
 	}
 	for _, u := range l.claim(l.requested(own)) {
@@ -162,7 +162,7 @@ func (l *loader) locate(name word, u *unit) *unit {
 	}
 	shelves := l.shelves
 	if !u.file.cached {
-		shelves = slices.Concat(shelves, l.neighbours(u.file.name))
+		shelves = slices.Concat(shelves, l.neighbours(filepath.Dir(u.file.name)))
 	}
 	var broken *file
 	for _, s := range shelves {

@@ -152,10 +152,9 @@ func (l *loader) namespaceFile(path string) (*file, []*unit, error) {
 	return f, units, nil
 }
 
-// neighbours returns the places next to a namespace file where its imports are
-// found unasked: its own folder, and hdmf-common in a checkout of NWB's schema.
-func (l *loader) neighbours(path string) []*shelf {
-	dir := filepath.Dir(path)
+// neighbours returns the places where the imports of a namespace file in dir are
+// found unasked: dir itself, and hdmf-common in a checkout of NWB's schema.
+func (l *loader) neighbours(dir string) []*shelf {
 	if _, ok := l.beside[dir]; !ok {
 		l.beside[dir] = []*shelf{{folder: dir}, {folder: filepath.Join(dir, "..", "hdmf-common-schema", "common")}}
 	}
