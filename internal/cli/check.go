@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hdmfgen/hdmfgen/spec"
+)
+
+func checkCommand() *cobra.Command {
+	var (
+		include, disable []string
+		strict           bool
+		format           string
+	)
+	cmd := &cobra.Command{
+		Use:   "check [-I PATH]... SCHEMA",
+		Short: "Find the mistakes in a schema",
+		Long: `Check reports every mistake in a schema, each with its place, its rule and a cure.
+SCHEMA is a namespace file, a folder that holds one, a bare file of types, or a
+data file with a cached schema.
+
+Errors make it exit with 1. Warnings cover the namespaces in SCHEMA, not their
+imports. Turn one off with --disable, or with a comment on or above its line:
+
+  # hdmfgen:ignore RULE`,
+		Example: `  hdmfgen check schema/namespace.yaml
+  hdmfgen check -I nwb-schema --strict --disable name-style spec
+  hdmfgen check --format github types.yaml`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			report := diagnosticFormats[format]
+			if report == nil {
+				return usagef("--format is text, json or github, not %q", format)
+			}
+			if err := checkDisabled(disable); err != nil {
+				return err
+			}
+			schema, found, err := checkSchema(cmd.Context(), args[0], include, disable)
+			if err != nil {
+				return err
+			}
+			report(cmd.OutOrStdout(), found)
+			if format == "text" && len(found) > 0 {
+				fmt.Fprintln(cmd.OutOrStdout(), tally(found))
+			}
+			if schema == nil || strict && len(found) > 0 {
+				return errReported
+			}
+			return nil
+		},
+	}
+	includeFlag(cmd, &include)
+	cmd.Flags().BoolVar(&strict, "strict", false, "fail on warnings too")
+	cmd.Flags().StringSliceVar(&disable, "disable", nil, "turn off the warnings of `RULE` (repeatable, or with commas)")
+	cmd.Flags().StringVar(&format, "format", "text", "`text`, json or github")
+	// These fail only for a flag that does not exist.
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions([]string{"text", "json", "github"}, cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("disable", cobra.FixedCompletions(warningRules(), cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
+
+func warningRules() []string {
+	var ids []string
+	for _, r := range spec.Rules() {
+		if r.Warning {
+			ids = append(ids, r.ID)
+		}
+	}
+	return ids
+}
+
+// checkDisabled refuses a value of --disable that would turn nothing off.
+func checkDisabled(disable []string) error {
+	for _, id := range disable {
+		if !slices.Contains(warningRules(), id) {
+			return usagef("--disable takes the rule of a warning, not %q; those are %s", id, strings.Join(warningRules(), ", "))
+		}
+	}
+	return nil
+}
+
+// tally counts findings in words that no tool takes for one more of them.
+func tally(found spec.Diagnostics) string {
+	var parts []string
+	for _, severity := range []string{"error", "warning"} {
+		n := 0
+		for _, d := range found {
+			if d.Severity() == severity {
+				n++
+			}
+		}
+		if n == 1 {
+			parts = append(parts, "1 "+severity)
+		} else if n > 1 {
+			parts = append(parts, fmt.Sprintf("%d %ss", n, severity))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
