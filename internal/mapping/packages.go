@@ -50,6 +50,25 @@ func (m *Model) addPackages(schema *spec.Schema, o Options) error {
 	return m.namePackages(o.ImportPath)
 }
 
+// foldersOfExisting returns the import path of the folder that holds the
+// bindings of each namespace that existing bindings depend on. They were
+// generated together, and a second copy would give types that do not match.
+func (m *Model) foldersOfExisting() map[*Package]string {
+	folders := map[*Package]string{}
+	for _, p := range slices.Backward(m.Packages) {
+		folder, implied := folders[p]
+		if p.Existing {
+			folder = path.Dir(p.Path)
+		} else if !implied {
+			continue
+		}
+		for _, ns := range p.Namespace.Imports {
+			folders[m.packages[ns]] = folder
+		}
+	}
+	return folders
+}
+
 func (o Options) precision(ns *spec.Namespace) Precision {
 	switch {
 	case slices.Contains(o.Wide, ns.Name):
@@ -99,7 +118,7 @@ func (m *Model) namePackages(importPath string) error {
 			wanted[strings.ToLower(p.Name)]++
 		}
 	}
-	owners := map[string]*Package{}
+	owners, folders := map[string]*Package{}, m.foldersOfExisting()
 	for _, p := range m.Packages {
 		if ns := p.Namespace; p.Name == "" {
 			if p.Name = packageName(ns.Name); wanted[p.Name] > 1 {
@@ -108,7 +127,9 @@ func (m *Model) namePackages(importPath string) error {
 					"namespace %q shares its package name with another, so it is package %s", ns.Name, p.Name)
 			}
 		}
-		if !p.Existing {
+		if folder, implied := folders[p]; implied && !p.Existing {
+			p.Path, p.Existing = path.Join(folder, p.Name), true
+		} else if !p.Existing {
 			p.Path = path.Join(importPath, p.Name)
 		}
 		// Folders that differ only in case are one folder on some machines.

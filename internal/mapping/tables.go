@@ -21,6 +21,9 @@ type Row struct {
 	byName map[string]*Column
 }
 
+// RowID is the type of the id in DynamicTable's row.
+var RowID = pointerTo(builtin("int64"))
+
 // Column is a field of a Row, along with the table's method for the column.
 type Column struct {
 	// Field is the table's field for the column, whose name and tag it shares.

@@ -1,0 +1,166 @@
+// Package gen generates Go bindings for a schema: one package per namespace,
+// with a struct per type.
+//
+// [Generate] works in memory. [Output.Write] puts the result in a folder, and
+// [Output.Stale] compares it with one. docs/mapping.md says what each part of a
+// schema becomes.
+package gen
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/module"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hdmfgen/hdmfgen/internal/mapping"
+	"github.com/hdmfgen/hdmfgen/spec"
+)
+
+// Options adjusts Generate. Where they are for a namespace in Imports, they
+// must be those with which its bindings were generated.
+type Options struct {
+	// ImportPath is that of the folder that will hold the packages; see
+	// [ImportPath]. It may be empty if none of them imports another.
+	ImportPath string
+	// Imports maps namespaces to the import paths of bindings that already
+	// exist. Those that they depend on are taken to lie beside them.
+	Imports map[string]string
+	// Packages maps namespaces to names for their packages.
+	Packages map[string]string
+	// Renames maps types and members to Go names. A key is "Type",
+	// "Type/group/dataset" or "Type/dataset@attribute", with "namespace:" in
+	// front where that is needed.
+	Renames map[string]string
+	// Wide lists namespaces whose numbers get int64, uint64 and float64, unless
+	// dtype_numpy pins them.
+	Wide []string
+	// Exact lists namespaces whose numbers get just the width that the schema
+	// states. That is the default, except that in NWB's core float32 is float64.
+	Exact []string
+}
+
+// ErrOptions is matched by the error for options that do not fit the schema.
+var ErrOptions = errors.New("wrong options")
+
+// Output is the generated code for a schema.
+type Output struct {
+	// Files are sorted by path.
+	Files []File
+	// Warnings say where the bindings of a requested namespace, or the files
+	// that they write, may not be what its author expects.
+	Warnings spec.Diagnostics
+}
+
+// File is one formatted Go source file.
+type File struct {
+	// Path is "package/name.gen.go".
+	Path    string
+	Content []byte
+}
+
+// Generate returns the bindings for every namespace of schema. The result
+// depends on nothing but its arguments.
+func Generate(schema *spec.Schema, o Options) (*Output, error) {
+	model, err := mapping.Build(schema, mapping.Options(o))
+	if err == nil {
+		err = checkImportPath(model, o.ImportPath)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrOptions, err)
+	}
+	units := plan(model)
+	out := &Output{Files: make([]File, len(units)), Warnings: append(model.Warnings, peerWarnings(schema)...)}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, u := range units {
+		group.Go(func() error {
+			var code bytes.Buffer
+			if err := emit(model, u).Render(&code); err != nil {
+				return fmt.Errorf("formatting %s: %w", u.path, err)
+			}
+			out.Files[i] = File{u.path, code.Bytes()}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func checkImportPath(model *mapping.Model, importPath string) error {
+	for _, p := range model.Packages {
+		for _, ns := range p.Namespace.Imports {
+			if p.Existing || model.Package(ns).Existing {
+				continue
+			}
+			if err := module.CheckImportPath(importPath); err != nil {
+				return fmt.Errorf("package %s has to import %s from the output folder: %w", p.Name, model.Package(ns).Name, err)
+			}
+		}
+	}
+	return nil
+}
+
+// unit is what goes into one file.
+type unit struct {
+	path    string
+	pkg     *mapping.Package
+	structs []*mapping.Struct
+	// main marks the file with the package's comment and its Namespace.
+	main bool
+}
+
+const (
+	fileSuffix = ".gen.go"
+	mainFile   = "namespace" + fileSuffix
+)
+
+// plan gives each package a main file, and one for each source of its schema.
+func plan(model *mapping.Model) []*unit {
+	units := map[string]*unit{}
+	for _, p := range model.Packages {
+		if p.Existing {
+			continue
+		}
+		in := func(name string) *unit {
+			at := path.Join(p.Name, name)
+			if units[at] == nil {
+				units[at] = &unit{path: at, pkg: p}
+			}
+			return units[at]
+		}
+		in(mainFile).main = true
+		for _, s := range p.Structs {
+			u := in(fileName(s.Type.Pos.File))
+			u.structs = append(u.structs, s)
+		}
+	}
+	return slices.SortedFunc(maps.Values(units), func(a, b *unit) int { return strings.Compare(a.path, b.path) })
+}
+
+// maxFileStem keeps file names well within what file systems allow.
+const maxFileStem = 100
+
+// fileName names the Go file for a schema source. It holds no underscore, by
+// which the go command would take it for a test or tie it to a platform.
+func fileName(source string) string {
+	stem := strings.ToLower(filepath.Base(source))
+	for _, extension := range []string{".yaml", ".yml", ".json"} {
+		stem = strings.TrimSuffix(stem, extension)
+	}
+	words := strings.FieldsFunc(stem, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	stem = strings.Join(words, "-")
+	if name := stem[:min(len(stem), maxFileStem)] + fileSuffix; stem != "" && module.CheckFilePath(name) == nil {
+		return name
+	}
+	return "types" + fileSuffix
+}
