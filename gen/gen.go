@@ -47,8 +47,13 @@ type Options struct {
 	Exact []string
 }
 
-// ErrOptions is matched by the error for options that do not fit the schema.
-var ErrOptions = errors.New("wrong options")
+var (
+	// ErrOptions is matched by the error for options that do not fit the schema.
+	ErrOptions = errors.New("wrong option")
+	// ErrImportPath is matched by the error for an ImportPath that is needed, but
+	// is empty or not valid.
+	ErrImportPath = errors.New("the output folder cannot be imported")
+)
 
 // Output is the generated code for a schema.
 type Output struct {
@@ -70,11 +75,11 @@ type File struct {
 // depends on nothing but its arguments.
 func Generate(schema *spec.Schema, o Options) (*Output, error) {
 	model, err := mapping.Build(schema, mapping.Options(o))
-	if err == nil {
-		err = checkImportPath(model, o.ImportPath)
-	}
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrOptions, err)
+	}
+	if err := checkImportPath(model, o.ImportPath); err != nil {
+		return nil, err
 	}
 	units := plan(model)
 	out := &Output{Files: make([]File, len(units)), Warnings: append(model.Warnings, peerWarnings(schema)...)}
@@ -103,7 +108,7 @@ func checkImportPath(model *mapping.Model, importPath string) error {
 				continue
 			}
 			if err := module.CheckImportPath(importPath); err != nil {
-				return fmt.Errorf("package %s has to import %s from the output folder: %w", p.Name, model.Package(ns).Name, err)
+				return fmt.Errorf("%w, and package %s needs %s: %w", ErrImportPath, p.Name, model.Package(ns).Name, err)
 			}
 		}
 	}

@@ -39,7 +39,7 @@ func peerWarnings(schema *spec.Schema) (warnings spec.Diagnostics) {
 }
 
 func unreadable(m *spec.Member) (cause, cure string) {
-	if strings.HasPrefix(m.DType.Numpy, "|V") {
+	if strings.HasPrefix(m.DType.Numpy, "|V") && (m.DType.Name != "binary" || m.DType.Numpy != "|V1") {
 		return "it fails on NumPy's " + m.DType.Numpy, "without dtype_numpy, binary is stored in a form that it reads"
 	}
 	return "", ""

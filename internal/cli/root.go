@@ -50,6 +50,7 @@ It exits with 0 on success, 1 for a fault in the input and 2 for a wrong call.`,
 	// One command to a line, in alphabetical order.
 	root.AddCommand(
 		checkCommand(),
+		generateCommand(),
 		versionCommand(),
 	)
 	return root

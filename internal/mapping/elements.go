@@ -36,11 +36,11 @@ func (m *Model) elementOf(d spec.DType, precision Precision) element {
 		return m.objectOf(d.Target)
 	case d.Name == "isodatetime" && !pinsTime(d.Numpy):
 		return element{expr: named(Time, "Time"), kind: date}
+	case d.Name == "binary" && (d.Numpy == "" || d.Numpy == "|V1"):
+		return element{expr: byteType, kind: dtype.Opaque}
 	case d.Numpy != "":
 		t, _ := dtype.Parse(d.Numpy)
 		return storedAs(t)
-	case d.Name == "binary":
-		return element{expr: byteType, kind: dtype.Opaque}
 	}
 	t, _ := dtype.FromName(d.Name)
 	if t.Kind == dtype.Float && precision != Exact || (t.Kind == dtype.Int || t.Kind == dtype.Uint) && precision == Wide {
@@ -83,7 +83,10 @@ func (m *Model) compoundOf(d spec.DType, precision Precision) element {
 		if e.dynamic() && f.DType.Name == "numeric" {
 			e = storedAs(dtype.Type{Kind: dtype.Float, Size: 8})
 		}
-		if e.dynamic() || e.binary() {
+		if e.binary() {
+			e = storedAs(dtype.Type{Kind: dtype.Opaque, Size: 1}) // a field has a pinned size
+		}
+		if e.dynamic() {
 			return element{}
 		}
 		c.Fields = append(c.Fields, &CompoundField{Type: e.expr, Field: f, element: e})
