@@ -174,7 +174,10 @@ func (u *unit) define(def *decl) {
 	if def.node.Has(neuro+keyDef) || def.node.Has(neuro+keyInc) {
 		u.TypeKey = "neurodata_type"
 	}
-	if first := u.byName[name]; first != nil {
+	if first := u.byName[name]; first != nil && def.repeats(first.decl) {
+		def.file.report(ruleRepeated, def.def.at, "this repeats the definition of %s at %s", quote(name), first.Pos).cure("remove one")
+		return
+	} else if first != nil {
 		def.file.report(ruleTypeDuplicate, def.def.at, "the type %s is already defined at %s", quote(name), first.Pos).cure("rename or remove one")
 		return
 	}

@@ -79,7 +79,7 @@ func (d *decl) checkRedefinition(earlier []layer) {
 		if d.kind != Attribute {
 			f.report(ruleSubtypeQuantity, d.at("quantity"), "the quantity `%s` is looser than `%s` in %s", q, was, owner).
 				cure("a subtype may only narrow it")
-		} else if d.quantity != nil {
+		} else if d.quantity != nil && d.value == nil && d.fallback == nil {
 			f.report(ruleSubtypeQuantity, d.at("required"), "the attribute %s is required in %s", quote(d.name.text), owner).
 				cure("a subtype cannot make it optional")
 		}

@@ -1,8 +1,8 @@
 package spec
 
 import (
-	"math"
 	"slices"
+	"strconv"
 
 	"github.com/hdmfgen/hdmfgen/spec/internal/document"
 )
@@ -184,13 +184,13 @@ func (d *decl) readIdentity(top bool) {
 			cure("define it at the top level, and include it here with `%s`", keyInc)
 	}
 	if n.Has("linkable") && isV3(f.language) {
-		f.report(ruleKeyRemoved, n.KeyPlace("linkable"), "language 3.0 has no `linkable`").cure("remove it")
+		f.report(ruleKeyVersion, n.KeyPlace("linkable"), "language 3.0 has no `linkable`").cure("remove it")
 	}
 }
 
 func (d *decl) readData() {
 	f, n := d.file, d.node
-	d.dtype = f.dtype(n, d.kind == Dataset)
+	d.dtype = f.dtype(n, true)
 	d.shapes = f.shapes(n)
 	d.value, d.fallback = n.Get("value"), n.Get("default_value")
 	switch {
@@ -198,7 +198,7 @@ func (d *decl) readData() {
 		f.report(ruleValueDefault, n.KeyPlace("default_value"), "`default_value` cannot stand beside a fixed `value`").cure("remove one")
 		d.fallback = nil
 	case d.kind == Dataset && d.fallback != nil && isV3(f.language):
-		f.report(ruleKeyRemoved, n.KeyPlace("default_value"), "language 3.0 has no `default_value` on a dataset").
+		f.report(ruleKeyVersion, n.KeyPlace("default_value"), "language 3.0 has no `default_value` on a dataset").
 			cure("make it an attribute, or state the default in `doc`")
 	}
 	if d.dtype.Spelling == "bytes" && mentionsMedia(d.name.text, d.def.text, d.doc) {
@@ -228,8 +228,11 @@ func (d *decl) readQuantity(top bool) {
 		return
 	}
 	q, ok := quantities[v.Text]
-	if count, isInt := v.Value.(int64); isInt && count >= 1 && count <= math.MaxInt32 {
+	if count, err := strconv.ParseInt(v.Text, 10, 32); err == nil && count >= 1 {
 		q, ok = Quantity{int(count), int(count)}, true
+		if v.Kind == document.String {
+			f.report(ruleValueSpelling, v.Place, "the count is written as text").cure("remove the quotes")
+		}
 	}
 	switch {
 	case !ok:
@@ -237,7 +240,7 @@ func (d *decl) readQuantity(top bool) {
 		if cure := quantityCures[v.Text]; cure != "" {
 			e.cure("did you mean `%s`?", cure)
 		} else if !e.suggest(v.Text, []string{"zero_or_one", "zero_or_many", "one_or_many"}) {
-			e.cure("write '?', '*', '+' or a count from 1 without quotes")
+			e.cure("write '?', '*', '+' or a count from 1")
 		}
 	case d.name.text != "" && q.Max != 1:
 		f.report(ruleQuantityNamed, v.Place, "there can be only one %s named %s", d.kind, quote(d.name.text)).
@@ -305,6 +308,8 @@ func distinct(decls []*decl) []*decl {
 		switch {
 		case first == nil:
 			seen[d.identity()] = d
+		case d.repeats(first):
+			d.file.report(ruleRepeated, d.node.Place, "this repeats the %s on line %d", first.kind, first.node.Line).cure("remove one")
 		case d.name.text != "":
 			d.file.report(ruleNameDuplicate, d.name.at, "the name %s is taken by the %s on line %d", quote(d.name.text), first.kind, first.node.Line).
 				cure("rename or remove one")
@@ -314,4 +319,9 @@ func distinct(decls []*decl) []*decl {
 		}
 		return first != nil
 	})
+}
+
+// repeats reports whether d says just what first does.
+func (d *decl) repeats(first *decl) bool {
+	return d.kind == first.kind && (d.node == first.node || d.node.JSON() == first.node.JSON())
 }

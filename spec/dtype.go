@@ -46,7 +46,7 @@ var dtypeCures = map[string]string{
 	"blob": "binary", "opaque": "binary", "raw": "binary", "void": "binary", "bytearray": "binary",
 	"float16": "dtype_numpy: '<f2'", "half": "dtype_numpy: '<f2'", "complex64": "dtype_numpy: '<c8'",
 	"complex": "dtype_numpy: '<c16'", "complex128": "dtype_numpy: '<c16'", "datetime64": "dtype_numpy: '<M8[ns]'",
-	"object": "dtype: {target_type: TYPE}", "reference": "dtype: {target_type: TYPE}",
+	"reference": "dtype: {target_type: TYPE}",
 }
 
 // dtype reads the element type that the mapping n states.
@@ -56,6 +56,9 @@ func (f *file) dtype(n *node, mayBeCompound bool) dtypeDecl {
 	case v == nil:
 	case v.Kind == document.Map:
 		t = f.reference(v)
+	case v.Text == "object":
+		f.report(ruleDTypeObject, v.Place, "`object` is not in the language and names no target, so any dtype is allowed here").
+			cure("write `dtype: {target_type: TYPE, reftype: object}`, or the dtype that is meant")
 	case v.Kind != document.List:
 		t.Name, t.Spelling = dtypeNames[v.Text], v.Text
 		if t.Name == "" {
@@ -64,7 +67,7 @@ func (f *file) dtype(n *node, mayBeCompound bool) dtypeDecl {
 			t.Name = v.Text + "8"
 		}
 	case !mayBeCompound:
-		f.report(ruleDTypeCompound, n.KeyPlace("dtype"), "only a dataset can have a compound dtype, and compounds are flat").
+		f.report(ruleDTypeCompound, n.KeyPlace("dtype"), "a compound cannot hold another compound").
 			cure("give each part a member of its own")
 		t.faulty = true
 	default:
@@ -88,7 +91,7 @@ func (f *file) reference(n *node) dtypeDecl {
 	case "region":
 		t.Region = true
 		if isV3(f.language) {
-			f.report(ruleKeyRemoved, reftype.at, "language 3.0 has no region references").cure("refer to the object, and store indexes beside it")
+			f.report(ruleKeyVersion, reftype.at, "language 3.0 has no region references").cure("refer to the object, and store indexes beside it")
 		} else {
 			f.report(ruleStockPyNWB, reftype.at, "hdmf 4 refuses region references").cure("refer to the object, and store indexes beside it")
 		}
@@ -146,7 +149,7 @@ func (f *file) pin(t *dtypeDecl, n *node, mayBeCompound bool) {
 	case exact.Kind != dtype.Struct || t.Name != "" && t.Name != "compound":
 		f.mismatch(at, t.DType, exact)
 	case !mayBeCompound:
-		f.report(ruleDTypeCompound, at, "only a dataset can have a structured type, and it must be flat").cure("give each part a member of its own")
+		f.report(ruleDTypeCompound, at, "a compound cannot hold a structured type").cure("give each part a member of its own")
 	case f.pinFields(t, n, at, exact.Fields):
 		return
 	}

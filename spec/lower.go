@@ -137,6 +137,9 @@ func (l lowering) member(d, placed *decl) *node {
 	if m := d.member; m != nil && (d.kind == Dataset || d.kind == Attribute) {
 		n = lowerData(n, d, factsOf(withType(live(m.layers), m.Type)))
 	}
+	if q := n.Get("quantity"); q != nil && q.Kind == document.String && d.quantity != nil && d.quantity.Min == d.quantity.Max {
+		n = n.With("quantity", &node{Kind: document.Number, Value: int64(d.quantity.Min)})
+	}
 	if m := placed.member; m != nil && placed.quantity == nil && placed.def.text == "" {
 		n = stateQuantity(n, m)
 	}
@@ -195,11 +198,11 @@ func lowerData(n *node, d *decl, all facts) *node {
 	lowered := lowerDType(n.Get("dtype"), all.dtype)
 	scalar := (Shape{}).within(all.shapes())
 	switch {
-	case all.dtype.Name == "compound":
+	case all.dtype.Name == "compound" && d.kind == Dataset:
 		lowered = lowerCompound(n.Get("dtype"), d, all.dtype)
 	case all.dtype.Name == "ascii" && scalar && d.kind == Dataset:
 		lowered = document.Str("text") // hdmf decodes a scalar, and then refuses it as ASCII
-	case d.kind == Attribute && (lowered == nil || all.dtype.Name == "binary"):
+	case d.kind == Attribute && (lowered == nil || all.isBlob()):
 		lowered = document.Str("numeric") // Zarr's attributes have no width, and fail as uint8
 	}
 	n = n.With("dtype", lowered)
@@ -222,7 +225,7 @@ func lowerDType(v *node, t DType) *node {
 			return v.With("reftype", document.Str("object"))
 		}
 		return v
-	case name == "" || name == "binary" && exact.Size > 1:
+	case name == "" || name == "compound" || name == "binary" && exact.Size > 1:
 		return nil
 	case name == "binary":
 		return document.Str("uint8")
@@ -242,6 +245,9 @@ func lowerCompound(v *node, d *decl, t DType) *node {
 			n = new(node).With("name", document.Str(field.name)).With("doc", document.Str(field.name))
 		}
 		lowered := lowerDType(n.Get("dtype"), ft)
+		if ft.IsZero() {
+			lowered = n.Get("dtype")
+		}
 		if lowered == nil || ft.exact().Kind == dtype.Opaque {
 			return nil
 		}
@@ -258,6 +264,8 @@ func stockTrouble(kind Kind, all facts) string {
 	exact := all.dtype.exact()
 	scalar := all.stated == nil && !all.anyShape || len(all.stated) == 1 && len(all.stated[0].Lengths) == 0
 	switch {
+	case kind == Attribute && all.dtype.Name == "compound":
+		return "PyNWB cannot read an attribute with a compound dtype"
 	case exact.Kind == dtype.Opaque && !all.isBlob() && (exact.Size > 1 || all.dtype.Name == ""):
 		return "PyNWB cannot open a file that holds " + quote(all.dtype.Numpy)
 	case exact.Kind == dtype.Invalid || coarseName(exact) != "":

@@ -28,7 +28,7 @@ const (
 	ruleIgnore
 	ruleKeyMissing
 	ruleKeyUnknown
-	ruleKeyRemoved
+	ruleKeyVersion
 	ruleNamespaceName
 	ruleNamespaceEntry
 	ruleNamespaceMissing
@@ -39,6 +39,7 @@ const (
 	ruleNameInvalid
 	ruleNameMissing
 	ruleNameDuplicate
+	ruleRepeated
 	ruleNameStyle
 	ruleNameDefault
 	ruleTypeUnknown
@@ -56,6 +57,7 @@ const (
 	ruleDTypeCompound
 	ruleDTypeReference
 	ruleDTypeBytes
+	ruleDTypeObject
 	ruleBinaryValue
 	ruleBinaryField
 	ruleNumpyInvalid
@@ -87,7 +89,7 @@ var rules = [...]Rule{
 	ruleIgnore:             {"ignore-comment", true, "An ignore comment names no warning."},
 	ruleKeyMissing:         {"key-missing", false, "A required key is absent."},
 	ruleKeyUnknown:         {"key-unknown", true, "A key means nothing where it stands."},
-	ruleKeyRemoved:         {"key-removed", true, "A key is not part of the file's language version."},
+	ruleKeyVersion:         {"key-version", true, "A key is not part of the file's language version."},
 	ruleNamespaceName:      {"namespace-name", false, "A namespace's name or version cannot be stored in a file."},
 	ruleNamespaceEntry:     {"namespace-entry", false, "A schema entry does not name one source or one namespace."},
 	ruleNamespaceMissing:   {"namespace-missing", false, "An imported namespace was not found."},
@@ -98,6 +100,7 @@ var rules = [...]Rule{
 	ruleNameInvalid:        {"name-invalid", false, "A name cannot be stored in a file."},
 	ruleNameMissing:        {"name-missing", false, "A member has neither a name nor a type."},
 	ruleNameDuplicate:      {"name-duplicate", false, "Two members of one object cannot be told apart."},
+	ruleRepeated:           {"repeated", true, "A type or member is declared twice in the same words."},
 	ruleNameStyle:          {"name-style", true, "A name is not an identifier."},
 	ruleNameDefault:        {"name-default", true, "A default name stands beside a fixed one."},
 	ruleTypeUnknown:        {"type-unknown", false, "A type is used but not defined."},
@@ -112,9 +115,10 @@ var rules = [...]Rule{
 	ruleQuantityNamed:      {"quantity-named", false, "A member with a fixed name may occur more than once."},
 	ruleQuantityUnused:     {"quantity-unused", true, "A quantity stands on a top-level definition."},
 	ruleDTypeUnknown:       {"dtype-unknown", false, "A dtype is none of the language's."},
-	ruleDTypeCompound:      {"dtype-compound", false, "A compound is empty, nested or on an attribute."},
+	ruleDTypeCompound:      {"dtype-compound", false, "A compound is empty or not flat."},
 	ruleDTypeReference:     {"dtype-reference", false, "A reftype is neither object nor region."},
 	ruleDTypeBytes:         {"dtype-bytes", true, "The text dtype bytes seems meant for raw data."},
+	ruleDTypeObject:        {"dtype-object", true, "The dtype object names no target type."},
 	ruleBinaryValue:        {"binary-value", false, "A binary member has a fixed or default value."},
 	ruleBinaryField:        {"binary-field", false, "A binary member of a compound has no fixed size."},
 	ruleNumpyInvalid:       {"numpy-invalid", false, "A dtype_numpy is no real type, or one that Go cannot hold."},

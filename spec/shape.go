@@ -14,7 +14,7 @@ import (
 func (f *file) shapes(n *node) []Shape {
 	if v := n.Get("shape"); v != nil && v.Value == "scalar" {
 		if !isV3(f.language) {
-			f.report(ruleKeyRemoved, v.Place, "`shape: scalar` is new in language 3.0").
+			f.report(ruleKeyVersion, v.Place, "`shape: scalar` is new in language 3.0").
 				cure("leave the shape out, or start the file with `# hdmf-schema-language 3.0.0`")
 		}
 		if dims := n.Get("dims"); dims != nil && (dims.Kind != document.List || len(dims.Items) > 0) {

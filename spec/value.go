@@ -243,6 +243,9 @@ func (d *decl) checkValue(all facts) {
 		d.file.report(ruleValueType, d.node.KeyPlace(key), "a %s takes no `%s`", all.dtype.Name, key).cure("remove it")
 	case f.misfit != nil && all.dtype.IsZero():
 		d.file.report(ruleValueType, f.misfit.Place, "%s cannot be a value", describe(f.misfit)).cure("write text, a number or a list of them")
+	case f.misfit != nil && d.dtype.IsZero():
+		d.file.report(ruleSubtypeValue, f.misfit.Place, "%s does not fit the inherited dtype %s and is ignored", describe(f.misfit), all.dtype.label()).
+			cure("change or remove the value")
 	case f.misfit != nil:
 		d.file.report(ruleValueType, f.misfit.Place, "%s does not fit the dtype %s", describe(f.misfit), all.dtype.label()).
 			cure("change the value or the dtype")
