@@ -48,6 +48,7 @@ const (
 	Aligned      = "aligned"       // the categories of an aligned table disagree
 	Unknown      = "unknown"       // a member that the schema does not know
 	Unreadable   = "unreadable"    // the storage fails to give an object's data
+	Schema       = "schema"        // the cached schema has a mistake; for callers that load it
 )
 
 // Finding is one fault or doubt.

@@ -1,0 +1,81 @@
+package fileschema
+
+import (
+	"context"
+	"strings"
+
+	"github.com/hdmfgen/hdmfgen/internal/rules"
+	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/hdmfimpl"
+)
+
+// Exact holds the types that a file's cached schema knows better than its
+// storage does: Zarr keeps binary as uint8, and attributes as JSON.
+type Exact map[member]dtype.Type
+
+// member is an attribute, or with no attr a dataset.
+type member struct{ path, attr string }
+
+// ExactTypes finds them for the object at path and all below it. A file with
+// no sound cached schema has none.
+func ExactTypes(ctx context.Context, r driver.Reader, path string) (Exact, error) {
+	exact := Exact{}
+	cached, err := Cache(ctx, r)
+	if err != nil || len(cached) == 0 {
+		return exact, ctx.Err()
+	}
+	within := func(inner, outer string) bool { return outer == "/" || strings.HasPrefix(inner+"/", outer+"/") }
+	_, err = rules.Check(ctx, r, rules.Options{
+		Lookup:  Load("", cached, nil, "").Lookup,
+		Reading: rules.ReadNone,
+		Enter:   func(at string) bool { return within(at, path) || within(path, at) },
+		Visit: func(at string, n *driver.Node, a *driver.Attr, rule *hdmfimpl.Rule) {
+			switch {
+			case a != nil && a.Widthless:
+				exact[member{at, a.Name}] = declared(rule)
+			case a == nil && rule.DType == "binary" && n.Type.Equal(dtype.Type{Kind: dtype.Uint, Size: 1}):
+				exact[member{path: at}] = dtype.Binary()
+			}
+		},
+	})
+	return exact, err
+}
+
+// declared returns the type that rule calls for, or an Invalid one.
+func declared(rule *hdmfimpl.Rule) dtype.Type {
+	if pin, err := dtype.Parse(rule.Numpy); err == nil && rule.DType != "binary" {
+		return pin
+	}
+	t, _ := dtype.FromName(rule.DType)
+	return t
+}
+
+// Apply gives n, which is a copy of the Node at path, its exact types. It
+// changes no value: a number that needs more room than declared gets it.
+func (e Exact) Apply(path string, n *driver.Node) {
+	if t, ok := e[member{path: path}]; ok {
+		n.Type = t
+	}
+	attrs := make([]driver.Attr, len(n.Attrs))
+	for i, a := range n.Attrs {
+		attrs[i] = narrowed(a, e[member{path, a.Name}])
+	}
+	n.Attrs = attrs
+}
+
+func narrowed(a driver.Attr, t dtype.Type) driver.Attr {
+	fromInteger := a.Type.Kind == dtype.Int || a.Type.Kind == dtype.Uint
+	toInteger := t.Kind == dtype.Int || t.Kind == dtype.Uint || t.Kind == dtype.Opaque
+	if !a.Widthless || !(fromInteger && toInteger || a.Type.Kind == dtype.Float && t.Kind == dtype.Float) {
+		return a
+	}
+	for ; t.Size <= 8 && (t.Kind != dtype.Opaque || t.Size == 1); t.Size *= 2 {
+		data := driver.NewData(t, a.Data.Len(a.Type))
+		if dtype.Convert(data.Bytes, t, a.Data.Bytes, a.Type, false) == nil {
+			a.Type, a.Data, a.Widthless = t, data, false
+			break
+		}
+	}
+	return a
+}
