@@ -55,12 +55,12 @@ type Array struct {
 
 // NewArray returns the array whose chunks are in store.
 func NewArray(layout Layout, store Store, cache *Cache) (*Array, error) {
-	length, err := Size(layout.Chunks, layout.Type.ItemSize())
+	length, err := Size(layout.Chunks, Footprint(layout.Type))
 	if err != nil {
 		return nil, err
 	}
 	a := &Array{Layout: layout, store: store, cache: cache, length: length, plain: layout.Type.Plain()}
-	if a.itemSize = layout.Type.ItemSize(); !a.plain {
+	if a.itemSize = Footprint(layout.Type); !a.plain {
 		a.itemSize = max(a.itemSize, variableSize)
 	}
 	if a.Workers == 0 {
@@ -297,4 +297,26 @@ func (a *Array) check(shape []int, box driver.Box, data driver.Data) error {
 		return fmt.Errorf("a part of size %v has %d elements, not %d", box.Count, box.Len(), n)
 	}
 	return nil
+}
+
+// Footprint returns the bytes that one element of type t takes in memory, not
+// counting the contents of strings and sequences of no set length.
+func Footprint(t dtype.Type) int {
+	const stringSize, dataSize = 16, 96
+	switch t.Kind {
+	case dtype.Struct:
+		size := 0
+		for _, f := range t.Fields {
+			size += Footprint(f.Type)
+		}
+		return size
+	case dtype.Array:
+		return Footprint(*t.Elem) * driver.Box{Count: t.Dims}.Len()
+	case dtype.Sequence:
+		return dataSize
+	}
+	if t.Plain() {
+		return t.Size
+	}
+	return stringSize + t.Size
 }

@@ -1,0 +1,180 @@
+package zarr
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/hdmfgen/hdmfgen/internal/chunk"
+	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/element"
+	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/meta"
+)
+
+// dataset returns the contents of the array at path, and its present shape.
+func (f *file) dataset(ctx context.Context, path string, need access) (*contents, []int, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	e, err := f.findObject(ctx, path)
+	if err != nil {
+		return nil, nil, err
+	}
+	a := e.object.Array
+	switch {
+	case a == nil:
+		return nil, nil, errNotDataset
+	case a.Unreadable != nil:
+		return nil, nil, a.Unreadable
+	case a.Shard != nil && need != reading:
+		return nil, nil, fmt.Errorf("a sharded array can only be read: %w", errors.ErrUnsupported)
+	case e.contents == nil:
+		e.contents, err = f.newContents(e)
+	}
+	return e.contents, a.Shape, err
+}
+
+// checkPart returns an error unless data holds box, and box lies within shape.
+func checkPart(a *meta.Array, shape []int, box driver.Box, data driver.Data) error {
+	if err := chunk.CheckBox(shape, box); err != nil {
+		return err
+	}
+	if !element.Holds(a.Type, data, box.Len()) {
+		return fmt.Errorf("the data is not %d elements of type %s", box.Len(), a.Type)
+	}
+	return nil
+}
+
+func (f *file) Read(ctx context.Context, path string, box driver.Box, dst driver.Data) error {
+	return f.do(ctx, reading, path, func() error {
+		c, shape, err := f.dataset(ctx, path, reading)
+		if err != nil || c.layout.Null {
+			return err
+		}
+		if err := checkPart(c.layout, shape, box, dst); err != nil {
+			return err
+		}
+		absent := c.absent.Load()
+		if err := c.Read(ctx, shape, box, dst); err != nil || c.absent.Load() == absent {
+			return err
+		}
+		return c.checkStillThere(ctx)
+	})
+}
+
+func (f *file) Write(ctx context.Context, path string, box driver.Box, src driver.Data) error {
+	// Most writes can run beside others. One that cannot is started again alone.
+	for need := writing; ; need = alone {
+		done := true
+		err := f.do(ctx, need, path, func() error {
+			c, shape, err := f.dataset(ctx, path, need)
+			if err == nil {
+				err = checkPart(c.layout, shape, box, src)
+			}
+			if err == nil && !c.layout.Fits(src) {
+				if done = need == alone; !done {
+					return nil
+				}
+				c, err = f.widen(ctx, c, prefixOf(path), src)
+			}
+			if err != nil {
+				return err
+			}
+			return c.Write(ctx, shape, box, src)
+		})
+		if done {
+			return err
+		}
+	}
+}
+
+// widen rewrites a compound array whose strings have too little room for src.
+// The caller is alone in the file.
+func (f *file) widen(ctx context.Context, old *contents, prefix string, src driver.Data) (*contents, error) {
+	e := old.entry
+	object, err := e.object.Widened(src)
+	if err != nil {
+		return nil, err
+	}
+	if e == f.root {
+		return nil, fmt.Errorf("a string is too long for its field: %w", errors.ErrUnsupported)
+	}
+	twin := &entry{object: object, home: f.scratch(), listed: true, fresh: true, dirty: true}
+	f.changed = true
+	c, err := f.newContents(twin)
+	if err != nil {
+		return nil, err
+	}
+	whole := driver.Whole(c.layout.Shape)
+	for index := range chunk.Positions(chunk.Covering(c.Chunks, whole)) {
+		box := chunk.Intersect(chunk.Bounds(c.Chunks, index), whole)
+		rows := driver.NewData(c.Type, box.Len())
+		if err = old.Read(ctx, whole.Count, box, rows); err == nil {
+			err = c.Write(ctx, whole.Count, box, rows)
+		}
+		if err != nil {
+			c.Forget()
+			return nil, err
+		}
+	}
+	old.Forget()
+	*e, f.doomed[prefix] = *twin, true
+	e.contents, c.entry = c, e
+	return c, nil
+}
+
+func (f *file) Resize(ctx context.Context, path string, shape []int) error {
+	for need := writing; ; need = alone {
+		done := true
+		err := f.do(ctx, need, path, func() error {
+			c, _, err := f.dataset(ctx, path, need)
+			if err != nil {
+				return err
+			}
+			f.mu.Lock()
+			defer f.mu.Unlock()
+			old := c.layout.Shape
+			if err := c.layout.CheckShape(shape); err != nil || slices.Equal(shape, old) {
+				return err
+			}
+			kept := chunk.Intersect(driver.Whole(old), driver.Whole(shape)).Count
+			if !c.trimmed || !slices.Equal(kept, old) {
+				if done = need == alone; !done {
+					return nil
+				}
+				if err := c.trim(ctx, kept); err != nil {
+					return err
+				}
+			}
+			c.entry.object.SetShape(shape)
+			f.touch(c.entry)
+			return nil
+		})
+		if done {
+			return err
+		}
+	}
+}
+
+func (f *file) StoredSize(ctx context.Context, path string) (size int64, err error) {
+	err = f.do(ctx, reading, path, func() error {
+		if _, ok := f.store.(*httpStore); ok {
+			return fmt.Errorf("a web server does not list sizes: %w", errors.ErrUnsupported)
+		}
+		c, _, err := f.dataset(ctx, path, reading)
+		if err != nil {
+			return err
+		}
+		if err := c.Flush(ctx); err != nil {
+			return err
+		}
+		keys, err := keysUnder(ctx, f.store, c.entry.home)
+		for _, key := range keys {
+			if !meta.IsDocument(key.Name) {
+				size += key.Size
+			}
+		}
+		return err
+	})
+	return size, err
+}

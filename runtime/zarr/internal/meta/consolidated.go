@@ -1,0 +1,97 @@
+package meta
+
+import (
+	"bytes"
+	"errors"
+	"path"
+	"strings"
+
+	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/pyjson"
+)
+
+// consolidatedField is where the root of a v3 store keeps the documents of all
+// other objects.
+const consolidatedField = "consolidated_metadata"
+
+// Member is the documents of an object and its path, without a slash at either
+// end.
+type Member struct {
+	Path string
+	Documents
+}
+
+// SplitRoot parts the root's zarr.json from the consolidated metadata in it, if
+// any. data may be only the start of the document. If that is enough to
+// describe the root, own is returned along with the error.
+func SplitRoot(data []byte) (own, consolidated []byte, err error) {
+	fields, err := pyjson.Members(data)
+	consolidated = fields[consolidatedField]
+	delete(fields, consolidatedField)
+	isGroup := string(bytes.TrimSpace(fields["node_type"])) == `"group"`
+	if err == nil || isGroup && fields["attributes"] != nil && fields["zarr_format"] != nil {
+		own = pyjson.Append(nil, fields)
+	}
+	if bytes.HasPrefix(consolidated, []byte("null")) {
+		consolidated = nil
+	}
+	return own, consolidated, err
+}
+
+// ParseConsolidated returns the documents by path, each not yet looked into.
+// In v2 that includes the root, whose path is "".
+func ParseConsolidated(format int, data []byte) (map[string]Documents, error) {
+	fields, err := pyjson.Members(data)
+	if err != nil {
+		return nil, err
+	}
+	if fields["metadata"] == nil {
+		return nil, errors.New("the consolidated metadata has no member named metadata")
+	}
+	entries, err := pyjson.Members(fields["metadata"])
+	if err != nil {
+		return nil, err
+	}
+	all := make(map[string]Documents, len(entries))
+	for key, text := range entries {
+		if format == 3 {
+			all[key] = Documents{Key: NodeKey, Main: text}
+		} else if dir, name := path.Split(key); name == GroupKey || name == ArrayKey {
+			all[strings.TrimSuffix(dir, "/")] = Documents{Key: name, Main: text, Attrs: entries[dir+AttrsKey]}
+		}
+	}
+	return all, nil
+}
+
+// Consolidate returns the key and the text of the document that holds all the
+// others. The root comes first in members, then each level in turn, with the
+// members of one group side by side: zarr-python relies on that order.
+func Consolidate(format int, members []Member) (key string, text []byte) {
+	size := 256
+	for _, m := range members {
+		size += 2*len(m.Path) + len(m.Main) + len(m.Attrs) + 32
+	}
+	text = make([]byte, 0, size)
+	add := func(key string, document []byte) {
+		if text[len(text)-1] != '{' {
+			text = append(text, ',')
+		}
+		text = pyjson.Append(append(text, '\n'), key)
+		text = append(append(text, ':'), bytes.TrimPrefix(document, []byte("\ufeff"))...)
+	}
+	if format == 2 {
+		text = append(text, `{"zarr_consolidated_format":1,"metadata":{`...)
+		for _, m := range members {
+			if add(path.Join(m.Path, m.Key), m.Main); m.Attrs != nil {
+				add(path.Join(m.Path, AttrsKey), m.Attrs)
+			}
+		}
+		return ConsolidatedKey, append(text, "}}\n"...)
+	}
+	// The root's own fields come first, so that a reader can stop after them.
+	text = append(text, bytes.TrimSuffix(members[0].Main, []byte("}"))...)
+	text = append(text, `,"`+consolidatedField+`":{"kind":"inline","must_understand":false,"metadata":{`...)
+	for _, m := range members[1:] {
+		add(m.Path, m.Main)
+	}
+	return NodeKey, append(text, "}}}\n"...)
+}
