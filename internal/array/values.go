@@ -1,0 +1,121 @@
+package array
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/hdmfgen/hdmfgen/internal/elem"
+	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+)
+
+// Decode reads the part box into the slice dst, which has its length.
+func (c *Contents) Decode(ctx context.Context, box driver.Box, dst reflect.Value, round bool) error {
+	codec, err := elem.For(dst.Type().Elem())
+	if err != nil {
+		return err
+	}
+	if raw, ok := codec.Direct(dst, c.Type); ok && c.Type.Kind != dtype.Bool {
+		return c.Read(ctx, box, driver.Data{Bytes: raw})
+	}
+	if len(box.Count) == 0 || box.Len() == 0 {
+		return c.decodeBatch(ctx, box, codec, dst, round)
+	}
+	// A conversion needs a second buffer, so it goes a batch at a time.
+	width, step, part := box.Len()/box.Count[0], c.BatchRows(), clone(box)
+	for done := 0; done < box.Count[0]; done += part.Count[0] {
+		part.Start[0] = box.Start[0] + done
+		part.Count[0] = min(step-part.Start[0]%step, box.Count[0]-done)
+		if err := c.decodeBatch(ctx, part, codec, dst.Slice(done*width, (done+part.Count[0])*width), round); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Contents) decodeBatch(ctx context.Context, box driver.Box, codec *elem.Codec, dst reflect.Value, round bool) error {
+	d := driver.NewData(c.Type, box.Len())
+	if err := c.Read(ctx, box, d); err != nil {
+		return err
+	}
+	err := codec.Decode(dst, d, c.Type, elem.Decoding{
+		Round:  round,
+		Object: func(ref string) (any, error) { return c.Object(ctx, ref) },
+	})
+	if errors.Is(err, dtype.ErrLossy) {
+		if len(box.Start) > 0 && box.Start[0] > 0 {
+			err = fmt.Errorf("counting from row %d: %w", box.Start[0], err)
+		}
+		err = fmt.Errorf("%w; read it through hdmf.View[%s], or accept the change with Rounded", err, c.Type.GoType())
+	}
+	return c.Wrap(err)
+}
+
+// Encode returns the slice values in the array's stored type, if every one of
+// them survives that.
+func (c *Contents) Encode(values reflect.Value) (driver.Data, error) {
+	if c.Err != nil {
+		return driver.Data{}, c.Err
+	}
+	codec, err := elem.For(values.Type().Elem())
+	if err != nil {
+		return driver.Data{}, err
+	}
+	d, err := codec.Encode(values, c.Type, c.Refs)
+	if err == nil {
+		err = elem.CheckText(d, c.Type)
+	}
+	return d, c.Wrap(err)
+}
+
+// AppendValues adds the slice values as whole rows.
+func (s *Store) AppendValues(ctx context.Context, values reflect.Value) error {
+	c := s.Snapshot()
+	if c.Stream != nil || c.OneRow {
+		if err := errors.Join(s.Settle(ctx), s.Unwrap(ctx)); err != nil {
+			return err
+		}
+		c = s.Snapshot()
+	}
+	rows, err := c.CanAppend(values.Len())
+	if err != nil || rows == 0 {
+		return err
+	}
+	d, err := c.Encode(values)
+	if err == nil {
+		err = ctx.Err()
+	}
+	if err != nil {
+		return err
+	}
+	return s.Append(ctx, d, &c.Type, rows)
+}
+
+// Handle is embedded in the public array and blob types. Its methods are
+// unexported so that they add nothing to the public API.
+type Handle struct{ s *Store }
+
+func (h *Handle) handle() *Handle { return h }
+
+// Holder is a type that embeds Handle.
+type Holder interface{ handle() *Handle }
+
+// Of returns the store behind h, or nil if h is nil or was never given one.
+func Of(h Holder) *Store {
+	if elem.IsNil(reflect.ValueOf(h)) {
+		return nil
+	}
+	return h.handle().s
+}
+
+// Bind gives h its store and returns h.
+func Bind[H Holder](h H, s *Store) H {
+	h.handle().s = s
+	return h
+}
+
+// Wrap returns the public value that suits a store: a blob, or an array of the
+// Go type that its elements have. Package hdmf, which has those types, sets it.
+var Wrap func(*Store) Holder

@@ -1,0 +1,184 @@
+package graph
+
+import (
+	"context"
+	"strings"
+
+	"github.com/hdmfgen/hdmfgen/internal/layout"
+	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/hdmfimpl"
+)
+
+// class is what the bindings make of an entry.
+type class struct {
+	// typ is the type that the entry is read as, or nil.
+	typ *hdmfimpl.Type
+	// slot is the member of its parent that it fills, or nil, and member is
+	// the slot together with the type.
+	slot, member *layout.Member
+}
+
+// Type returns the type that e is read as, or nil.
+func (e *Entry) Type(ctx context.Context) (*hdmfimpl.Type, error) {
+	c, err := e.classify(ctx)
+	return c.typ, err
+}
+
+// Member returns the slot that e fills and all the rules for e. Either may be nil.
+func (e *Entry) Member(ctx context.Context) (slot, whole *layout.Member, err error) {
+	c, err := e.classify(ctx)
+	return c.slot, c.member, err
+}
+
+// StoredType returns the type that the file gives the object, or "" for none.
+func (e *Entry) StoredType() (namespace, name string) {
+	n, key := e.Node(), e.File.TypeKey()
+	name = n.Text(key)
+	// Under the other key a plain attribute could pass for a type.
+	if name == "" && n.Attr(NamespaceKey) != nil {
+		name = n.Text(NWBTypeKey) + n.Text(HDMFTypeKey)
+	}
+	return n.Text(NamespaceKey), name
+}
+
+func (e *Entry) classify(ctx context.Context) (class, error) {
+	f := e.File
+	f.tree.Lock()
+	known, parent, name, n := e.class, e.parent, e.name, e.node
+	f.tree.Unlock()
+	if known != nil {
+		return *known, nil
+	}
+	var c, outer class
+	var err error
+	if parent != nil {
+		if outer, err = parent.classify(ctx); err != nil {
+			return c, err
+		}
+	}
+	space, stored := e.StoredType()
+	if stored != "" {
+		if c.typ, err = f.Lookup(ctx, space, stored); err != nil {
+			return c, err
+		}
+	}
+	if c.slot = outer.member.Child(name); c.slot != nil {
+		// A slot of a later release may ask for a subtype of what older files hold.
+		if asked := f.typeNamed(c.slot.Type); suits(asked, n) && (c.typ == nil || layout.Is(asked, layout.Lineage(c.typ)[0])) {
+			c.typ = asked
+		}
+	} else if stored != "" {
+		if c.typ == nil {
+			c.typ = f.guess(outer.member, n)
+		}
+		c.slot = SlotFor(outer.member, c.typ)
+	}
+	if !suits(c.typ, n) {
+		c.typ = nil
+	}
+	return e.setClass(c), nil
+}
+
+func (e *Entry) setClass(c class) class {
+	if c.member = c.slot; c.typ != nil {
+		c.member = layout.InSlot(c.typ, c.slot)
+	}
+	e.File.tree.Lock()
+	defer e.File.tree.Unlock()
+	e.class = &c
+	return c
+}
+
+// reclassify forgets the types of the entries at and below e that have no object.
+func (e *Entry) reclassify() {
+	if e.state == nil {
+		e.class = nil
+	}
+	for _, child := range e.children {
+		child.reclassify()
+	}
+}
+
+// suits reports whether n is the kind of object that t describes.
+func suits(t *hdmfimpl.Type, n *driver.Node) bool {
+	if t == nil {
+		return false
+	}
+	kind := layout.Of(t).Kind
+	return kind == hdmfimpl.Group && n.Kind == driver.Group || kind == hdmfimpl.Dataset && n.Kind == driver.Dataset
+}
+
+// SlotFor returns the unnamed member of group that is nearest to t, or nil.
+func SlotFor(group *layout.Member, t *hdmfimpl.Type) *layout.Member {
+	if group == nil || t == nil {
+		return nil
+	}
+	for _, ancestor := range layout.Lineage(t) {
+		for _, m := range group.Children {
+			if m.Label == "" && m.Kind != hdmfimpl.Link && m.Type == ancestor {
+				return m
+			}
+		}
+	}
+	return nil
+}
+
+// guess picks, for an object of an unknown type, the unnamed member of group
+// whose attributes it has most of.
+func (f *File) guess(group *layout.Member, n *driver.Node) (best *hdmfimpl.Type) {
+	if group == nil {
+		return nil
+	}
+	bestScore := 0
+	for _, m := range group.Children {
+		t := f.typeNamed(m.Type)
+		if m.Label != "" || !suits(t, n) {
+			continue
+		}
+		score := 0
+		for _, a := range layout.Of(t).Attrs {
+			if n.Attr(a.Label) != nil {
+				score++
+			} else if a.Min > 0 {
+				score--
+			}
+		}
+		if best == nil || score > bestScore {
+			best, bestScore = t, score
+		}
+	}
+	return best
+}
+
+func (f *File) typeNamed(qualified string) *hdmfimpl.Type {
+	if space, name, ok := strings.Cut(qualified, ":"); ok {
+		return f.schema.Load().Lookup(space, name)
+	}
+	return nil
+}
+
+// Lookup returns the binding of a stored type or else that of its nearest
+// ancestor, going by the cached schema. It is nil if there is neither.
+func (f *File) Lookup(ctx context.Context, namespace, name string) (*hdmfimpl.Type, error) {
+	if t := f.schema.Load().Lookup(namespace, name); t != nil {
+		return t, nil
+	}
+	parents, err := f.Parents(ctx)
+	if err != nil {
+		return nil, err
+	}
+	qualified := namespace + ":" + name
+	if _, cached := parents[qualified]; !cached {
+		// Some writers name a namespace that merely imports the type.
+		return f.schema.Load().Lookup("", name), nil
+	}
+	for range len(parents) {
+		if qualified = parents[qualified]; qualified == "" {
+			break
+		}
+		if t := f.typeNamed(qualified); t != nil {
+			return t, nil
+		}
+	}
+	return nil, nil
+}

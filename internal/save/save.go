@@ -1,0 +1,138 @@
+package save
+
+import (
+	"context"
+	"errors"
+
+	"github.com/hdmfgen/hdmfgen/internal/graph"
+	"github.com/hdmfgen/hdmfgen/internal/rules"
+	"github.com/hdmfgen/hdmfgen/runtime/driver"
+)
+
+// Options are the choices of a writer.
+type Options struct {
+	graph.Options
+	Binary BinaryForm
+	// Progress, if not nil, is told the bytes written and those known of.
+	Progress func(done, total int64)
+}
+
+// Validate returns all that is wrong or doubtful in a file that has root.
+func Validate(ctx context.Context, root graph.Object, o Options) ([]rules.Finding, error) {
+	_, found, err := planFile(ctx, "", root, o)
+	return found, err
+}
+
+func planFile(ctx context.Context, place string, root graph.Object, o Options) (*plan, []rules.Finding, error) {
+	if graph.IsNil(root) {
+		return nil, nil, errors.New("the root object is nil")
+	}
+	p := newPlan(ctx, o, nil)
+	p.place = place
+	if err := p.build(func() *item { return p.object(graph.StateOf(root), nil) }); err != nil {
+		return nil, nil, err
+	}
+	if err := p.resolve(); err != nil {
+		return nil, nil, err
+	}
+	found, err := p.check(nil)
+	return p, found, err
+}
+
+// Write stores root as a new file, and closes it.
+func Write(ctx context.Context, at driver.Location, root graph.Object, o Options) error {
+	_, d, err := create(ctx, at, root, o, false)
+	if err != nil {
+		return err
+	}
+	return d.Close()
+}
+
+// Create stores root as a new file, which the objects belong to from then on.
+func Create(ctx context.Context, at driver.Location, root graph.Object, o Options) (*graph.File, error) {
+	p, d, err := create(ctx, at, root, o, true)
+	if err != nil {
+		return nil, err
+	}
+	f := graph.Adopt(d, at, o.Options)
+	if err := p.adopt(f); err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	return f, nil
+}
+
+func create(ctx context.Context, at driver.Location, root graph.Object, o Options, open bool) (*plan, driver.File, error) {
+	p, found, err := planFile(ctx, at.String(), root, o)
+	if err == nil {
+		err = o.refuse(found)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	d, err := at.Create(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	if err = p.writer(d, open).create(); err == nil {
+		err = d.Flush(ctx)
+	}
+	if err != nil {
+		return nil, nil, errors.Join(err, d.Close())
+	}
+	return p, d, nil
+}
+
+// refuse returns an error if the findings forbid a write.
+func (o Options) refuse(found []rules.Finding) error {
+	if o.Strict && len(found) > 0 {
+		return graph.Report(found)
+	}
+	return violations(found)
+}
+
+// Save stores the changes to the objects of f, and flushes it. If they fail
+// the check and last is set, it still stores the rows that were appended.
+func Save(ctx context.Context, f *graph.File, o Options, last bool) error {
+	f.Saving.Lock()
+	defer f.Saving.Unlock()
+	if err := f.CanChange(); err != nil {
+		return err
+	}
+	p, structural, err := planUpdate(ctx, f, o, true)
+	// A link or reference anywhere may lead to what is moved or removed.
+	if err == nil && structural {
+		p, _, err = planUpdate(ctx, f, o, false)
+	}
+	if err == nil {
+		err = p.resolve()
+	}
+	if err != nil {
+		return err
+	}
+	p.markDirty()
+	found, err := p.check(func(it *item) bool { return it.dirty || structural })
+	if err != nil {
+		return err
+	}
+	if err := o.refuse(found); err != nil {
+		if last {
+			return errors.Join(err, p.rescue(found))
+		}
+		return err
+	}
+	u := updater{writer: p.writer(f.Driver, true), moved: map[*graph.Entry]string{}}
+	if err := u.update(); err != nil {
+		return err
+	}
+	return p.adopt(f)
+}
+
+func planUpdate(ctx context.Context, f *graph.File, o Options, lazy bool) (p *plan, structural bool, err error) {
+	p = newPlan(ctx, o, f)
+	p.lazy, p.place = lazy, f.Location.String()
+	if err := p.build(func() *item { return p.stored(f.Root()) }); err != nil {
+		return nil, false, err
+	}
+	structural = p.match()
+	return p, structural, p.err
+}

@@ -1,0 +1,137 @@
+package hdmf
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"sync"
+
+	"github.com/hdmfgen/hdmfgen/internal/graph"
+	"github.com/hdmfgen/hdmfgen/internal/save"
+	"github.com/hdmfgen/hdmfgen/runtime/driver"
+)
+
+// Location is a place where a file is, or will be. A backend makes one.
+type Location = driver.Location
+
+// File is an open file. It yields one object for each place in it, however
+// often and by whatever way that is reached.
+type File struct {
+	file    *graph.File
+	options save.Options
+	closing sync.Once
+}
+
+// Open opens a file for reading. Among the options, give the [Namespace] of each
+// package whose types are wanted; those that it imports come along.
+func Open(ctx context.Context, at Location, options ...Option) (*File, error) {
+	return open(ctx, at, false, options)
+}
+
+// Update is [Open] for a file that is to be changed in place, by [File.Save].
+// The file keeps the version of the schema that it was written with.
+func Update(ctx context.Context, at Location, options ...Option) (*File, error) {
+	return open(ctx, at, true, options)
+}
+
+var errNilLocation = errors.New("the location is nil")
+
+func open(ctx context.Context, at Location, update bool, options []Option) (*File, error) {
+	o, err := gather(at, options)
+	if err != nil {
+		return nil, err
+	}
+	f, err := graph.Open(ctx, at, update, o.Options)
+	if err != nil {
+		return nil, err
+	}
+	return &File{file: f, options: o}, nil
+}
+
+// Write stores root and all that is in it as a file. It first checks the whole
+// tree, and returns every violation at once as [Problems]. If it fails, for that
+// or any other reason, a file that was there before is left as it was.
+func Write(ctx context.Context, at Location, root Object, options ...Option) error {
+	o, err := gather(at, options)
+	if err != nil {
+		return err
+	}
+	return save.Write(ctx, at, root, o)
+}
+
+// Create is [Write], but leaves the file open as [Update] would. From then on
+// the objects and arrays belong to it, even those read from another file.
+func Create(ctx context.Context, at Location, root Object, options ...Option) (*File, error) {
+	o, err := gather(at, options)
+	if err != nil {
+		return nil, err
+	}
+	f, err := save.Create(ctx, at, root, o)
+	if err != nil {
+		return nil, err
+	}
+	return &File{file: f, options: o}, nil
+}
+
+// Validate returns what [Write] would object to, along with warnings, which
+// Write lets pass: a violation that came unchanged from a file, for one. The
+// error is for a file that could not be read.
+func Validate(ctx context.Context, root Object, options ...Option) (Problems, error) {
+	o, err := gatherOptions(options)
+	if err != nil {
+		return nil, err
+	}
+	found, err := save.Validate(ctx, root, o)
+	return problemsOf(found), err
+}
+
+// Get returns the object at a path of f, such as "/" or "/acquisition/raw", as
+// [As] would give it. A path that leads nowhere matches [io/fs.ErrNotExist].
+func Get[T Object](ctx context.Context, f *File, path string) (T, error) {
+	var none T
+	wanted := typeOf[T]()
+	if wanted != nil {
+		if err := f.file.Use(wanted.Namespace); err != nil {
+			return none, err
+		}
+	}
+	x, err := f.file.Get(ctx, path, wanted)
+	if err != nil {
+		return none, fmt.Errorf("%s: %w", f.file.Location, err)
+	}
+	t, ok := As[T](x)
+	if !ok {
+		return none, fmt.Errorf("%s: %s is read as %s, which is no %s", f.file.Location, path, qualified(x), reflect.TypeFor[T]())
+	}
+	return t, nil
+}
+
+// Problems lists what did not fit the bindings in the objects read so far.
+func (f *File) Problems() Problems { return problemsOf(f.file.Problems()) }
+
+// Save checks and stores every change to the file's objects, with all that was
+// appended, and flushes it: that much outlives the process, however it ends.
+// Unchanged data is not copied. After [Problems] or a cancelled context the file
+// is as it was, and Save can be called again.
+func (f *File) Save(ctx context.Context) error { return save.Save(ctx, f.file, f.options, false) }
+
+// Close saves a file that is open for writing, and closes it. If the changes
+// fail the check it returns their [Problems], and stores only the rows that were
+// appended to arrays and valid tables. Later calls do nothing.
+func (f *File) Close() (err error) {
+	f.closing.Do(func() {
+		if f.file.Writable {
+			err = save.Save(context.Background(), f.file, f.options, true)
+		}
+		err = errors.Join(err, f.file.Close())
+	})
+	return err
+}
+
+// Discard closes the file and gives up the changes since the last Save. Elements
+// that [Array.Write] has changed may stay changed. Later calls do nothing.
+func (f *File) Discard() (err error) {
+	f.closing.Do(func() { err = f.file.Close() })
+	return err
+}

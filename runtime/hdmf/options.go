@@ -1,0 +1,90 @@
+package hdmf
+
+import (
+	"fmt"
+
+	"github.com/hdmfgen/hdmfgen/internal/save"
+)
+
+// Option adjusts the opening or writing of a file. One that has no bearing on a
+// call is ignored. A *[Namespace] is an Option too.
+type Option interface {
+	// HDMFOption does nothing. It marks the types that are options.
+	HDMFOption()
+}
+
+type option func(*save.Options) error
+
+func (option) HDMFOption() {}
+
+func gather(at Location, options []Option) (save.Options, error) {
+	if at == nil {
+		return save.Options{}, errNilLocation
+	}
+	return gatherOptions(options)
+}
+
+func gatherOptions(options []Option) (o save.Options, err error) {
+	for _, given := range options {
+		if apply, ok := given.(option); ok {
+			err = apply(&o)
+		} else if ns, _ := given.(*Namespace); ns != nil {
+			err = o.Schema.Add(ns)
+		} else {
+			err = fmt.Errorf("%#v is not an option", given)
+		}
+		if err != nil {
+			break
+		}
+	}
+	return o, err
+}
+
+// Strict makes an error of every warning: of whatever [File.Problems] would
+// list when reading, and [Validate] when writing.
+func Strict() Option {
+	return option(func(o *save.Options) error { o.Strict = true; return nil })
+}
+
+// Progress has report called as datasets are written, with the bytes so far and
+// the bytes in all, before compression. A stream adds to the total as it goes.
+func Progress(report func(done, total int64)) Option {
+	return option(func(o *save.Options) error { o.Progress = report; return nil })
+}
+
+// FollowExternal lets a reader follow links to other files, which it otherwise
+// only keeps and lists as problems. locate gets the name in the link, which is
+// whatever the file's writer put there, and may be relative to the linking file.
+// Linked files are only read, and are closed with the first.
+func FollowExternal(locate func(name string) (Location, error)) Option {
+	return option(func(o *save.Options) error { o.External = locate; return nil })
+}
+
+// BinaryForm is a way to store the binary dtype. Every form is read.
+type BinaryForm uint8
+
+// The forms of binary. In Zarr the first and last are uint8, and the others void.
+const (
+	// TaggedOpaque is a row of opaque bytes that h5py presents as uint8. It is the
+	// default, since stock PyNWB opens it.
+	TaggedOpaque = BinaryForm(save.TaggedOpaque)
+	// PlainOpaque is a row of NumPy's V1. Stock PyNWB cannot open the file.
+	PlainOpaque = BinaryForm(save.PlainOpaque)
+	// ScalarOpaque is one V<N>, of up to 2 GiB, which is held in memory whole.
+	// An empty blob is written as PlainOpaque. Stock PyNWB cannot open the file.
+	ScalarOpaque = BinaryForm(save.ScalarOpaque)
+	// Uint8 is a row of plain uint8, for readers that know no opaque type.
+	Uint8 = BinaryForm(save.Uint8)
+)
+
+// BinaryAs chooses the form in which blobs are written. Without it, a blob that
+// was read from a file keeps its form.
+func BinaryAs(form BinaryForm) Option {
+	return option(func(o *save.Options) error {
+		if form < TaggedOpaque || form > Uint8 {
+			return fmt.Errorf("%d is not a form of binary", form)
+		}
+		o.Binary = save.BinaryForm(form)
+		return nil
+	})
+}
