@@ -171,15 +171,15 @@ func setDoc(model *mapping.Model, f *mapping.Field) comment {
 }
 
 func getterDoc(s *mapping.Struct, g *mapping.Getter) comment {
-	return commentf("%s returns %s with the dtype that it has in a %s: %s.",
+	return commentf("%s returns %s with the dtype that %s gives it: %s.",
 		g.Name, g.Field.Name, s.Name, mapping.DescribeDType(g.Member.DType))
 }
 
 func compoundDoc(s *mapping.Struct, c *mapping.Compound) comment {
 	if c.Tag == flatten.Self {
-		return commentf("%s is one element of a [%s].", c.Name, s.Name)
+		return commentf("%s is one element of [%s].", c.Name, s.Name)
 	}
-	return commentf("%s is one element of %q in a [%s].", c.Name, c.Tag, s.Name)
+	return commentf("%s is one element of %q in [%s].", c.Name, c.Tag, s.Name)
 }
 
 func compoundFieldDoc(f *mapping.CompoundField) comment {
@@ -187,7 +187,7 @@ func compoundFieldDoc(f *mapping.CompoundField) comment {
 }
 
 func rowDoc(s *mapping.Struct) comment {
-	return commentf("%s is one row of a [%s]. To add columns, embed it in a struct of your own.", s.Row.Name, s.Name)
+	return commentf("%s is one row of [%s]. To add columns, embed it in a struct of your own.", s.Row.Name, s.Name)
 }
 
 func cellDoc(c *mapping.Column) comment {

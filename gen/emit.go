@@ -104,7 +104,7 @@ func (e *emitter) interfaceType(s *mapping.Struct) {
 	if s.Parent != nil {
 		embedded = e.decl(&s.Parent.Interface)
 	}
-	e.declare(commentf("%s is a *[%s] or a pointer to a type that extends it.", s.Interface.Name, s.Name)).
+	e.declare(commentf("%s is [%s] or any type that extends it, as a pointer.", s.Interface.Name, s.Name)).
 		Type().Id(s.Interface.Name).Interface(embedded, jen.Id(s.As).Params().Op("*").Id(s.Name))
 }
 

@@ -75,6 +75,9 @@ type File struct {
 // depends on nothing but its arguments.
 func Generate(schema *spec.Schema, o Options) (*Output, error) {
 	model, err := mapping.Build(schema, mapping.Options(o))
+	if err == nil {
+		err = mapping.CheckRenames(model)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrOptions, err)
 	}

@@ -100,7 +100,7 @@ func (s *Struct) adopt(e element, p place) {
 	if c == nil || c.Package != nil {
 		return
 	}
-	c.Package, c.Tag, c.pos, c.words = s.Package, p.path, p.member.Pos, p.words
+	c.Package, c.Tag, c.Pos, c.words = s.Package, p.path, p.member.Pos, p.words
 	s.Compounds = append(s.Compounds, c)
 	for _, f := range c.Fields {
 		inner := p

@@ -101,10 +101,10 @@ type Getter struct {
 type Compound struct {
 	Decl
 	Fields []*CompoundField
-	// Tag is the path of the member that it was made for.
+	// Tag is the path of the member that it was made for, and Pos its place.
 	Tag string
+	Pos spec.Position
 
-	pos   spec.Position
 	words []string
 }
 
@@ -125,7 +125,8 @@ type Refinement struct {
 	Old *spec.Member
 }
 
-// Build maps a schema to Go. Only options that do not fit the schema fail.
+// Build maps a schema to Go. It fails only for options that do not fit the
+// schema; see also [CheckRenames].
 func Build(schema *spec.Schema, o Options) (*Model, error) {
 	m := &Model{packages: map[*spec.Namespace]*Package{}, structs: map[*spec.Type]*Struct{}}
 	if err := m.addPackages(schema, o); err != nil {

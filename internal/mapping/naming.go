@@ -29,9 +29,15 @@ func (m *Model) nameAll(chosen map[string]string) error {
 			m.warnOfReplaced(s)
 		}
 	}
-	errs := m.renames.errs
-	for _, key := range slices.Sorted(maps.Keys(chosen)) {
-		if !m.renames.used[key] {
+	return errors.Join(m.renames.errs...)
+}
+
+// CheckRenames fails if a rename applied to nothing in any of the models, which
+// were built with the same ones.
+func CheckRenames(models ...*Model) error {
+	var errs []error
+	for _, key := range slices.Sorted(maps.Keys(models[0].renames.names)) {
+		if !slices.ContainsFunc(models, func(m *Model) bool { return m.renames.used[key] }) {
 			errs = append(errs, fmt.Errorf("cannot rename %s: the schema declares no such type or field; "+
 				"write Type, Type/group/dataset or Type/dataset@attribute, with the type that declares it", key))
 		}
@@ -86,7 +92,7 @@ func (m *Model) nameHelpers(p *Package) {
 		for _, c := range s.Compounds {
 			claims = append(claims, &claim{
 				name: &c.Name, wish: camel(slices.Concat([]string{s.Name}, c.words, []string{"Elem"})...), suffix: "Type",
-				depth: depth(c.Tag), usual: snakeCase(c.words...), key: s.Key(c.Tag) + "#", pos: c.pos,
+				depth: depth(c.Tag), usual: snakeCase(c.words...), key: s.Key(c.Tag) + "#", pos: c.Pos,
 			})
 			m.nameCompoundFields(s, c)
 		}

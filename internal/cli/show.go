@@ -1,0 +1,223 @@
+package cli
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hdmfgen/hdmfgen/internal/flatten"
+	"github.com/hdmfgen/hdmfgen/internal/mapping"
+	"github.com/hdmfgen/hdmfgen/spec"
+)
+
+// showFlags are the flags of show.
+type showFlags struct {
+	mappingFlags
+	include []string
+	format  string
+}
+
+func showCommand() *cobra.Command {
+	var f showFlags
+	cmd := &cobra.Command{
+		Use:   "show [-I PATH]... SCHEMA [TYPE]",
+		Short: "Print a type with all that it inherits",
+		Long: `Print TYPE as fully resolved: each member with its dtype, the exact type that
+bindings store, its shape and quantity, the type that it comes from and its Go
+field. TYPE is a name or NAMESPACE:NAME, and may be from a dependency.
+
+Without TYPE, list the types of SCHEMA, or with --format json describe them all.`,
+		Example: `  hdmfgen show schema/namespace.yaml
+  hdmfgen show nwb-schema/core ElectricalSeries
+  hdmfgen show --format json session.nwb Units`,
+		Args: cobra.RangeArgs(1, 2),
+		RunE: f.run,
+	}
+	includeFlag(cmd, &f.include)
+	f.mappingFlags.add(cmd)
+	cmd.Flags().StringVar(&f.format, "format", "text", "print as `FORMAT`: text or json")
+	offerValues(cmd, "format", "text", "json")
+	return cmd
+}
+
+// offerValues lets a shell complete the value of a flag.
+func offerValues(cmd *cobra.Command, flag string, values ...string) {
+	// This fails only for a flag that does not exist.
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func (f *showFlags) run(cmd *cobra.Command, args []string) error {
+	if f.format != "text" && f.format != "json" {
+		return usagef("--format takes text or json, not %q", f.format)
+	}
+	options, err := f.options()
+	if err != nil {
+		return err
+	}
+	schema, _, err := loadSchema(cmd, args[0], f.include)
+	if err != nil {
+		return err
+	}
+	model, err := mapping.Build(schema, mapping.Options(options))
+	if err == nil {
+		err = mapping.CheckRenames(model)
+	}
+	if err != nil {
+		return usageError{err}
+	}
+
+	out := bufio.NewWriter(cmd.OutOrStdout())
+	if len(args) == 1 {
+		f.showAll(out, model, schema)
+	} else if t, err := schema.Type(args[1]); err != nil {
+		return err
+	} else if f.format == "json" {
+		writeShownJSON(out, describeType(model, t))
+	} else {
+		showType(out, model, t)
+	}
+	return out.Flush()
+}
+
+func (f *showFlags) showAll(w io.Writer, model *mapping.Model, schema *spec.Schema) {
+	var types []*spec.Type
+	for _, ns := range schema.Requested() {
+		types = append(types, ns.Types...)
+	}
+	if f.format == "json" {
+		all := make([]shownType, len(types))
+		for i, t := range types {
+			all[i] = describeType(model, t)
+		}
+		writeShownJSON(w, all)
+		return
+	}
+	rows := [][]string{{"TYPE", "KIND", "EXTENDS", "GO TYPE"}}
+	for _, t := range types {
+		rows = append(rows, []string{t.String(), t.Root.Kind.String(), relativeName(t.Parent, t), model.Struct(t).In(nil)})
+	}
+	writeShownRows(w, rows)
+}
+
+func showType(w io.Writer, model *mapping.Model, t *spec.Type) {
+	s := model.Struct(t)
+	fmt.Fprintf(w, "%s, a %s, is %s in Go\n", printable(t.String()), t.Root.Kind, s.In(nil))
+	if t.Parent != nil {
+		var lineage []string
+		for a := t.Parent; a != nil; a = a.Parent {
+			lineage = append(lineage, relativeName(a, t))
+		}
+		fmt.Fprintln(w, "extends", printable(strings.Join(lineage, " < ")))
+	}
+	if t.Root.Name != "" {
+		fmt.Fprintf(w, "always named %q\n", t.Root.Name)
+	}
+	if doc := strings.Join(strings.Fields(t.Root.Doc), " "); doc != "" {
+		fmt.Fprintln(w, printable(doc))
+	}
+	fmt.Fprintln(w)
+
+	rows := [][]string{{"MEMBER", "KIND", "TYPE", "STORED", "SHAPE", "QUANTITY", "FROM", "GO FIELD", "VALUE"}}
+	var visit func(n *mapping.Node, branch, indent string)
+	visit = func(n *mapping.Node, branch, indent string) {
+		rows = append(rows, shownRow(s, n, branch))
+		for i, inner := range n.Members {
+			if i < len(n.Members)-1 {
+				visit(inner, indent+"├─ ", indent+"│  ")
+			} else {
+				visit(inner, indent+"└─ ", indent+"   ")
+			}
+		}
+	}
+	visit(model.Tree(s), "", "")
+	writeShownRows(w, rows)
+}
+
+func shownRow(s *mapping.Struct, n *mapping.Node, branch string) []string {
+	m := n.Member
+	name, quantity := m.Name, m.Quantity.String()
+	switch {
+	case n.Path == flatten.Self:
+		name, quantity = s.Type.Name, ""
+	case m.Kind == spec.Attribute:
+		name = "@" + name
+	case name == "":
+		name = "<" + m.Type.Name + ">"
+	}
+	var what, stored, shape, field, value string
+	if m.Kind == spec.Dataset || m.Kind == spec.Attribute {
+		what, shape = mapping.DescribeDType(m.DType), mapping.DescribeShapes(flatten.Shapes(m))
+	}
+	if m.Type != nil && what != "" {
+		what = m.Type.Name + " of " + what
+	} else if m.Type != nil {
+		what = m.Type.Name
+	}
+	if n.Stored != nil {
+		stored = n.Stored.String()
+	}
+	if n.Field != nil {
+		field = n.Field.Name + " " + n.Field.Type.In(s.Package)
+		if !s.Type.Is(n.Field.Owner.Type) {
+			field = n.Field.Owner.Name + "." + field
+		}
+	}
+	if m.Value != nil {
+		value = "always " + mapping.DescribeValue(m.Value)
+	} else if m.Default != nil {
+		value = "default " + mapping.DescribeValue(m.Default)
+	}
+	return []string{branch + name, m.Kind.String(), what, stored, shape, quantity, origin(n, s.Type), field, value}
+}
+
+// origin names the type that declared a member, and the last one to change it.
+func origin(n *mapping.Node, t *spec.Type) string {
+	first, last := n.Member.DeclaredBy, n.Member.ChangedBy
+	switch {
+	case n.Path == flatten.Self || first == t && last == t:
+		return ""
+	case first == last:
+		return relativeName(first, t)
+	}
+	return relativeName(first, t) + " > " + relativeName(last, t)
+}
+
+// relativeName names t, with its namespace unless that is also from's.
+func relativeName(t, from *spec.Type) string {
+	switch {
+	case t == nil:
+		return ""
+	case t.Namespace == from.Namespace:
+		return t.Name
+	}
+	return t.String()
+}
+
+// writeShownRows aligns rows in columns, and leaves out those that have only
+// their heading.
+func writeShownRows(w io.Writer, rows [][]string) {
+	used := make([]bool, len(rows[0]))
+	for _, row := range rows[1:] {
+		for i, cell := range row {
+			used[i] = used[i] || cell != ""
+		}
+	}
+	var aligned strings.Builder
+	table := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		for i, cell := range row {
+			if used[i] {
+				fmt.Fprint(table, printable(cell), "\t")
+			}
+		}
+		fmt.Fprintln(table)
+	}
+	table.Flush()
+	for line := range strings.Lines(aligned.String()) {
+		fmt.Fprintln(w, strings.TrimRight(line, " \n"))
+	}
+}
