@@ -51,6 +51,7 @@ It exits with 0 on success, 1 for a fault in the input and 2 for a wrong call.`,
 	root.AddCommand(
 		breakingCommand(),
 		checkCommand(),
+		docsCommand(),
 		generateCommand(),
 		showCommand(),
 		versionCommand(),
