@@ -1,0 +1,161 @@
+//go:build cgo && unix
+
+package hdf5
+
+// #include "shim.h"
+import "C"
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
+)
+
+// maxAttrSize is the room for an attribute with its name, type and shape.
+// libhdf5 takes a few bytes more without an error, and ruins the object.
+const maxAttrSize = 65528
+
+func (f *file) attrs(o *object) ([]driver.Attr, error) {
+	id, err := f.handle(o)
+	if err == nil {
+		err = check(C.hg_list_attrs(id, &lib.names))
+	}
+	if err != nil || lib.names.count == 0 {
+		return nil, err
+	}
+	attrs := make([]driver.Attr, 0, lib.names.count)
+	for name := range listedNames() {
+		attrs = append(attrs, driver.Attr{Name: name})
+		if err := f.readAttr(o, &attrs[len(attrs)-1]); err != nil {
+			return nil, fmt.Errorf("attribute %q: %w", name, err)
+		}
+	}
+	return attrs, nil
+}
+
+// readAttr fills in the attribute that a names.
+func (f *file) readAttr(o *object, a *driver.Attr) error {
+	id, err := f.handle(o) // following a reference may have closed it
+	if err != nil {
+		return err
+	}
+	info := &lib.array
+	attr := C.hg_open_attr(id, lib.text(a.Name), info)
+	if attr < 0 {
+		return lastError()
+	}
+	a.Shape, a.Null = goDims(info.shape[:info.rank]), bool(info.null)
+	var n int
+	var raw []byte
+	e, err := f.stock.storedElement(info)
+	if err == nil && !a.Null && e.typ.Kind != dtype.Other {
+		if n, err = dtype.Count(a.Shape, e.size); err == nil && n*e.size > int(f.store.end) {
+			err = fmt.Errorf("shape %v is more than the file can hold", a.Shape)
+		} else if err == nil {
+			raw = lib.alloc(n * e.size)
+			clear(raw)
+		}
+	}
+	if err = errors.Join(err, check(C.hg_finish_attr(attr, info._type, buffer(raw)))); err != nil {
+		return err
+	}
+	if a.Type = e.typ; a.Null || e.typ.Kind == dtype.Other {
+		return nil
+	}
+	a.Data = driver.NewData(e.typ, n)
+	d := decoder{f: f, owner: o}
+	d.all(e, raw, &a.Data)
+	return d.err
+}
+
+// readyAttr is an attribute that has passed every check.
+type readyAttr struct {
+	*driver.Attr
+	element *element
+	raw     []byte
+}
+
+func (f *file) prepareAttr(a *driver.Attr) (r readyAttr, err error) {
+	if a.Name == "" {
+		return r, errors.New("the name is empty")
+	}
+	if _, err := cName(a.Name); err != nil {
+		return r, err
+	}
+	r.Attr = a
+	if r.element, err = f.stock.elementFor(&a.Type); err != nil {
+		return r, err
+	}
+	n := driver.Box{Count: a.Shape}.Len()
+	if a.Null {
+		n = 0
+	}
+	padded := func(n int) int { return (n + 7) &^ 7 }
+	const header, keyPrefix = 8, 2
+	room := maxAttrSize - header - padded(len(a.Name)+1) - padded(r.element.messageSize-keyPrefix) - (8 + 16*len(a.Shape))
+	if size := n * r.element.diskSize; size > room {
+		return r, fmt.Errorf("it takes %d bytes, and HDF5's limit of 64 KiB for an attribute leaves room for %d; store it as a dataset", size, max(room, 0))
+	}
+	if n > 0 {
+		r.raw, err = f.encode(r.element, &a.Data, n)
+	}
+	return r, err
+}
+
+// putAttrs writes attrs, or none of them if one is refused.
+func (f *file) putAttrs(o *object, attrs []driver.Attr, replace bool) error {
+	ready := make([]readyAttr, 0, 16)
+	for i := range attrs {
+		if err := contract.Attr(&attrs[i]); err != nil {
+			return err
+		}
+		r, err := f.prepareAttr(&attrs[i])
+		if err != nil {
+			return fmt.Errorf("attribute %q: %w", attrs[i].Name, err)
+		}
+		ready = append(ready, r)
+	}
+	id, err := f.handle(o)
+	if err != nil {
+		return err
+	}
+	for _, r := range ready {
+		space, err := f.stock.space(r.Shape, nil, r.Null)
+		if err == nil {
+			err = check(C.hg_put_attr(id, lib.text(r.Name), C.bool(replace), r.element.id, space, buffer(r.raw)))
+		}
+		if err != nil {
+			return fmt.Errorf("attribute %q: %w", r.Name, err)
+		}
+	}
+	return nil
+}
+
+func (f *file) SetAttrs(ctx context.Context, path string, attrs []driver.Attr) error {
+	return f.call(ctx, toWrite, "set attributes of", path, func() error {
+		o, err := f.find(path)
+		if err != nil {
+			return err
+		}
+		return f.putAttrs(o, attrs, true)
+	})
+}
+
+func (f *file) RemoveAttr(ctx context.Context, path, name string) error {
+	return f.call(ctx, toWrite, "remove attribute of", path, func() error {
+		_, id, err := f.reach(path)
+		if err != nil {
+			return err
+		}
+		attr, err := cName(name)
+		if err != nil || C.H5Aexists(id, attr) == 0 {
+			return fmt.Errorf("attribute %q: %w", name, fs.ErrNotExist)
+		}
+		return check(C.H5Adelete(id, attr))
+	})
+}

@@ -1,0 +1,143 @@
+//go:build cgo && unix
+
+package hdf5
+
+// #include "shim.h"
+import "C"
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
+)
+
+func (f *file) Node(ctx context.Context, path string) (n *driver.Node, err error) {
+	err = f.call(ctx, toRead, "describe", path, func() error {
+		o, err := f.find(path)
+		if errors.Is(err, errIsLink) {
+			n, err = f.describeLink(path, lib.link)
+		} else if err == nil {
+			n, err = f.describe(o)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return n, nil
+}
+
+func (f *file) describe(o *object) (*driver.Node, error) {
+	id, err := f.handle(o)
+	if err == nil {
+		err = check(C.hg_object_info(id, &lib.object))
+	}
+	if err != nil {
+		return nil, err
+	}
+	n := &driver.Node{Kind: o.kind}
+	if lib.object.links > 1 {
+		n.ID = strconv.FormatUint(uint64(o.addr), 10)
+	}
+	switch o.kind {
+	case driver.Dataset:
+		d, _, err := f.datasetOf(o)
+		if err != nil {
+			return nil, err
+		}
+		n.Type, n.Shape, n.Null, n.Storage = d.typ, d.shape, d.null, d.storage
+	case driver.NamedType:
+		e, err := f.stock.elementOf(id)
+		if err != nil {
+			return nil, err
+		}
+		n.Type = e.typ
+	}
+	n.Attrs, err = f.attrs(o)
+	return n, err
+}
+
+func (f *file) describeLink(at string, link C.hg_link) (*driver.Node, error) {
+	s, err := f.slot(at)
+	if err != nil {
+		return nil, err
+	}
+	value := make([]byte, link.size+1)
+	if err := check(C.H5Lget_val(s.id, s.cName, pointer(value), link.size, C.H5P_DEFAULT)); err != nil {
+		return nil, err
+	}
+	switch link._type {
+	case C.H5L_TYPE_SOFT:
+		target, _, _ := strings.Cut(string(value), "\x00")
+		if !path.IsAbs(target) {
+			target = path.Dir(at) + "/" + target
+		}
+		return &driver.Node{Kind: driver.SoftLink, Target: tidy(target)}, nil
+	case C.H5L_TYPE_EXTERNAL:
+		// A byte of flags comes before the two names.
+		file, rest, _ := strings.Cut(string(value[1:]), "\x00")
+		target, _, _ := strings.Cut(rest, "\x00")
+		return &driver.Node{Kind: driver.ExternalLink, TargetFile: file, Target: tidy(target)}, nil
+	}
+	return nil, fmt.Errorf("%w: a user-defined link of class %d", errors.ErrUnsupported, link._type)
+}
+
+// tidy returns the clean absolute form of a path in HDF5, where ".." is a name
+// like any other.
+func tidy(path string) string {
+	names := slices.DeleteFunc(strings.Split(path, "/"), func(name string) bool { return name == "" || name == "." })
+	return "/" + strings.Join(names, "/")
+}
+
+func (f *file) List(ctx context.Context, path string) (names []string, err error) {
+	err = f.call(ctx, toRead, "list", path, func() error {
+		o, id, err := f.reach(path)
+		if err != nil {
+			return err
+		}
+		if o.kind != driver.Group {
+			return contract.ErrNotGroup
+		}
+		if _, err := links(id, C.SIZE_MAX); err != nil {
+			return err
+		}
+		names = make([]string, 0, lib.names.count)
+		if o.members == nil {
+			o.members = make(map[string]address, lib.names.count)
+		}
+		for name, addr := range listedNames() {
+			if names = append(names, name); addr != 0 {
+				o.members[name] = addr
+			}
+		}
+		return nil
+	})
+	slices.Sort(names)
+	return names, err
+}
+
+// StoredSize leaves out the characters of variable-length strings, which HDF5
+// keeps in heaps that all objects share.
+func (f *file) StoredSize(ctx context.Context, path string) (size int64, err error) {
+	err = f.run(ctx, toRead, "measure", path, func() error {
+		v, err := f.view(path)
+		if err == nil {
+			err = v.flush(ctx)
+		}
+		if err != nil {
+			return err
+		}
+		return v.locked(func(id C.hid_t) error {
+			size = int64(C.H5Dget_storage_size(id))
+			return nil
+		})
+	})
+	return size, err
+}

@@ -1,0 +1,216 @@
+//go:build cgo && unix
+
+#include "shim.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+// The outermost message of an error says what failed, and the innermost why.
+static char what[256], why[512];
+static bool failed;
+
+static herr_t keep_frame(unsigned depth, const H5E_error2_t *frame, void *unused) {
+	// A fruitless search for plugins hides the message that names the filter.
+	if (frame->maj_num == H5E_PLUGIN || !frame->desc) return 0;
+	if (depth == 0)
+		snprintf(what, sizeof what, "%s", frame->desc);
+	else
+		snprintf(why, sizeof why, ": %s", frame->desc);
+	return 0;
+}
+
+static herr_t keep_error(hid_t stack, void *unused) {
+	if (!failed) {
+		failed = true;
+		what[0] = why[0] = 0;
+		H5Ewalk2(stack, H5E_WALK_DOWNWARD, keep_frame, NULL);
+	}
+	return 0;
+}
+
+void hg_enter(void) {
+	failed = false;
+	H5Eset_auto2(H5E_DEFAULT, keep_error, NULL);
+}
+
+const char *hg_take_error(void) {
+	static char message[sizeof what + sizeof why];
+	if (!failed) return "";
+	failed = false;
+	snprintf(message, sizeof message, "%s%s", what, why);
+	return message;
+}
+
+#if H5_VERSION_GE(1, 12, 0)
+// A token of a native file is the address, least significant byte first.
+static haddr_t token_addr(const H5O_token_t *token) {
+	haddr_t addr = 0;
+	for (int i = sizeof addr; i-- > 0;) addr = addr << 8 | token->__data[i];
+	return addr;
+}
+
+hid_t hg_open_object(hid_t file, haddr_t addr) {
+	H5O_token_t token = {0};
+	for (size_t i = 0; i < sizeof addr; i++) token.__data[i] = addr >> 8 * i;
+	return H5Oopen_by_token(file, token);
+}
+
+typedef H5O_info2_t object_info;
+typedef H5L_info2_t link_info;
+#define get_object_info H5Oget_info3
+#define get_link_info H5Lget_info2
+#define iterate_links H5Literate2
+#define OBJECT_ADDR(info) token_addr(&(info).token)
+#define LINK_ADDR(info) token_addr(&(info).u.token)
+#else
+hid_t hg_open_object(hid_t file, haddr_t addr) { return H5Oopen_by_addr(file, addr); }
+
+typedef H5O_info_t object_info;
+typedef H5L_info_t link_info;
+#define get_object_info H5Oget_info2
+#define get_link_info H5Lget_info
+#define iterate_links H5Literate
+#define OBJECT_ADDR(info) (info).addr
+#define LINK_ADDR(info) (info).u.address
+#endif
+
+herr_t hg_object_info(hid_t object, hg_object *out) {
+	object_info info;
+	if (get_object_info(object, &info, H5O_INFO_BASIC) < 0) return -1;
+	*out = (hg_object){OBJECT_ADDR(info), info.type, info.rc};
+	return 0;
+}
+
+htri_t hg_link_info(hid_t group, const char *name, hg_link *out) {
+	link_info info;
+	if (get_link_info(group, name, &info, H5P_DEFAULT) < 0) {
+		if (H5Lexists(group, name, H5P_DEFAULT) != 0) return -1;
+		failed = false;
+		return 0;
+	}
+	*out = (hg_link){.type = info.type};
+	if (info.type == H5L_TYPE_HARD)
+		out->addr = LINK_ADDR(info);
+	else
+		out->size = info.u.val_size;
+	return 1;
+}
+
+static herr_t add_name(hg_names *out, haddr_t addr, const char *name) {
+	if (out->count++ == out->limit) return 1;
+	size_t size = strlen(name) + 1, used = out->used + sizeof addr + size;
+	if (used > out->room) {
+		char *bytes = realloc(out->bytes, 2 * used);
+		if (!bytes) return -1;
+		out->bytes = bytes, out->room = 2 * used;
+	}
+	memcpy(out->bytes + out->used, &addr, sizeof addr);
+	memcpy(out->bytes + out->used + sizeof addr, name, size);
+	out->used = used;
+	return 0;
+}
+
+static herr_t add_link(hid_t group, const char *name, const link_info *info, void *out) {
+	return add_name(out, info->type == H5L_TYPE_HARD ? LINK_ADDR(*info) : 0, name);
+}
+
+static herr_t add_attr(hid_t object, const char *name, const H5A_info_t *info, void *out) {
+	return add_name(out, 0, name);
+}
+
+herr_t hg_list_links(hid_t group, size_t limit, hg_names *out) {
+	out->used = out->count = 0, out->limit = limit;
+	return iterate_links(group, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, add_link, out);
+}
+
+herr_t hg_list_attrs(hid_t object, hg_names *out) {
+	out->used = out->count = 0, out->limit = SIZE_MAX;
+	return H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, add_attr, out);
+}
+
+herr_t hg_type_key(hid_t type, hg_array *out) {
+	static char *key;
+	static size_t room;
+	size_t size = 0;
+	if (H5Tencode(type, NULL, &size) < 0) return -1;
+	if (size > room) {
+		char *larger = realloc(key, size);
+		if (!larger) return -1;
+		key = larger, room = size;
+	}
+	if (H5Tencode(type, key, &size) < 0) return -1;
+	out->type = type, out->key = key, out->key_size = size;
+	return 0;
+}
+
+// describe takes over type and space.
+static herr_t describe(hid_t type, hid_t space, hg_array *out) {
+	out->rank = space < 0 ? -1 : H5Sget_simple_extent_dims(space, out->shape, out->max_shape);
+	out->null = out->rank == 0 && H5Sget_simple_extent_type(space) == H5S_NULL;
+	if (space >= 0) H5Sclose(space);
+	if (type < 0) return -1;
+	if (out->rank >= 0 && hg_type_key(type, out) >= 0) return 0;
+	H5Tclose(type);
+	return -1;
+}
+
+herr_t hg_dataset_info(hid_t dataset, hg_array *out) {
+	return describe(H5Dget_type(dataset), H5Dget_space(dataset), out);
+}
+
+hid_t hg_open_attr(hid_t object, const char *name, hg_array *out) {
+	hid_t attr = H5Aopen(object, name, H5P_DEFAULT);
+	if (attr < 0 || describe(H5Aget_type(attr), H5Aget_space(attr), out) >= 0) return attr;
+	H5Aclose(attr);
+	return -1;
+}
+
+herr_t hg_finish_attr(hid_t attr, hid_t type, char *buf) {
+	herr_t status = buf ? H5Aread(attr, type, buf) : 0;
+	H5Tclose(type);
+	return H5Aclose(attr) < 0 ? -1 : status;
+}
+
+herr_t hg_put_attr(hid_t object, const char *name, bool replace, hid_t type, hid_t space, const char *buf) {
+	htri_t exists = replace ? H5Aexists(object, name) : 0;
+	if (exists < 0 || (exists && H5Adelete(object, name) < 0)) return -1;
+	hid_t attr = H5Acreate2(object, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
+	if (attr < 0) return -1;
+	herr_t status = buf ? H5Awrite(attr, type, buf) : 0;
+	return H5Aclose(attr) < 0 ? -1 : status;
+}
+
+herr_t hg_transfer(hid_t dataset, bool write, hid_t type, hid_t dxpl, int rank, const hsize_t *start, const hsize_t *count, char *buf) {
+	hid_t memory = H5S_ALL, file = H5S_ALL;
+	herr_t status = 0;
+	if (rank > 0) {
+		memory = H5Screate_simple(rank, count, NULL), file = H5Dget_space(dataset);
+		status = H5Sselect_hyperslab(file, H5S_SELECT_SET, start, NULL, count, NULL);
+	}
+	if (status >= 0)
+		status = write ? H5Dwrite(dataset, type, memory, file, dxpl, buf) : H5Dread(dataset, type, memory, file, dxpl, buf);
+	if (rank > 0) H5Sclose(memory), H5Sclose(file);
+	return status;
+}
+
+herr_t hg_read_chunk(hid_t dataset, hg_store *s, const hsize_t *start, uint32_t *skipped, char *buf, size_t room) {
+	// Before version 2, libhdf5 reads as many bytes as the file claims.
+	s->guarded = buf, s->room = room;
+#if H5_VERSION_GE(2, 0, 0)
+	size_t size = room;
+	herr_t status = H5Dread_chunk2(dataset, H5P_DEFAULT, start, skipped, buf, &size) < 0 || size > room ? -1 : 0;
+#else
+	herr_t status = H5Dread_chunk(dataset, H5P_DEFAULT, start, skipped, buf);
+#endif
+	s->guarded = NULL;
+	return status;
+}
+
+herr_t hg_write_chunk(hid_t dataset, const hsize_t *start, uint32_t skipped, const char *buf, size_t size) {
+	return H5Dwrite_chunk(dataset, H5P_DEFAULT, skipped, start, size, buf);
+}
+
+hg_classes hg_plist_classes(void) {
+	return (hg_classes){H5P_GROUP_CREATE, H5P_DATASET_ACCESS, H5P_DATASET_XFER};
+}

@@ -1,0 +1,172 @@
+//go:build cgo && unix
+
+package hdf5
+
+// #include "shim.h"
+import "C"
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+
+	"github.com/hdmfgen/hdmfgen/internal/chunk"
+	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
+)
+
+// slabSize is about how many bytes move in one step. Between steps a transfer
+// can be cancelled, and other goroutines can use libhdf5.
+const slabSize = 8 << 20
+
+func (f *file) Read(ctx context.Context, path string, box driver.Box, dst driver.Data) error {
+	return f.run(ctx, toRead, "read", path, func() error {
+		v, err := f.view(path)
+		if err != nil {
+			return err
+		}
+		if empty, err := v.checkTransfer(box, dst); empty || err != nil {
+			return err
+		}
+		if v.array != nil {
+			return v.array.Read(ctx, v.shape, box, dst)
+		}
+		if first, ok := unbroken(v.shape, box); ok && v.offset > 0 {
+			return f.readAt(ctx, dst.Bytes, v.offset+int64(first)*int64(v.size))
+		}
+		return v.eachSlab(ctx, box, dst, v.readSlab)
+	})
+}
+
+func (f *file) Write(ctx context.Context, path string, box driver.Box, src driver.Data) error {
+	return f.run(ctx, toWrite, "write", path, func() error {
+		v, err := f.view(path)
+		if err != nil {
+			return err
+		}
+		if empty, err := v.checkTransfer(box, src); empty || err != nil {
+			return err
+		}
+		if v.layout == C.H5D_VIRTUAL {
+			return fmt.Errorf("%w: writing to a virtual dataset", errors.ErrUnsupported)
+		}
+		if v.array != nil {
+			return v.array.Write(ctx, v.shape, box, src)
+		}
+		return v.eachSlab(ctx, box, src, v.writeSlab)
+	})
+}
+
+func (d *dataset) checkTransfer(box driver.Box, data driver.Data) (empty bool, err error) {
+	switch {
+	case d.typ.Kind == dtype.Other:
+		return false, fmt.Errorf("%w: the elements are of a type that Go cannot hold: %s", errors.ErrUnsupported, d.typ.Tag)
+	case d.external:
+		// The file could name any file on this machine.
+		return false, fmt.Errorf("%w: the contents are in external raw files; h5repack brings them inside", errors.ErrUnsupported)
+	case d.null:
+		return true, contract.Data(d.typ, []int{0}, data)
+	}
+	if d.array == nil && len(d.filters()) > 0 {
+		if _, err := chunk.Size(d.storage.Chunks, d.diskSize); err != nil {
+			return false, err
+		}
+	}
+	return box.Len() == 0, contract.Box(d.typ, d.shape, box, data)
+}
+
+// unbroken returns the position of box's first element, if the rest follow it.
+func unbroken(shape []int, box driver.Box) (first int, ok bool) {
+	several := false
+	for i, n := range shape {
+		if several && box.Count[i] != n {
+			return 0, false
+		}
+		several = several || box.Count[i] > 1
+		first = first*n + box.Start[i]
+	}
+	return first, true
+}
+
+// readAt reads straight from the disk, on all cores.
+func (f *file) readAt(ctx context.Context, dst []byte, offset int64) error {
+	slabs := (len(dst) + slabSize - 1) / slabSize
+	return chunk.Parallel(ctx, slabs, runtime.GOMAXPROCS(0), func(_ context.Context, i int) error {
+		from := i * slabSize
+		_, err := f.disk.ReadAt(dst[from:min(from+slabSize, len(dst))], offset+int64(from))
+		if errors.Is(err, io.EOF) {
+			return errors.New("the file is truncated")
+		}
+		return cause(err)
+	})
+}
+
+// eachSlab calls move under lib for runs of the rows of box.
+func (v *view) eachSlab(ctx context.Context, box driver.Box, data driver.Data, move func(C.hid_t, driver.Box, driver.Data) error) error {
+	if len(box.Count) == 0 || box.Len()*v.size <= slabSize {
+		return v.locked(func(id C.hid_t) error { return move(id, box, data) })
+	}
+	rowLen, end := box.Len()/box.Count[0], box.Start[0]+box.Count[0]
+	rows := max(slabSize/(rowLen*v.size), 1)
+	if chunks := v.storage.Chunks; chunks != nil {
+		rows = max(rows/chunks[0], 1) * chunks[0]
+	}
+	slab := driver.Box{Start: slices.Clone(box.Start), Count: slices.Clone(box.Count)}
+	for ; slab.Start[0] < end; slab.Start[0] += slab.Count[0] {
+		slab.Count[0] = min(rows-slab.Start[0]%rows, end-slab.Start[0])
+		from := (slab.Start[0] - box.Start[0]) * rowLen
+		err := ctx.Err()
+		if err == nil {
+			err = v.locked(func(id C.hid_t) error { return move(id, slab, data.Slice(v.typ, from, from+slab.Len())) })
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (v *view) readSlab(id C.hid_t, box driver.Box, dst driver.Data) error {
+	if v.packed {
+		clear(dst.Bytes) // libhdf5 leaves unwritten elements alone if told never to fill
+		return v.transfer(id, false, box, dst.Bytes)
+	}
+	raw := lib.alloc(box.Len() * v.size)
+	clear(raw)
+	if err := v.transfer(id, false, box, raw); err != nil {
+		return err
+	}
+	d := decoder{f: v.f, owner: v.o}
+	d.all(v.element, raw, &dst)
+	return d.err
+}
+
+func (v *view) writeSlab(_ C.hid_t, box driver.Box, src driver.Data) error {
+	raw, err := v.f.encode(v.element, &src, box.Len())
+	if err != nil {
+		return err
+	}
+	id, err := v.f.handle(v.o) // finding the targets of references may have closed it
+	if err != nil {
+		return err
+	}
+	return v.transfer(id, true, box, raw)
+}
+
+func (v *view) transfer(id C.hid_t, write bool, box driver.Box, raw []byte) error {
+	properties, rank := C.hid_t(C.H5P_DEFAULT), len(box.Count)
+	if box.Len()*max(v.size, v.diskSize) <= smallTransfer {
+		properties = idOf(v.f.stock.smallTransfer)
+	}
+	if slices.Equal(box.Count, v.o.dataset.shape) && v.layout != C.H5D_VIRTUAL {
+		rank = 0
+	}
+	if C.hg_transfer(id, C.bool(write), v.id, properties, C.int(rank), cDims(box.Start), cDims(box.Count), buffer(raw)) < 0 {
+		return v.filters().blame(lastError())
+	}
+	return nil
+}
