@@ -53,6 +53,8 @@ type Contents struct {
 	Blob bool
 	// OneRow marks a stored scalar that stands for an array of one element.
 	OneRow bool
+	// Provisional marks an empty column whose type and shape are a guess.
+	Provisional bool
 	// Err is why the array is unusable.
 	Err error
 }

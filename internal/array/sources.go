@@ -25,10 +25,11 @@ type Window struct {
 // Cut returns the part box of s, without the dimensions that are not in kept.
 func (s *Store) Cut(box driver.Box, kept []int) *Store {
 	of := s.Snapshot()
-	c := Contents{Type: of.Type, Refs: of.Refs, Blob: of.Blob, Source: &Window{s, of.Type, box, kept}}
+	c := Contents{Type: of.Type, Refs: of.Refs, Source: &Window{s, of.Type, box, kept}}
 	for _, dim := range kept {
 		c.Shape = append(c.Shape, box.Count[dim])
 	}
+	c.Blob = len(kept) == 1 && (of.Blob || of.Type.Equal(dtype.Binary()))
 	if len(kept) > 0 {
 		c.Storage = driver.Storage{Compression: of.Storage.Compression, Level: of.Storage.Level, Shuffle: of.Storage.Shuffle}
 	}

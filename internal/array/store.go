@@ -36,6 +36,8 @@ type Store struct {
 	drainAt int
 	// grower is Source, if that is a Grower.
 	grower Grower
+	// version counts the changes other than added rows.
+	version int
 }
 
 // New returns a store that starts as c.
@@ -135,6 +137,7 @@ func (s *Store) Attach(was *Contents, source Source, n *driver.Node) {
 
 func (s *Store) setDrain() {
 	s.drainAt = 0
+	s.version++
 	c := &s.c
 	// References wait for a save, by when their targets have a path.
 	if s.grower, _ = c.Source.(Grower); s.grower != nil && !c.Restyled && len(c.Shape) > 0 && c.Storage.MaxShape != nil &&
@@ -203,11 +206,12 @@ func (s *Store) Append(ctx context.Context, d driver.Data, t *dtype.Type, rows i
 	return nil
 }
 
-// Halted returns the reason why the array takes no more rows, or nil.
-func (s *Store) Halted() error {
+// Status returns the number of rows, a number that differs after any change but
+// added rows, and the reason why the array takes no more rows, if there is one.
+func (s *Store) Status() (rows, version int, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.halted()
+	return s.c.Rows(), s.version, s.halted()
 }
 
 func (s *Store) halted() error {

@@ -92,30 +92,3 @@ func (s *Store) AppendValues(ctx context.Context, values reflect.Value) error {
 	}
 	return s.Append(ctx, d, &c.Type, rows)
 }
-
-// Handle is embedded in the public array and blob types. Its methods are
-// unexported so that they add nothing to the public API.
-type Handle struct{ s *Store }
-
-func (h *Handle) handle() *Handle { return h }
-
-// Holder is a type that embeds Handle.
-type Holder interface{ handle() *Handle }
-
-// Of returns the store behind h, or nil if h is nil or was never given one.
-func Of(h Holder) *Store {
-	if elem.IsNil(reflect.ValueOf(h)) {
-		return nil
-	}
-	return h.handle().s
-}
-
-// Bind gives h its store and returns h.
-func Bind[H Holder](h H, s *Store) H {
-	h.handle().s = s
-	return h
-}
-
-// Wrap returns the public value that suits a store: a blob, or an array of the
-// Go type that its elements have. Package hdmf, which has those types, sets it.
-var Wrap func(*Store) Holder

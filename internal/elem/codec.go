@@ -152,6 +152,15 @@ func memory(values reflect.Value) []byte {
 	return unsafe.Slice((*byte)(values.UnsafePointer()), values.Len()*int(values.Type().Elem().Size()))
 }
 
+// Unnest returns the shape and the element type of nested Go arrays. An array
+// of bytes is one opaque element.
+func Unnest(t reflect.Type) (dims []int, element reflect.Type) {
+	for ; t.Kind() == reflect.Array && t.Elem().Kind() != reflect.Uint8; t = t.Elem() {
+		dims = append(dims, t.Len())
+	}
+	return dims, t
+}
+
 // One returns the addressable value v as a slice of one element.
 func One(v reflect.Value) reflect.Value {
 	return reflect.SliceAt(v.Type(), v.Addr().UnsafePointer(), 1)

@@ -60,6 +60,33 @@ func (c *Codec) Encode(values reflect.Value, to dtype.Type, refs *Refs) (driver.
 	return Recode(d, c.Type, to, false)
 }
 
+// AppendTo adds the slice values to d in the stored type to, if every one of
+// them survives that. It allocates nothing of its own in the common cases.
+func (c *Codec) AppendTo(d *driver.Data, values reflect.Value, to *dtype.Type, refs *Refs) error {
+	if raw, ok := c.Direct(values, *to); ok {
+		d.Bytes = append(d.Bytes, raw...)
+		return nil
+	}
+	if c.class == text && to.Kind == dtype.Text {
+		for i := range values.Len() {
+			s := values.Index(i).String()
+			if fault := textFault(s, *to); fault != "" {
+				return fmt.Errorf("the text %.40q %s", s, fault)
+			}
+			d.Strings = append(d.Strings, s)
+		}
+		return nil
+	}
+	more, err := c.Encode(values, *to, refs)
+	if err == nil {
+		err = CheckText(more, *to)
+	}
+	if err == nil {
+		Append(d, more)
+	}
+	return err
+}
+
 // IsNil reports whether v is a nil pointer or interface, or an interface that
 // holds a nil pointer.
 func IsNil(v reflect.Value) bool {

@@ -67,15 +67,7 @@ func (f *Field) Store(v reflect.Value) *array.Store {
 }
 
 // SetStore puts s in a Lazy field of v.
-func (f *Field) SetStore(v reflect.Value, s *array.Store) {
-	if f.Type.Kind() == reflect.Interface {
-		f.In(v).Set(reflect.ValueOf(array.Wrap(s)))
-		return
-	}
-	p := reflect.New(f.Type.Elem())
-	array.Bind(p.Interface().(array.Holder), s)
-	f.In(v).Set(p)
-}
+func (f *Field) SetStore(v reflect.Value, s *array.Store) { array.Assign(f.In(v), s) }
 
 // Object returns the object in a field of v, or nil.
 func (f *Field) Object(v reflect.Value) Object {
@@ -181,17 +173,14 @@ func ensure(nodes *[]*Node, key string) *Node {
 	return n
 }
 
-var (
-	arrayHolder = reflect.TypeFor[array.Holder]()
-	setHolder   = reflect.TypeFor[interface{ setHandle() *SetHandle }]()
-)
+var setHolder = reflect.TypeFor[interface{ setHandle() *SetHandle }]()
 
 func newField(sf reflect.StructField, index []int) (f *Field, err error) {
 	t := sf.Type
 	f = &Field{Name: sf.Name, Type: t, index: index}
 	element := t
 	switch {
-	case t.Implements(arrayHolder):
+	case array.IsHolder(t):
 		f.Form, element = Lazy, nil
 		if t.Kind() == reflect.Pointer {
 			element = typeArgument(t.Elem())

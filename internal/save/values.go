@@ -178,7 +178,7 @@ func (p *plan) settleType(c *array.Contents, rule *hdmfimpl.Rule, stored bool) (
 	case c.Blob && elem.IsByte(t) && (rule == nil || rule.Numpy == ""):
 		t = p.Binary.elementType()
 	case rule != nil:
-		t = p.typeUnder(t, rule)
+		t = elem.TypeUnder(t, rule, p.Binary.elementType())
 	}
 	if lacksUnit(t) {
 		return t, errors.New("a datetime64 or timedelta64 needs a unit; pin one with dtype_numpy, or give one with StoredAs")
@@ -190,38 +190,6 @@ func lacksUnit(t dtype.Type) bool {
 	return (t.Kind == dtype.Datetime || t.Kind == dtype.Timedelta) && t.Unit == "" ||
 		t.Elem != nil && lacksUnit(*t.Elem) ||
 		slices.ContainsFunc(t.Fields, func(f dtype.Field) bool { return lacksUnit(f.Type) })
-}
-
-// typeUnder returns the type that rule asks for elements of type t to be
-// stored in. A type that cannot be made to fit is left for the check to report.
-func (p *plan) typeUnder(t dtype.Type, rule *hdmfimpl.Rule) dtype.Type {
-	switch {
-	case t.Kind == dtype.Struct:
-		t.Fields = slices.Clone(t.Fields)
-		for i, f := range t.Fields {
-			if at := slices.IndexFunc(rule.Fields, func(r hdmfimpl.Rule) bool { return r.Path == f.Name }); at >= 0 {
-				t.Fields[i].Type = p.typeUnder(f.Type, &rule.Fields[at])
-			}
-		}
-	case t.Kind == dtype.Array:
-		t.Elem = new(p.typeUnder(*t.Elem, rule))
-	case rule.Numpy != "":
-		if pinned, err := dtype.Parse(rule.Numpy); err == nil && elem.Convertible(t, pinned) {
-			if rule.DType == "binary" && pinned.Size == 1 {
-				return p.Binary.elementType()
-			}
-			return pinned
-		}
-	case t.Kind == dtype.Text:
-		t.UTF8 = t.UTF8 && rule.DType != "ascii" && rule.DType != "isodatetime"
-	case rule.DType == "binary" && elem.IsByte(t):
-		return p.Binary.elementType()
-	default:
-		if least, ok := dtype.FromName(rule.DType); ok && least.Kind == t.Kind && least.Size > t.Size {
-			return least
-		}
-	}
-	return t
 }
 
 // implied returns the fixed or default value of m, in the type of field's
@@ -246,7 +214,7 @@ func (p *plan) implied(field *graph.Field, m *layout.Member) (driver.Attr, bool)
 	if !ok || !elem.Convertible(a.Type, t) {
 		t = a.Type
 	}
-	t = p.typeUnder(t, &m.Rule)
+	t = elem.TypeUnder(t, &m.Rule, p.Binary.elementType())
 	// The nearest float is what a decimal in a schema means.
 	d, err := elem.Recode(a.Data, a.Type, t, t.Kind == dtype.Float)
 	if err != nil {

@@ -1,0 +1,171 @@
+package table
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"iter"
+	"reflect"
+
+	"github.com/hdmfgen/hdmfgen/internal/graph"
+)
+
+// Column is one column of a table, seen as cells of type Cell. It reads only
+// the rows that are asked for. A column that the table lacks gives errors that
+// match [io/fs.ErrNotExist].
+type Column[Cell any] struct {
+	table Table
+	name  string
+}
+
+// Col returns the column of that name. See the package's comment for Cell.
+func Col[Cell any](t Table, name string) *Column[Cell] { return &Column[Cell]{t, name} }
+
+// Cell returns the cell of a row, counting from 0.
+func (c *Column[Cell]) Cell(ctx context.Context, row int) (cell Cell, err error) {
+	cells, err := c.read(ctx, func(*source) (int, int) { return row, 1 })
+	if err != nil {
+		return cell, err
+	}
+	return cells[0], nil
+}
+
+// Read returns the cell of every row.
+func (c *Column[Cell]) Read(ctx context.Context) ([]Cell, error) {
+	return c.read(ctx, func(s *source) (int, int) { return 0, s.rows() })
+}
+
+func (c *Column[Cell]) read(ctx context.Context, rows func(*source) (first, count int)) ([]Cell, error) {
+	if graph.IsNil(c.table) {
+		return nil, errNilTable
+	}
+	t := graph.StateOf(c.table)
+	t.Rows.RLock()
+	s, err := openSource(ctx, t, c.name)
+	t.Rows.RUnlock()
+	if s == nil && err == nil {
+		err = errNoColumn
+	}
+	var cells reflect.Value
+	if err == nil {
+		first, count := rows(s)
+		cells, err = s.cells(ctx, reflect.TypeFor[Cell](), first, count)
+	}
+	if err != nil {
+		return nil, columnError(t, c.name, err)
+	}
+	return cells.Interface().([]Cell), nil
+}
+
+var errNoColumn = fmt.Errorf("the table has none of that name: %w", fs.ErrNotExist)
+
+func columnError(t *graph.State, name string, err error) error {
+	return fmt.Errorf("%s, column %q: %w", describe(t), name, err)
+}
+
+// Rows yields the rows that t has now, and stops after an error. It reads only
+// the columns that R names. A field stays nil if the table lacks its column; one
+// that cannot be nil makes that an error.
+func Rows[R any](ctx context.Context, t Table) iter.Seq2[R, error] {
+	return func(yield func(R, error) bool) {
+		var none R
+		if graph.IsNil(t) {
+			yield(none, errNilTable)
+			return
+		}
+		r := new(rowReader)
+		count, err := r.open(ctx, graph.StateOf(t), reflect.TypeFor[R](), nil)
+		for first, step := 0, 16; err == nil && first < count; {
+			rows := make([]R, min(step, count-first))
+			if step, err = r.read(ctx, reflect.ValueOf(rows), first); err != nil {
+				break
+			}
+			for _, row := range rows {
+				if !yield(row, nil) {
+					return
+				}
+			}
+			first += len(rows)
+		}
+		if err != nil {
+			yield(none, err)
+		}
+	}
+}
+
+// rowReader reads the columns of a row struct.
+type rowReader struct{ columns []rowColumn }
+
+type rowColumn struct {
+	field
+	*source
+	table *graph.State
+}
+
+// open adds the columns of t, for a row struct that is at outer in the whole
+// row. It returns the number of rows.
+func (r *rowReader) open(ctx context.Context, t *graph.State, row reflect.Type, outer []int) (int, error) {
+	fields, err := fieldsOf(row)
+	if err != nil {
+		return 0, err
+	}
+	t.Rows.RLock()
+	defer t.Rows.RUnlock()
+	count := length(t)
+	for _, f := range fields {
+		f.index = append(outer[:len(outer):len(outer)], f.index...)
+		if f.isCategory() {
+			err = r.openCategory(ctx, t, f, count)
+		} else {
+			err = r.openColumn(ctx, t, f, count)
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+	return count, nil
+}
+
+func (r *rowReader) openColumn(ctx context.Context, t *graph.State, f field, count int) error {
+	s, err := openSource(ctx, t, f.name)
+	switch {
+	case s != nil:
+		r.columns = append(r.columns, rowColumn{f, s, t})
+	case err != nil:
+		return columnError(t, f.name, err)
+	case !canBeNil(f.typ) && count > 0:
+		return columnError(t, f.name, errNoColumn)
+	}
+	return nil
+}
+
+func (r *rowReader) openCategory(ctx context.Context, t *graph.State, f field, count int) error {
+	child, err := t.Child(ctx, f.name)
+	if category, ok := child.(Table); ok {
+		_, err = r.open(ctx, graph.StateOf(category), f.typ, f.index)
+	} else if err == nil && count > 0 {
+		err = fmt.Errorf("%s has no category %q: %w", describe(t), f.name, fs.ErrNotExist)
+	}
+	return err
+}
+
+// batchBytes is about how much of a table is in memory while its rows are read.
+const batchBytes = 4 << 20
+
+// read fills the slice rows from the row first on, and returns how many rows to
+// read next.
+func (r *rowReader) read(ctx context.Context, rows reflect.Value, first int) (int, error) {
+	weight := rows.Len() * max(int(rows.Type().Elem().Size()), 1)
+	for _, c := range r.columns {
+		c.weight = 0
+		cells, err := c.cells(ctx, c.typ, first, rows.Len())
+		if err != nil {
+			return 0, columnError(c.table, c.name, err)
+		}
+		for i := range rows.Len() {
+			rows.Index(i).FieldByIndex(c.index).Set(cells.Index(i))
+		}
+		weight += c.weight
+	}
+	return max(min(16*rows.Len(), rows.Len()*batchBytes/weight), 1), nil
+}

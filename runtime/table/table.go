@@ -1,0 +1,189 @@
+// Package table is a typed view of hdmf-common's DynamicTable and the types
+// that extend it.
+//
+// A row is a struct with an hdmf tag on each field, which names its column.
+// Bindings have one for each table type; embed it to add columns of your own,
+// and describe those with a doc tag:
+//
+//	type Trial struct {
+//		core.TimeIntervalsRow
+//		Correct bool `hdmf:"correct" doc:"Whether the choice was right."`
+//	}
+//
+// The Go type of a field, or of a [Column], says what a cell is:
+//
+//	float64, string, ...   one value; an object is a reference, a struct a compound
+//	int                    also the row number in a column that is a region
+//	*T                     a cell of a column that the table need not have
+//	[]T, [][]T             a ragged or doubly ragged cell
+//	[]byte, *hdmf.Blob     one blob
+//	[3]T, hdmf.AnyArray    a cell with more dimensions, alike in every row
+//	any                    whatever the column holds
+//	a row struct           the row of a category, in an aligned table
+//
+// Columns stay ordinary objects, in the table's fields or in its Items. The
+// functions here may be called from several goroutines, and during a Save.
+package table
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/hdmfgen/hdmfgen/internal/array"
+	"github.com/hdmfgen/hdmfgen/internal/graph"
+	"github.com/hdmfgen/hdmfgen/internal/layout"
+	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
+	"github.com/hdmfgen/hdmfgen/runtime/hdmfimpl"
+)
+
+// Table is a DynamicTable of any bindings, or a type that extends it.
+type Table interface {
+	hdmf.Object
+	// HDMFTable does nothing. It marks the types that are tables.
+	HDMFTable()
+}
+
+const (
+	idName      = "id"
+	indexSuffix = "_index"
+)
+
+var errNilTable = errors.New("the table is nil")
+
+// Len returns the number of rows in t, which may be nil.
+func Len(t Table) int {
+	if graph.IsNil(t) {
+		return 0
+	}
+	s := graph.StateOf(t)
+	s.Rows.RLock()
+	defer s.Rows.RUnlock()
+	return length(s)
+}
+
+// length needs s.Rows.
+func length(s *graph.State) int {
+	// The id is always in a field, so nothing is read.
+	if id, _ := s.Child(context.Background(), idName); id != nil {
+		if values := valuesOf(id); values != nil {
+			return max(values.Rows(), 0)
+		}
+	}
+	return 0
+}
+
+// Region returns a new DynamicTableRegion that selects rows of t by their
+// number. Bindings give it to each table as a method. With no rows it is the
+// start of a column of another table, to which [Append] adds.
+func Region(t Table, description string, rows ...int) hdmf.Object {
+	if graph.IsNil(t) {
+		panic("table: Region of a nil table")
+	}
+	region := commonType(graph.StateOf(t).Type(), "DynamicTableRegion").New().(hdmf.Object)
+	values := hdmf.Growable[int32]()
+	if len(rows) > 0 {
+		values = hdmf.View[int32](hdmf.Of(slices.Clone(rows)...))
+		if int(int32(slices.Max(rows))) == slices.Max(rows) && slices.Min(rows) >= 0 {
+			values.With(hdmf.StoredAs("<i4"))
+		}
+	}
+	setValues(region, array.Of(values))
+	setAttr(region, "description", description)
+	setAttr(region, "table", graph.StateOf(t).Object())
+	return region
+}
+
+// commonType returns a type from the namespace of the DynamicTable that t extends.
+func commonType(t *hdmfimpl.Type, name string) *hdmfimpl.Type {
+	var found *hdmfimpl.Type
+	for ; t != nil; t = layout.Parent(t) {
+		if t.Name == "DynamicTable" {
+			found = t.Namespace.Type(name)
+		}
+	}
+	return found
+}
+
+// attr returns the field of an attribute of o, or the zero Value.
+func attr(o graph.Object, name string) reflect.Value {
+	v, b := graph.StateOf(o).Struct()
+	if n := b.Root.Attr(name); n != nil {
+		return n.Field.In(v)
+	}
+	return reflect.Value{}
+}
+
+// setAttr sets the field of an attribute, if o has one that can hold value.
+func setAttr(o graph.Object, name string, value any) {
+	field, v := attr(o, name), reflect.ValueOf(value)
+	switch {
+	case !field.IsValid():
+	case v.Type().AssignableTo(field.Type()):
+		field.Set(v)
+	case field.Type() == reflect.PointerTo(v.Type()):
+		field.Set(reflect.New(v.Type()))
+		field.Elem().Set(v)
+	}
+}
+
+// names returns an attribute of o that lists names, and whether o has one.
+func names(o graph.Object, name string) (list []string, ok bool) {
+	if field := attr(o, name); field.IsValid() {
+		list, ok = field.Interface().([]string)
+	}
+	return list, ok
+}
+
+// referent returns the object that an attribute of o refers to, or nil.
+func referent(o graph.Object, name string) *graph.State {
+	if field := attr(o, name); field.IsValid() {
+		if target, ok := field.Interface().(graph.Object); ok && !graph.IsNil(target) {
+			return graph.StateOf(target)
+		}
+	}
+	return nil
+}
+
+func valuesOf(o graph.Object) *array.Store {
+	v, b := graph.StateOf(o).Struct()
+	if f := b.Root.Field; f != nil && f.Form == graph.Lazy {
+		return f.Store(v)
+	}
+	return nil
+}
+
+func setValues(o graph.Object, s *array.Store) {
+	v, b := graph.StateOf(o).Struct()
+	b.Root.Field.SetStore(v, s)
+}
+
+// chain returns the objects of a column: its data, then each index, the
+// outermost last. It is empty if the table has no such column.
+func chain(ctx context.Context, t *graph.State, name string) ([]graph.Object, error) {
+	var objects []graph.Object
+	for ; ; name += indexSuffix {
+		o, err := t.Child(ctx, name)
+		if o == nil {
+			return objects, err
+		}
+		if v, b := graph.StateOf(o).Struct(); b.Root.Field == nil || b.Root.Field.Form != graph.Lazy {
+			return nil, fmt.Errorf("%q is a %s, which is no column", name, v.Type())
+		}
+		// An ordinary column may have a name that ends like that of an index.
+		if len(objects) > 0 && !attr(o, "target").IsValid() {
+			return objects, nil
+		}
+		objects = append(objects, o)
+	}
+}
+
+// describe names a table in a message.
+func describe(t *graph.State) string {
+	if path := hdmf.Path(t.Object()); path != "" {
+		return "table " + path
+	}
+	return "table " + t.Type().Name
+}
