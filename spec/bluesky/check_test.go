@@ -2,7 +2,6 @@ package bluesky
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"reflect"
 	"strings"
@@ -154,7 +153,9 @@ func TestUnreadableFiles(t *testing.T) {
 		fmt.Fprintf(&wide, `"k%d":1,`, i)
 		fmt.Fprintf(&streams, `{"name":"s%d","data_keys":{}}`, i)
 	}
+	huge := `{"k":{"dtype":"number","shape":[],"source":"` + strings.Repeat("x", 5<<20) + `"}}`
 	for text, want := range map[string]string{
+		huge:                           "the schema would not load",
 		"":                             "in.json: error: the file holds no event descriptor",
 		`{"uid":"r"}`:                  "no event descriptor",
 		"{\"units\":\"\xb5m\"}":        "in.json:1:11: error: the text is neither UTF-8 nor UTF-16",
@@ -186,7 +187,7 @@ func (endlessSpace) Read(p []byte) (int, error) {
 }
 
 func TestFileSizeLimit(t *testing.T) {
-	found := Check("in.json", io.Reader(endlessSpace{}))
+	found := Check("in.json", endlessSpace{})
 	if !strings.Contains(fmt.Sprint(found), "limit of 256 MiB") {
 		t.Errorf("got %v", found)
 	}

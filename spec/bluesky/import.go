@@ -38,11 +38,24 @@ func Import(name string, r io.Reader, o ImportOptions) (map[string][]byte, spec.
 			streams = append(streams, s)
 		}
 	})
+	var types []byte
+	if in.errors == 0 {
+		types = streamsYAML(streams)
+		in.tryLoading(types)
+	}
 	if in.errors > 0 {
 		return nil, in.diagnostics()
 	}
-	namespace := namespaceYAML(cmp.Or(o.Namespace, "bluesky"))
-	return map[string][]byte{"namespace.yaml": namespace, streamsFile: streamsYAML(streams)}, in.diagnostics()
+	return map[string][]byte{"namespace.yaml": namespaceYAML(cmp.Or(o.Namespace, "bluesky")), streamsFile: types}, in.diagnostics()
+}
+
+// tryLoading keeps descriptors from becoming a schema that is past the limits
+// of schemas.
+func (in *input) tryLoading(types []byte) {
+	_, found := spec.Load(spec.Text(streamsFile, types), spec.Options{})
+	if i := slices.IndexFunc(found, func(d spec.Diagnostic) bool { return !d.Warning }); i >= 0 {
+		in.errorf(wholeFile, ruleLimit, "", "the schema would not load: %s", found[i].Message)
+	}
 }
 
 // stream holds keys that fit every descriptor of one name.

@@ -148,9 +148,9 @@ func (in *input) diagnostics() spec.Diagnostics {
 	return all
 }
 
-// shortLine returns the first line of text, or "" if that is too long to show.
+// shortLine returns the first line of text, or "" if that is too long to search.
 func shortLine(text string) string {
-	const longest = 200
+	const longest = 256 << 10
 	head := text[:min(len(text), longest+1)]
 	if end := strings.IndexAny(head, "\r\n"); end >= 0 {
 		return head[:end]

@@ -180,7 +180,9 @@ func (in *input) parseType(k *key, name string, at int, descr any) dtype.Type {
 	what := name + " of " + quote(k.name)
 	switch body := strings.TrimLeft(typestr, "<>|"); {
 	case err == nil:
-		if name == "dtype_numpy" && !isFlat(t) {
+		if !isFlat(t) && in.importing {
+			in.errorf(at, ruleUnsupported, "give each part a field of its own", "%s has nested or shaped fields, which a schema's compounds cannot", what)
+		} else if !isFlat(t) && name == "dtype_numpy" {
 			in.warnf(at, ruleNumpy, "give it as dtype_descr", "%s has nested or shaped fields, which event-model does not allow", what)
 		}
 	case !errors.Is(err, errors.ErrUnsupported):

@@ -181,8 +181,9 @@ func (k *key) original(datasetName string) (o original) {
 	if !reflect.DeepEqual(k.Shape, nullable(k.lengths)) {
 		o.Shape = k.Shape
 	}
-	// HDF5 has no UTF-32, so a file would not show that type.
-	if k.DTypeNumpy != nil && (!reflect.DeepEqual(k.DTypeNumpy, k.exact.Descr()) || k.exact.Contains(dtype.FixedUnicode)) {
+	// A file may hold UTF-32 as other text, and single opaque bytes as uint8.
+	hidden := k.exact.Contains(dtype.FixedUnicode) || k.exact.Typestr() == "|V1"
+	if k.DTypeNumpy != nil && (hidden || !reflect.DeepEqual(k.DTypeNumpy, k.exact.Descr())) {
 		o.DTypeNumpy = asJSON(k.DTypeNumpy)
 	}
 	return o
