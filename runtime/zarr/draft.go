@@ -53,13 +53,30 @@ func newStoreDraft(ctx context.Context, target Store) (draft, error) {
 		return &storeDraft{target: target, prefix: uniqueName() + "/"}, nil
 	case slices.ContainsFunc(top, func(e Entry) bool { return e.Name == unfinishedKey }):
 		err = removeAll(ctx, target, "")
-	case len(top) > 0:
-		err = errNotReplaceable
+	default:
+		err = checkEmpty(ctx, target, "", top)
 	}
 	if err == nil {
 		err = target.Put(ctx, unfinishedKey, nil)
 	}
 	return &storeDraft{target: target}, err
+}
+
+// checkEmpty passes over empty folders, which some object stores keep listing.
+func checkEmpty(ctx context.Context, s Store, prefix string, entries []Entry) error {
+	for _, e := range entries {
+		if !strings.HasSuffix(e.Name, "/") || strings.Count(prefix, "/") > maxDepth {
+			return errNotReplaceable
+		}
+		inside, err := s.List(ctx, prefix+e.Name)
+		if err == nil {
+			err = checkEmpty(ctx, s, prefix+e.Name, inside)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (d *storeDraft) store() Store { return prefixed{d.target, d.prefix} }
