@@ -50,10 +50,14 @@ It exits with 0 on success, 1 for a fault in the input and 2 for a wrong call.`,
 	// One command to a line, in alphabetical order.
 	root.AddCommand(
 		breakingCommand(),
+		catCommand(),
 		checkCommand(),
+		convertCommand(),
 		docsCommand(),
 		generateCommand(),
+		lsCommand(),
 		showCommand(),
+		validateCommand(),
 		versionCommand(),
 	)
 	return root

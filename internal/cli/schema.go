@@ -42,5 +42,8 @@ func checkSchema(ctx context.Context, arg string, include, disable []string) (*s
 
 // schemaSource returns what one SCHEMA or -I argument stands for.
 func schemaSource(ctx context.Context, arg string) (spec.Source, error) {
+	if source, isData, err := cachedSchema(ctx, arg); isData {
+		return source, err
+	}
 	return spec.Path(arg), ctx.Err()
 }

@@ -51,17 +51,22 @@ func declared(rule *hdmfimpl.Rule) dtype.Type {
 	return t
 }
 
-// Apply gives n, which is a copy of the Node at path, its exact types. It
-// changes no value: a number that needs more room than declared gets it.
-func (e Exact) Apply(path string, n *driver.Node) {
-	if t, ok := e[member{path: path}]; ok {
-		n.Type = t
+// Type returns the exact type of the dataset at path, which is stored as t.
+func (e Exact) Type(path string, t dtype.Type) dtype.Type {
+	if exact, ok := e[member{path: path}]; ok {
+		return exact
 	}
-	attrs := make([]driver.Attr, len(n.Attrs))
-	for i, a := range n.Attrs {
+	return t
+}
+
+// Attrs returns the attributes of the object at path in their exact types. It
+// changes no value: a number that needs more room than declared gets it.
+func (e Exact) Attrs(path string, stored []driver.Attr) []driver.Attr {
+	attrs := make([]driver.Attr, len(stored))
+	for i, a := range stored {
 		attrs[i] = narrowed(a, e[member{path, a.Name}])
 	}
-	n.Attrs = attrs
+	return attrs
 }
 
 func narrowed(a driver.Attr, t dtype.Type) driver.Attr {

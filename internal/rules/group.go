@@ -182,6 +182,8 @@ func (c *checker) suits(e member, slot *layout.Member) bool {
 	switch {
 	case !wrongKind && e.mayBe(slot.Type):
 		return true
+	case !e.linked && layout.Is(e.typ, slot.Type): // the object's own check names the fault
+		return true
 	case e.linked && slot.Type != "":
 		c.fault(at, Link, "must lead to a %s, but its target is %s", bare(slot.Type), e.describe())
 	case slot.Type != "":

@@ -146,7 +146,7 @@ func (c *checker) columnLength(column *member, byName, indexOf map[string]*membe
 			if named.node != nil && c.roleOf(named.typ) != indexRole {
 				break
 			}
-			if target := c.referentOf(named); target != "" && column.path != "" {
+			if target := c.referentOf(named); target != "" && target != named.path && column.path != "" {
 				c.fault(place{named.at, "target"}, Index, "must refer to the column %q, but refers to %q", column.name, target)
 			}
 			index = named
