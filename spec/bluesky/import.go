@@ -23,6 +23,10 @@ type ImportOptions struct {
 func Import(name string, r io.Reader, o ImportOptions) (map[string][]byte, spec.Diagnostics) {
 	in := readInput(name, r)
 	in.importing = true
+	namespace := cmp.Or(o.Namespace, "bluesky")
+	if !isNamespaceName(namespace) {
+		in.errorf(wholeFile, ruleNamespace, "write a letter and then letters, digits, `-` or `_`", "%s cannot name the schema", quote(namespace))
+	}
 	var streams []*stream
 	in.descriptors(func(d descriptor) {
 		switch i := slices.IndexFunc(streams, func(s *stream) bool { return s.name == d.stream }); {
@@ -46,7 +50,7 @@ func Import(name string, r io.Reader, o ImportOptions) (map[string][]byte, spec.
 	if in.errors > 0 {
 		return nil, in.diagnostics()
 	}
-	return map[string][]byte{"namespace.yaml": namespaceYAML(cmp.Or(o.Namespace, "bluesky")), streamsFile: types}, in.diagnostics()
+	return map[string][]byte{"namespace.yaml": namespaceYAML(namespace), streamsFile: types}, in.diagnostics()
 }
 
 // tryLoading keeps descriptors from becoming a schema that is past the limits

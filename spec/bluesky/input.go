@@ -37,6 +37,7 @@ const (
 	ruleDTypeMismatch = "dtype-mismatch"
 	ruleShapeMismatch = "shape-mismatch"
 	ruleInexact       = "inexact-type"
+	ruleNamespace     = "namespace-name"
 	ruleStream        = "stream-mismatch"
 )
 

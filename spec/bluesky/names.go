@@ -26,6 +26,10 @@ func words(name string) []string {
 
 func startsWithLetter(name string) bool { return strings.IndexFunc(name, unicode.IsLetter) == 0 }
 
+func isNamespaceName(name string) bool {
+	return startsWithLetter(name) && strings.Join(words(name), "") == strings.NewReplacer("-", "", "_", "").Replace(name)
+}
+
 // datasetName returns a name that is valid in HDF5 and Zarr, and as an
 // attribute in Python.
 func datasetName(keyName string) string {
