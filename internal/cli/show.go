@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/internal/flatten"
 	"github.com/hdmfgen/hdmfgen/internal/mapping"
+	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/spec"
 )
 
@@ -28,7 +30,9 @@ func showCommand() *cobra.Command {
 		Short: "Print a type with all that it inherits",
 		Long: `Print TYPE as fully resolved: each member with its dtype, the exact type that
 bindings store, its shape and quantity, the type that it comes from and its Go
-field. TYPE is a name or NAMESPACE:NAME, and may be from a dependency.
+field. TYPE is a name or NAMESPACE:NAME, and may be from a dependency. In the
+tree, name/ is a group, @name an attribute, name -> a link, .name a field of a
+compound, and * a member with no fixed name.
 
 Without TYPE, list the types of SCHEMA, or with --format json describe them all.`,
 		Example: `  hdmfgen show schema/namespace.yaml
@@ -121,43 +125,45 @@ func showType(w io.Writer, model *mapping.Model, t *spec.Type) {
 	}
 	fmt.Fprintln(w)
 
-	rows := [][]string{{"MEMBER", "KIND", "TYPE", "STORED", "SHAPE", "QUANTITY", "FROM", "GO FIELD", "VALUE"}}
-	var visit func(n *mapping.Node, branch, indent string)
-	visit = func(n *mapping.Node, branch, indent string) {
-		rows = append(rows, shownRow(s, n, branch))
-		for i, inner := range n.Members {
-			if i < len(n.Members)-1 {
-				visit(inner, indent+"├─ ", indent+"│  ")
-			} else {
-				visit(inner, indent+"└─ ", indent+"   ")
-			}
+	rows := [][]string{{"MEMBER", "TYPE", "STORED", "SHAPE", "QUANTITY", "FROM", "GO FIELD", "VALUE"}}
+	writeShownRows(w, appendShownRows(rows, s, model.Tree(s), "", ""))
+}
+
+// appendShownRows adds the row of n after branch, and what is inside n after indent.
+func appendShownRows(rows [][]string, s *mapping.Struct, n *mapping.Node, branch, indent string) [][]string {
+	rows = append(rows, shownRow(s, n, branch))
+	fields := n.Member.DType.Fields
+	twig := func(i int) (branch, below string) {
+		if i < len(fields)+len(n.Members)-1 {
+			return indent + "├─ ", indent + "│  "
 		}
+		return indent + "└─ ", indent + "   "
 	}
-	visit(model.Tree(s), "", "")
-	writeShownRows(w, rows)
+	for i, f := range fields {
+		branch, _ := twig(i)
+		row := []string{branch + "." + f.Name, mapping.DescribeDType(f.DType), ""}
+		if n.Stored != nil {
+			row[2] = n.Stored.Fields[i].Type.String()
+		}
+		rows = append(rows, row)
+	}
+	for i, inner := range n.Members {
+		branch, below := twig(len(fields) + i)
+		rows = appendShownRows(rows, s, inner, branch, below)
+	}
+	return rows
 }
 
 func shownRow(s *mapping.Struct, n *mapping.Node, branch string) []string {
 	m := n.Member
-	name, quantity := m.Name, m.Quantity.String()
-	switch {
-	case n.Path == flatten.Self:
+	name, quantity := cmp.Or(m.Name, "*"), m.Quantity.String()
+	if n.Path == flatten.Self {
 		name, quantity = s.Type.Name, ""
-	case m.Kind == spec.Attribute:
-		name = "@" + name
-	case name == "":
-		name = "<" + m.Type.Name + ">"
 	}
-	var what, stored, shape, field, value string
-	if m.Kind == spec.Dataset || m.Kind == spec.Attribute {
-		what, shape = mapping.DescribeDType(m.DType), mapping.DescribeShapes(flatten.Shapes(m))
-	}
-	if m.Type != nil && what != "" {
-		what = m.Type.Name + " of " + what
-	} else if m.Type != nil {
-		what = m.Type.Name
-	}
-	if n.Stored != nil {
+	name = fmt.Sprintf(kindMarks[m.Kind], name)
+
+	var stored, field, value string
+	if n.Stored != nil && n.Stored.Kind != dtype.Struct {
 		stored = n.Stored.String()
 	}
 	if n.Field != nil {
@@ -171,7 +177,36 @@ func shownRow(s *mapping.Struct, n *mapping.Node, branch string) []string {
 	} else if m.Default != nil {
 		value = "default " + mapping.DescribeValue(m.Default)
 	}
-	return []string{branch + name, m.Kind.String(), what, stored, shape, quantity, origin(n, s.Type), field, value}
+	return []string{branch + name, shownTypeOf(m), stored, shownShapes(m), quantity, origin(n, s.Type), field, value}
+}
+
+// kindMarks show the kind of a member in its name.
+var kindMarks = map[spec.Kind]string{spec.Group: "%s/", spec.Dataset: "%s", spec.Attribute: "@%s", spec.Link: "%s ->"}
+
+func shownTypeOf(m *spec.Member) string {
+	var parts []string
+	if m.Type != nil {
+		parts = append(parts, m.Type.Name)
+	}
+	switch {
+	case m.DType.Fields != nil:
+		parts = append(parts, "compound")
+	case !m.DType.IsZero() || m.Type == nil && m.Kind != spec.Group:
+		parts = append(parts, mapping.DescribeDType(m.DType))
+	}
+	return strings.Join(parts, " of ")
+}
+
+// shownShapes names the dimensions only of a single shape, to keep lines short.
+func shownShapes(m *spec.Member) string {
+	shapes := flatten.Shapes(m)
+	switch {
+	case m.Kind == spec.Group || m.Kind == spec.Link:
+		return ""
+	case len(shapes) < 2:
+		return mapping.DescribeShapes(shapes)
+	}
+	return flatten.Rule(flatten.Self, m).Shape
 }
 
 // origin names the type that declared a member, and the last one to change it.
@@ -181,9 +216,9 @@ func origin(n *mapping.Node, t *spec.Type) string {
 	case n.Path == flatten.Self || first == t && last == t:
 		return ""
 	case first == last:
-		return relativeName(first, t)
+		return first.Name
 	}
-	return relativeName(first, t) + " > " + relativeName(last, t)
+	return first.Name + " > " + last.Name
 }
 
 // relativeName names t, with its namespace unless that is also from's.
@@ -209,7 +244,7 @@ func writeShownRows(w io.Writer, rows [][]string) {
 	var aligned strings.Builder
 	table := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
-		for i, cell := range row {
+		for i, cell := range append(row, make([]string, len(used)-len(row))...) {
 			if used[i] {
 				fmt.Fprint(table, printable(cell), "\t")
 			}

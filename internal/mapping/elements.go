@@ -129,11 +129,17 @@ func (e element) holds(other element, anyWidth bool) bool {
 	return anyWidth || e.size >= other.size
 }
 
-func (c *Compound) holds(other *Compound) bool {
+// elements returns the elements of the fields by their names in the schema.
+func (c *Compound) elements() map[string]element {
 	fields := make(map[string]element, len(c.Fields))
 	for _, f := range c.Fields {
 		fields[f.Field.Name] = f.element
 	}
+	return fields
+}
+
+func (c *Compound) holds(other *Compound) bool {
+	fields := c.elements()
 	return len(c.Fields) == len(other.Fields) && !slices.ContainsFunc(other.Fields, func(f *CompoundField) bool {
 		e, ok := fields[f.Field.Name]
 		return !ok || !e.holds(f.element, false)

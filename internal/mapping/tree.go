@@ -74,9 +74,10 @@ func storedType(d spec.DType, e element) (dtype.Type, bool) {
 		return dtype.Type{Kind: dtype.Reference, Region: d.Region}, true
 	case e.compound != nil:
 		t := dtype.Type{Kind: dtype.Struct}
-		for _, f := range e.compound.Fields {
-			field, _ := storedType(f.Field.DType, f.element)
-			t.Fields = append(t.Fields, dtype.Field{Name: f.Field.Name, Type: field})
+		elements := e.compound.elements()
+		for _, f := range d.Fields {
+			field, _ := storedType(f.DType, elements[f.Name])
+			t.Fields = append(t.Fields, dtype.Field{Name: f.Name, Type: field})
 		}
 		return t, true
 	case d.Numpy != "":
