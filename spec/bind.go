@@ -8,8 +8,9 @@ import (
 
 // Limits on a schema with all that it imports.
 const (
-	maxTypes     = 20_000
-	maxAncestors = 200
+	maxNamespaces = 200
+	maxTypes      = 20_000
+	maxAncestors  = 200
 	// maxMembers counts inherited and included members too.
 	maxMembers = 1_000_000
 )
@@ -122,7 +123,10 @@ func (u *unit) bind(b *budget) bool {
 		t.decl.each(func(d *decl) { u.bindDecl(d, t) })
 		t.Parent = t.decl.target
 	}
-	u.checkAncestry()
+	if !u.checkAncestry() {
+		b.spent = true
+		return false
+	}
 	for _, t := range u.Types {
 		t.decl.each(func(d *decl) {
 			d.children = slices.DeleteFunc(d.children, func(c *decl) bool {
@@ -279,8 +283,9 @@ func (u *unit) lookup(f *file, name word) *Type {
 	return nil
 }
 
-// checkAncestry reports and cuts cycles and overlong chains of parents.
-func (u *unit) checkAncestry() {
+// checkAncestry reports and cuts cycles. It reports false for an overlong chain.
+func (u *unit) checkAncestry() bool {
+	// sound counts each checked type and its ancestors.
 	sound := map[*Type]int{}
 	for _, t := range u.Types {
 		var path []*Type
@@ -289,7 +294,8 @@ func (u *unit) checkAncestry() {
 			if i, ok := onPath[t]; ok {
 				t.decl.file.report(ruleTypeCycle, t.decl.inc.at, "the type extends itself: %s", cycleLabel(path[i:], func(t *Type) string { return t.Name })).
 					cure("let one of them extend another type")
-				path[len(path)-1].orphan()
+				last := path[len(path)-1]
+				last.Parent, last.decl.target = nil, nil
 				break
 			}
 			onPath[t] = len(path)
@@ -298,14 +304,12 @@ func (u *unit) checkAncestry() {
 		for _, t := range slices.Backward(path) {
 			if sound[t] = sound[t.Parent] + 1; sound[t] > maxAncestors+1 {
 				t.decl.file.report(ruleLimit, t.decl.inc.at, "a type has more ancestors than the limit of %d", maxAncestors)
-				t.orphan()
-				sound[t] = 1
+				return false
 			}
 		}
 	}
+	return true
 }
-
-func (t *Type) orphan() { t.Parent, t.decl.target = nil, nil }
 
 // merge sets t.Root, after that of its parent.
 func (t *Type) merge() {

@@ -110,8 +110,11 @@ func (f *file) line(n int) string {
 	return f.lines[n-1]
 }
 
-// maxFindings keeps a file that is no schema at all from flooding the output.
-const maxFindings = 1000
+// These keep a file that is no schema at all from flooding the output.
+const (
+	maxFindings = 1000
+	maxExcerpt  = 100_000
+)
 
 // report records a finding. The result is valid until the next call.
 func (f *file) report(r rule, at place, format string, args ...any) *Diagnostic {
@@ -123,7 +126,10 @@ func (f *file) report(r rule, at place, format string, args ...any) *Diagnostic 
 	if len(f.found) >= maxFindings && d.Warning || len(f.found) >= 2*maxFindings {
 		return &d
 	}
-	d.Message, d.Excerpt = fmt.Sprintf(format, args...), f.line(at.Line)
+	d.Message = fmt.Sprintf(format, args...)
+	if line := f.line(at.Line); len(line) <= maxExcerpt {
+		d.Excerpt = line
+	}
 	f.found = append(f.found, d)
 	return &f.found[len(f.found)-1]
 }
@@ -224,11 +230,12 @@ func (f *file) block(n int) (first, last int) {
 		return d, n <= len(f.lines) && (content == "" || content[0] == '#')
 	}
 	top, blank := depth(n)
-	for blank {
+	const farthest = 20
+	for start := n; blank && n < start+farthest; {
 		n++
 		top, blank = depth(n)
 	}
-	for last = n; last < len(f.lines); last++ {
+	for last = n; last < len(f.lines) && !blank; last++ {
 		if d, blank := depth(last + 1); !blank && d <= top {
 			break
 		}

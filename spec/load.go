@@ -70,6 +70,8 @@ type loader struct {
 	// after their imports.
 	chosen map[string]*unit
 	order  []*unit
+	// count is how many were opened.
+	count int
 	// files are those whose errors count, and warn tells whose warnings do.
 	files []*file
 	warn  map[*file]bool
@@ -115,6 +117,13 @@ func (l *loader) open(u *unit, importers []*unit) {
 	}
 	u.opened = true
 	l.use(u.file, u.Requested)
+	if l.count++; l.count > maxNamespaces {
+		if l.count == maxNamespaces+1 {
+			u.file.report(ruleLimit, u.node.Place, "the schema has more namespaces than the limit of %d", maxNamespaces)
+		}
+		u.incomplete = true
+		return
+	}
 	l.parseSources(u)
 	if u.bare && u.Requested {
 		l.inferImports(u)

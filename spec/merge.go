@@ -116,6 +116,8 @@ func quantityOf(layers []layer) Quantity {
 	q := Quantity{1, 1}
 	for _, l := range layers {
 		switch {
+		case l.kind == Attribute && l.value != nil:
+			q.Min = 1 // whatever `required` says, because hdmf's validator demands it
 		case l.quantity != nil:
 			q = *l.quantity
 		case l.kind == Attribute && l.fallback != nil:

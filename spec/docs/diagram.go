@@ -47,20 +47,48 @@ func (d *diagram) String() string {
 	return strings.Join(lines, "\n  ") + "\n```"
 }
 
-// familyTrees draws the types below their parents, in as many diagrams as that
-// takes. Siblings stay together.
+// familyTrees draws the types below their parents. A large family gets a diagram
+// of its own, since one tree of them all would be shrunk too far to read.
 func familyTrees(types []*spec.Type) []*diagram {
-	types = slices.DeleteFunc(slices.Clone(types), func(t *spec.Type) bool { return t.Parent == nil })
-	slices.SortStableFunc(types, func(a, b *spec.Type) int { return strings.Compare(a.Parent.Name, b.Parent.Name) })
-	var diagrams []*diagram
-	for part := range slices.Chunk(types, maxEdges) {
-		d := new(diagram)
-		for _, t := range part {
-			d.edge(t.Parent, "---", t)
+	const large = 10
+	children := map[*spec.Type]int{}
+	for _, t := range types {
+		children[t.Parent]++
+	}
+	var heads []*spec.Type
+	families := map[*spec.Type][]*spec.Type{}
+	for _, t := range types {
+		if t.Parent == nil {
+			continue
 		}
-		diagrams = append(diagrams, d)
+		head := t.Parent
+		for head != nil && children[head] < large {
+			head = head.Parent
+		}
+		if families[head] == nil {
+			heads = append(heads, head)
+		}
+		families[head] = append(families[head], t)
+	}
+	slices.SortStableFunc(heads, func(a, b *spec.Type) int { return generation(a) - generation(b) })
+	var diagrams []*diagram
+	for _, head := range heads {
+		for part := range slices.Chunk(families[head], maxEdges) {
+			d := &diagram{subject: head}
+			for _, t := range part {
+				d.edge(t.Parent, "---", t)
+			}
+			diagrams = append(diagrams, d)
+		}
 	}
 	return diagrams
+}
+
+func generation(t *spec.Type) (n int) {
+	for ; t != nil; t = t.Parent {
+		n++
+	}
+	return n
 }
 
 // lineage draws the ancestors and the direct subtypes of t.

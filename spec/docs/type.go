@@ -185,6 +185,9 @@ func quantity(q spec.Quantity) string {
 
 func (p *page) description(m *spec.Member, t *spec.Type) string {
 	parts := []string{text(m.Doc)}
+	if m.ChangedBy != t {
+		parts[0] = text(firstSentence(m.Doc))
+	}
 	for _, fact := range [][2]string{{"Fixed value", value(m.Value)}, {"Default", value(m.Default)}, {"Default name", code(m.DefaultName)}} {
 		if fact[1] != "" {
 			parts = append(parts, "**"+fact[0]+":** "+fact[1])

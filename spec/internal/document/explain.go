@@ -60,13 +60,17 @@ func slipIn(lines []string, i int) (slip *Problem, mended string) {
 	at, quoted := Place{i + 1, len(m[1]) + 1}, "'"+strings.ReplaceAll(value, "'", "''")+"'"
 	switch {
 	case value == "*" || value == "?" || len(value) > 2 && strings.ContainsRune("|>", rune(value[0])) && isLetter(value[1]):
-		return &Problem{at, Syntax, "a value that starts with `" + value[:1] + "` needs quotes in YAML", "write `" + quoted + "`"}, m[1] + quoted
+		return needsQuotes(at, value), m[1] + quoted
 	case strings.ContainsRune("`@%", rune(value[0])):
 		return &Problem{at, Syntax, "YAML text cannot start with this character", "put the text in quotes"}, m[1] + quoted
 	case !strings.ContainsRune(`"'[{&*!#`, rune(value[0])) && strings.Contains(value+" ", ": "):
 		return &Problem{at, Syntax, "a colon and a space inside this text start a mapping", "put the text in quotes"}, onOneLine(lines, i, m[1]+quoted)
 	}
 	return nil, ""
+}
+
+func needsQuotes(at Place, value string) *Problem {
+	return &Problem{at, Syntax, "a value that starts with `" + value[:1] + "` needs quotes in YAML", "write `'" + value + "'`"}
 }
 
 func isLetter(c byte) bool { return c|' ' >= 'a' && c|' ' <= 'z' }

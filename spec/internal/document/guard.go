@@ -30,12 +30,18 @@ type level struct {
 // quadratic in the nesting and in the width of a mapping.
 func guardTokens(tokens token.Tokens) *Problem {
 	open := []level{{}}
-	flow, values := 0, 0
+	// properties counts the tags and anchors in a row, each of which nests the next.
+	flow, values, properties := 0, 0, 0
 	var key *token.Token
 	for _, tk := range tokens {
+		if tk.Type == token.TagType || tk.Type == token.AnchorType || tk.Type == token.AliasType {
+			properties++
+		} else if p := tk.PreviousType(); p != token.AnchorType && p != token.AliasType {
+			properties = 0
+		}
 		switch tk.Type {
 		case token.SequenceStartType, token.MappingStartType:
-			open = append(open, level{})
+			open = append(open, level{list: tk.Type == token.SequenceStartType})
 			flow++
 			values++
 		case token.SequenceEndType, token.MappingEndType:
@@ -58,16 +64,20 @@ func guardTokens(tokens token.Tokens) *Problem {
 				return limit(placeOf(key), keyTooLong, MaxKeyLen)
 			}
 			if flow == 0 {
-				open = enter(open, level{column: key.Position.Column})
+				open = enter(open, level{column: keyColumnOf(key)})
+				open[len(open)-1].keys++
 			}
-			open[len(open)-1].keys++
-		case token.CollectEntryType, token.CommentType:
+		case token.CollectEntryType:
+			if top := &open[len(open)-1]; !top.list {
+				top.keys++
+			}
+		case token.CommentType:
 		default:
 			key = tk
 			values++
 		}
 		switch {
-		case len(open) > MaxDepth:
+		case len(open)+properties > MaxDepth:
 			return limit(placeOf(tk), tooDeep, MaxDepth)
 		case open[len(open)-1].keys > MaxKeys:
 			return limit(placeOf(tk), tooWide, MaxKeys)
@@ -76,6 +86,19 @@ func guardTokens(tokens token.Tokens) *Problem {
 		}
 	}
 	return nil
+}
+
+// keyColumnOf returns where a key starts, its anchor or tag included.
+func keyColumnOf(key *token.Token) int {
+	const mostTokens = 3 // a tag, and the two tokens of an anchor
+	for range mostTokens {
+		p := key.Prev
+		if p == nil || p.Position.Line != key.Position.Line || p.Indicator == token.BlockStructureIndicator {
+			break
+		}
+		key = p
+	}
+	return key.Position.Column
 }
 
 // startsLine reports whether tk is a key rather than a value with a colon in it.

@@ -154,6 +154,10 @@ func (c *converter) node(n ast.Node, depth int) *Node {
 	if tk.Type == token.SingleQuoteType || tk.Type == token.DoubleQuoteType {
 		return c.quoted(at, tk.Value)
 	}
+	if tk.Value == "?" {
+		// The parser lets this pass, but YAML does not, and so hdmf refuses the file.
+		c.doc.Problems = append(c.doc.Problems, *needsQuotes(at, tk.Value))
+	}
 	c.size += len(tk.Value) / bytesPerValue
 	return unquoted(at, tk.Value)
 }
