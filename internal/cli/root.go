@@ -49,6 +49,7 @@ It exits with 0 on success, 1 for a fault in the input and 2 for a wrong call.`,
 	root.SetVersionTemplate("hdmfgen {{.Version}}\n")
 	// One command to a line, in alphabetical order.
 	root.AddCommand(
+		blueskyCommand(),
 		breakingCommand(),
 		catCommand(),
 		checkCommand(),

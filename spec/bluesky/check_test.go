@@ -131,6 +131,7 @@ func TestDescriptorsAsPeopleSaveThem(t *testing.T) {
 		"UTF-16, no BOM":   utf16(xunicode.LittleEndian, xunicode.IgnoreBOM),
 		"escapes":          strings.NewReplacer("µ", `\u00b5`, "é", `\u00E9`, "<", `\u003c`).Replace(clean),
 		"comments":         "---\n# a\n// b\n" + strings.Replace(clean, "{", "{ /* c */", 2),
+		"Markdown":         "```json\n" + clean + "```\n",
 		"trailing commas":  strings.ReplaceAll(clean, "[3]", "[3,],"),
 		"Python's print":   strings.NewReplacer(`"`, "'", "null", "None", "[3]", "(3,)").Replace(clean),
 		"pairs":            `["start",{"data_keys":1}]` + "\n" + `["descriptor",` + line + "]\n" + `["event",{"data":{"motor":NaN}}]`,

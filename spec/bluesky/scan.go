@@ -81,7 +81,7 @@ func (s *scanner) documents(visit func(value)) {
 // separator returns the length of what may stand between documents, if text
 // starts with that. A byte-order mark is left there by joining files.
 func separator(text string) int {
-	for _, mark := range []string{",", "---", "\x1e", "\ufeff"} {
+	for _, mark := range []string{",", "---", "\x1e", "\ufeff", "```jsonl", "```json", "```"} {
 		if strings.HasPrefix(text, mark) {
 			return len(mark)
 		}
