@@ -200,3 +200,7 @@ func cellDoc(c *mapping.Column) comment {
 	}
 	return commentf("%s is the cell in the column %q.", c.Field.Name, c.Member.Name).prose(c.Member.Doc).paragraph(summary(demands))
 }
+
+func categoryDoc(c *mapping.Category) comment {
+	return commentf("%s is the part of the row in the category %q.", c.Field.Name, c.Member.Name).prose(c.Member.Doc)
+}

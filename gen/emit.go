@@ -100,12 +100,15 @@ func (e *emitter) structType(s *mapping.Struct) {
 }
 
 func (e *emitter) interfaceType(s *mapping.Struct) {
-	embedded := e.qual(mapping.HDMF, "Object")
+	elements := []jen.Code{e.qual(mapping.HDMF, "Object"), jen.Id(s.As).Params().Op("*").Id(s.Name)}
 	if s.Parent != nil {
-		embedded = e.decl(&s.Parent.Interface)
+		elements[0] = e.decl(&s.Parent.Interface)
+	}
+	if s.Row != nil && s.Row.Parent == nil {
+		elements = append(elements, jen.Id("HDMFTable").Params())
 	}
 	e.declare(commentf("%s is [%s] or any type that extends it, as a pointer.", s.Interface.Name, s.Name)).
-		Type().Id(s.Interface.Name).Interface(embedded, jen.Id(s.As).Params().Op("*").Id(s.Name))
+		Type().Id(s.Interface.Name).Interface(elements...)
 }
 
 // casts declares the As method of s, and repeats those of its ancestors so
@@ -159,6 +162,10 @@ func (e *emitter) table(s *mapping.Struct) {
 		for _, c := range row.Columns {
 			g.Line()
 			e.field(g, cellDoc(c), c.Field.Name, c.Type, c.Field.Tag)
+		}
+		for _, c := range row.Categories {
+			g.Line()
+			e.field(g, categoryDoc(c), c.Field.Name, c.Type, c.Field.Tag)
 		}
 	})
 	for _, c := range row.Columns {

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hdmfgen/hdmfgen/internal/filetx"
 	"github.com/hdmfgen/hdmfgen/spec"
 )
 
@@ -24,13 +25,16 @@ func header(ns *spec.Namespace) string {
 	return headerStart + name + ". DO NOT EDIT."
 }
 
-// change is one difference between an Output and a folder.
-type change struct {
-	path string
-	// content is nil for a file that is to go.
-	content []byte
-	// exists is set if the folder has the file.
-	exists bool
+// Write brings the folder dir up to date, and makes it if need be. It leaves
+// files that are already right alone, and removes the generated files of its
+// own namespaces that it no longer has. It never changes a file that it did
+// not generate. If it fails, dir is as it was.
+func (o *Output) Write(dir string) error {
+	changes, err := o.compare(dir)
+	if err != nil {
+		return err
+	}
+	return filetx.Apply(dir, changes)
 }
 
 // Stale returns the paths, relative to dir and sorted, of the files that
@@ -39,15 +43,15 @@ func (o *Output) Stale(dir string) ([]string, error) {
 	changes, err := o.compare(dir)
 	paths := make([]string, len(changes))
 	for i, c := range changes {
-		paths[i] = c.path
+		paths[i] = c.Path
 	}
 	return paths, err
 }
 
 // compare lists what has to change in dir. It fails if something that is not
 // ours is in the way.
-func (o *Output) compare(dir string) ([]change, error) {
-	var changes []change
+func (o *Output) compare(dir string) ([]filetx.Change, error) {
+	var changes []filetx.Change
 	for _, f := range o.Files {
 		if !filepath.IsLocal(f.Path) {
 			return nil, fmt.Errorf("%q lies outside %s", f.Path, dir)
@@ -58,7 +62,7 @@ func (o *Output) compare(dir string) ([]change, error) {
 		}
 		// Git may check files out with CRLF.
 		if !bytes.Equal(bytes.ReplaceAll(old, []byte("\r\n"), []byte("\n")), f.Content) {
-			changes = append(changes, change{f.Path, f.Content, old != nil})
+			changes = append(changes, filetx.Change{Path: f.Path, Content: f.Content, Exists: old != nil})
 		}
 	}
 	leftovers, err := o.leftovers(dir)
@@ -66,9 +70,9 @@ func (o *Output) compare(dir string) ([]change, error) {
 		return nil, err
 	}
 	for _, name := range leftovers {
-		changes = append(changes, change{path: name, exists: true})
+		changes = append(changes, filetx.Change{Path: name, Exists: true})
 	}
-	slices.SortFunc(changes, func(a, b change) int { return strings.Compare(a.path, b.path) })
+	slices.SortFunc(changes, func(a, b filetx.Change) int { return strings.Compare(a.Path, b.Path) })
 	return changes, nil
 }
 

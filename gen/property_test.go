@@ -31,7 +31,7 @@ var (
 	typeNames = strings.Fields(`A a AnyA AsA ARow AElem AType Data data Items Values Base Namespace HDMFType HDMFSelf
 		Region ID DataArray XColumn AsLabA AsDynamicTable DynamicTableRow Object 1 é _ type`)
 	memberNames = strings.Fields(`a A a_a aA a_link a_attribute a_dataset a_items a_row as_a data data_array data_blob data_index
-		items values base region x x_column x_index x_index_index HDMF_type HDMFSelf dynamic_table_row elem 1 _ % .a`)
+		items values base region x x_column x_index x_index_index HDMF_type HDMFSelf categories dynamic_table_row elem 1 _ % .a`)
 	docWords = []string{"word", "\n", "\n\n", "\t", "+build", "go:generate", "//go:embed", "*/", "#", "-", "1.", "``",
 		"[a]: http://b", "[a]:", "Deprecated:", "Title", "\x1b", strings.Repeat("x", 70)}
 )

@@ -19,7 +19,7 @@ func (c *fileComparison) compareData(p, full pair) {
 		c.report(p, ruleDType, "now has dtype %s, and had %s", mapping.DescribeDType(now.DType), mapping.DescribeDType(old.DType))
 	}
 	if (own || p.new.ShapeStated || p.old.ShapeStated) && !shapesTake(shapesOf(now), shapesOf(old)) {
-		c.report(p, ruleShape, "now has shape %s, and had %s", mapping.DescribeShapes(shapesOf(now)), mapping.DescribeShapes(shapesOf(old)))
+		c.report(p, ruleShape, "now has shape %s, and had %s", describeShapes(now), describeShapes(old))
 	}
 	switch {
 	case !own && p.new.Value == nil && p.new.Default == nil && p.old.Default == nil:
@@ -43,6 +43,14 @@ func shapesOf(m *spec.Member) []spec.Shape {
 		return []spec.Shape{{Lengths: []int{spec.Any}}}
 	}
 	return flatten.Shapes(m)
+}
+
+// describeShapes leaves out the names of dimensions, which make no difference.
+func describeShapes(m *spec.Member) string {
+	if shapes := shapesOf(m); shapes == nil || m.Scalar() && m.DType.Name != "binary" {
+		return mapping.DescribeShapes(shapes)
+	}
+	return flatten.JoinShapes(shapesOf(m))
 }
 
 // shapesTake reports whether all data of the old shapes has one of the new.

@@ -63,6 +63,12 @@ func symbolsOf(s *mapping.Struct) []symbol {
 			pos: c.Member.Pos, method: true, promoted: true,
 		})
 	}
+	for _, c := range s.Row.Categories {
+		symbols = append(symbols, symbol{
+			owner: s.Row.In(nil), name: c.Field.Name, typ: c.Type.In(nil), role: "cell", origin: c.Field.Tag, pos: c.Member.Pos,
+			helper: true, promoted: true,
+		})
+	}
 	return symbols
 }
 

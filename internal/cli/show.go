@@ -206,7 +206,7 @@ func shownShapes(m *spec.Member) string {
 	case len(shapes) < 2:
 		return mapping.DescribeShapes(shapes)
 	}
-	return flatten.Rule(flatten.Self, m).Shape
+	return flatten.JoinShapes(shapes)
 }
 
 // origin names the type that declared a member, and the last one to change it.

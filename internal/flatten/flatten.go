@@ -33,7 +33,7 @@ func Namespaces(s *spec.Schema) []*hdmfimpl.Namespace {
 // Rules returns the rule for an object of type t, and one for each member that
 // t adds or changes.
 func Rules(t *spec.Type) []hdmfimpl.Rule {
-	rules := []hdmfimpl.Rule{RootRule(t)}
+	rules := []hdmfimpl.Rule{rootRule(t)}
 	var inherited *spec.Member
 	if t.Parent != nil {
 		inherited = t.Parent.Root
@@ -90,13 +90,10 @@ func SameValue(a, b any) bool {
 	return a == b
 }
 
-// RootRule returns the rule for an object of type t itself.
-func RootRule(t *spec.Type) hdmfimpl.Rule {
+// rootRule returns the rule for an object of type t itself.
+func rootRule(t *spec.Type) hdmfimpl.Rule {
 	r := Rule(Self, t.Root)
 	r.Name, r.Quantity = t.Root.Name, ""
-	if table := tableIn(t); !t.Root.ShapeStated && (table.IsColumn(t) || table.IsIndex(t)) {
-		r.Shape = "" // early versions of the column types state no shape, yet hold arrays
-	}
 	return r
 }
 
@@ -108,23 +105,36 @@ func Rule(path string, m *spec.Member) hdmfimpl.Rule {
 	if m.Quantity != (spec.Quantity{Min: 1, Max: 1}) {
 		r.Quantity = m.Quantity.String()
 	}
-	shapes := make([]string, len(Shapes(m)))
-	for i, shape := range Shapes(m) {
-		shapes[i] = shape.String()
-	}
-	r.Shape = strings.Join(shapes, "|")
+	r.Shape = JoinShapes(Shapes(m))
 	r.Value, r.Default = value(m.Value), value(m.Default)
 	return r
 }
 
 // Shapes returns the shapes that data for m may have, or nil for any. A member
 // with neither dtype nor shape says nothing about its data: schemas use that
-// for "anything", whatever the language's default.
+// for "anything", whatever the language's default. Early versions of the column
+// types state no shape either, and yet hold arrays.
 func Shapes(m *spec.Member) []spec.Shape {
-	if !m.ShapeStated && m.DType.IsZero() {
+	if m.ShapeStated {
+		return m.Shapes
+	}
+	t := m.Type
+	if m.ChangedBy.Root == m {
+		t = m.ChangedBy
+	}
+	if table := tableIn(t); m.DType.IsZero() || table.IsColumn(t) || table.IsIndex(t) {
 		return nil
 	}
 	return m.Shapes
+}
+
+// JoinShapes spells shapes as a rule does, as in "(*)|(*,3)".
+func JoinShapes(shapes []spec.Shape) string {
+	texts := make([]string, len(shapes))
+	for i, shape := range shapes {
+		texts[i] = shape.String()
+	}
+	return strings.Join(texts, "|")
 }
 
 var kinds = [...]hdmfimpl.Kind{

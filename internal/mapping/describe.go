@@ -54,12 +54,12 @@ func describeShape(shape spec.Shape) string {
 	}
 	dims := make([]string, len(shape.Lengths))
 	for i, n := range shape.Lengths {
-		named := shape.Dims != nil && shape.Dims[i] != "" && shape.Dims[i] != strconv.Itoa(n)
+		name := dimName(shape, i)
 		switch {
-		case named && n == spec.Any:
-			dims[i] = shape.Dims[i]
-		case named:
-			dims[i] = shape.Dims[i] + "=" + strconv.Itoa(n)
+		case name != "" && n == spec.Any:
+			dims[i] = name
+		case name != "":
+			dims[i] = name + "=" + strconv.Itoa(n)
 		case n == spec.Any:
 			dims[i] = "*"
 		default:
@@ -67,6 +67,18 @@ func describeShape(shape spec.Shape) string {
 		}
 	}
 	return "(" + strings.Join(dims, ", ") + ")"
+}
+
+// dimName returns the name of a dimension, quoted if it could pass for a length
+// or for several names.
+func dimName(shape spec.Shape, i int) string {
+	if shape.Dims == nil || shape.Dims[i] == "" || shape.Dims[i] == strconv.Itoa(shape.Lengths[i]) {
+		return ""
+	}
+	if name := shape.Dims[i]; strings.ContainsAny(name, ",=*()") || strings.Trim(name, "0123456789") == "" {
+		return strconv.Quote(name)
+	}
+	return shape.Dims[i]
 }
 
 // DescribeQuantity puts a quantity into words, as in "one or more".

@@ -13,8 +13,9 @@ type Row struct {
 	Decl
 	// Parent is the row that it embeds. DynamicTable's has none; it has the id.
 	Parent *Row
-	// Columns leaves out what is inherited.
-	Columns []*Column
+	// Columns and Categories leave out what is inherited.
+	Columns    []*Column
+	Categories []*Category
 	// Region is the type DynamicTableRegion, and is set only where Parent is not.
 	Region *Struct
 
@@ -40,6 +41,15 @@ type Column struct {
 	holder
 }
 
+// Category is the field of a Row for a table inside an aligned one.
+type Category struct {
+	// Field is the table's field for the inner table, whose name and tag it shares.
+	Field  *Field
+	Member *spec.Member
+	// Type is the row of the inner table.
+	Type *Expr
+}
+
 // mapRow gives a table its row.
 func (m *Model) mapRow(s *Struct) {
 	table := flatten.TableOf(s.Type)
@@ -53,6 +63,11 @@ func (m *Model) mapRow(s *Struct) {
 		m.mapRow(s.Parent)
 		s.Row.Parent = s.Parent.Row
 	}
+	m.mapColumns(s, table)
+	m.mapCategories(s)
+}
+
+func (m *Model) mapColumns(s *Struct, table *flatten.Table) {
 	indexes := map[string]bool{}
 	for _, member := range s.Type.Root.Children {
 		indexes[member.Name] = table.IsIndex(member.Type)
@@ -75,6 +90,45 @@ func (m *Model) mapRow(s *Struct) {
 		c.Cell, c.Type = c.types()
 		s.Row.Columns, s.Row.byName[member.Name] = append(s.Row.Columns, c), c
 	}
+}
+
+func (m *Model) mapCategories(s *Struct) {
+	for _, member := range categories(s.Type) {
+		inherited := slices.ContainsFunc(categories(s.Type.Parent), func(old *spec.Member) bool {
+			return old.Name == member.Name && old.Type == member.Type
+		})
+		if inherited || rowHolds(member.Type, s.Type, map[*spec.Type]bool{}) {
+			continue
+		}
+		inner := m.structs[member.Type]
+		m.mapRow(inner)
+		field := s.Field(flatten.Join(flatten.Self, member))
+		s.Row.Categories = append(s.Row.Categories, &Category{field, member, &Expr{Decl: &inner.Row.Decl}})
+	}
+}
+
+// categories returns the tables that every aligned table of type t has in it.
+func categories(t *spec.Type) (members []*spec.Member) {
+	if t == nil || t.Root.Attribute("categories") == nil {
+		return nil
+	}
+	for _, member := range t.Root.Children {
+		if member.Name != "" && member.Kind == spec.Group && member.Quantity.Min > 0 && flatten.TableOf(member.Type) != nil {
+			members = append(members, member)
+		}
+	}
+	return members
+}
+
+// rowHolds reports whether the row of t would contain that of target. No struct
+// can contain itself.
+func rowHolds(t, target *spec.Type, seen map[*spec.Type]bool) bool {
+	if t == nil || t == target || seen[t] {
+		return t == target
+	}
+	seen[t] = true
+	return rowHolds(t.Parent, target, seen) ||
+		slices.ContainsFunc(categories(t), func(member *spec.Member) bool { return rowHolds(member.Type, target, seen) })
 }
 
 // column returns the most derived column of that name, or nil.

@@ -36,3 +36,12 @@ groups:
     doc: d
     datasets:
     - {name: x, data_type_inc: VectorData, dtype: float32, doc: d}
+- data_type_def: Aligned
+  data_type_inc: DynamicTable
+  doc: Only a category that is always there, and holds no such row itself, is part of the row.
+  attributes:
+  - {name: categories, dtype: text, shape: [null], doc: d}
+  groups:
+  - {name: trials, data_type_inc: Trials, doc: d}
+  - {name: maybe, data_type_inc: Trials, quantity: '?', doc: d}
+  - {name: endless, data_type_inc: Aligned, doc: d}
