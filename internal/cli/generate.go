@@ -3,7 +3,9 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -51,6 +53,11 @@ and files that hdmfgen did not write are never touched.`,
 }
 
 func (f *generateFlags) run(cmd *cobra.Command, arg string) error {
+	// A run is short and its live heap small, so collecting at the usual pace
+	// would take a quarter of its time to save a few megabytes.
+	if os.Getenv("GOGC") == "" {
+		defer debug.SetGCPercent(debug.SetGCPercent(400))
+	}
 	options, err := f.options()
 	if err != nil {
 		return err
