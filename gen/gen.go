@@ -59,8 +59,8 @@ var (
 type Output struct {
 	// Files are sorted by path.
 	Files []File
-	// Warnings say where the bindings of a requested namespace, or the files
-	// that they write, may not be what its author expects.
+	// Warnings say where the bindings of a requested namespace have a name or a
+	// field that its author may not expect.
 	Warnings spec.Diagnostics
 }
 
@@ -85,7 +85,7 @@ func Generate(schema *spec.Schema, o Options) (*Output, error) {
 		return nil, err
 	}
 	units := plan(model)
-	out := &Output{Files: make([]File, len(units)), Warnings: append(model.Warnings, peerWarnings(schema)...)}
+	out := &Output{Files: make([]File, len(units)), Warnings: model.Warnings}
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, u := range units {

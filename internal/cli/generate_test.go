@@ -120,8 +120,8 @@ func TestGenerateNeedsAModuleOnlyForImports(t *testing.T) {
 
 func TestGenerateWarns(t *testing.T) {
 	inProject(t)
-	saveProjectFile(t, "ids.yaml", "datasets: [{data_type_def: Key, dtype: binary, dtype_numpy: '|V16', doc: d}]")
-	expectCall(t, "generate ids.yaml", exitOK, "ids.yaml:1:", "[pynwb-unreadable]")
+	saveProjectFile(t, "ids.yaml", "datasets: [{data_type_def: Key, dtype: binary, dtype_numpy: '|V16', doc: d}, {data_type_def: key, doc: d}]")
+	expectCall(t, "generate ids.yaml", exitOK, "ids.yaml:1:", "[stock-pynwb]", "[go-name-clash]")
 	if got := expectCall(t, "generate -q ids.yaml", exitOK); got.stderr != "" {
 		t.Errorf("-q printed %s", got.stderr)
 	}
