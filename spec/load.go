@@ -42,11 +42,11 @@ func Load(schema Source, o Options) (*Schema, Diagnostics) {
 		l.shelves = append(l.shelves, l.shelve(src))
 	}
 	if own.folder != "" {
-		l.shelves = append(l.shelves, own)
+		l.spare = append(l.spare, own)
 	}
 	for i, src := range o.Include {
 		if src.origin == onDisk {
-			l.shelves = append(l.shelves, l.neighbours(cmp.Or(l.shelves[i].folder, filepath.Dir(src.name)))...)
+			l.spare = append(l.spare, l.neighbours(cmp.Or(l.shelves[i].folder, filepath.Dir(src.name)))...)
 		}
 	}
 	for _, u := range l.claim(l.requested(own)) {
@@ -61,8 +61,9 @@ func Load(schema Source, o Options) (*Schema, Diagnostics) {
 }
 
 type loader struct {
-	// shelves are searched for imports in order.
-	shelves []*shelf
+	// An import is looked for on the shelves, which the caller included, then
+	// beside its importer, and then on the spare ones.
+	shelves, spare []*shelf
 	// parsed and beside remember namespace files and the places next to them.
 	parsed map[string]listing
 	beside map[string][]*shelf
@@ -173,6 +174,7 @@ func (l *loader) locate(name word, u *unit) *unit {
 	if !u.file.cached {
 		shelves = slices.Concat(shelves, l.neighbours(filepath.Dir(u.file.name)))
 	}
+	shelves = slices.Concat(shelves, l.spare)
 	var broken *file
 	for _, s := range shelves {
 		found, unparsed := l.find(s, name.text)
@@ -227,7 +229,7 @@ func (l *loader) inferImports(u *unit) {
 		delete(lacking, def.def.text)
 	}
 	var imports []*entry
-	for _, s := range l.shelves {
+	for _, s := range slices.Concat(l.shelves, l.spare) {
 		if len(lacking) == 0 {
 			break
 		}

@@ -153,10 +153,10 @@ func (l *loader) namespaceFile(path string) (*file, []*unit, error) {
 }
 
 // neighbours returns the places where the imports of a namespace file in dir are
-// found unasked: dir itself, and hdmf-common in a checkout of NWB's schema.
+// found unasked: hdmf-common in a checkout of NWB's schema, and dir itself.
 func (l *loader) neighbours(dir string) []*shelf {
 	if _, ok := l.beside[dir]; !ok {
-		l.beside[dir] = []*shelf{{folder: dir}, {folder: filepath.Join(dir, "..", "hdmf-common-schema", "common")}}
+		l.beside[dir] = []*shelf{{folder: filepath.Join(dir, "..", "hdmf-common-schema", "common")}, {folder: dir}}
 	}
 	return l.beside[dir]
 }

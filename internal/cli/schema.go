@@ -2,11 +2,14 @@ package cli
 
 import (
 	"context"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hdmfgen/hdmfgen/spec"
 )
+
+const loadingGCPercent = 500
 
 // includeFlag adds -I to a command that takes a schema.
 func includeFlag(cmd *cobra.Command, include *[]string) {
@@ -36,6 +39,9 @@ func checkSchema(ctx context.Context, arg string, include, disable []string) (*s
 			return nil, nil, err
 		}
 	}
+	// Parsing makes a few megabytes of garbage, and collecting that on the way
+	// would take a third of the time.
+	defer debug.SetGCPercent(debug.SetGCPercent(loadingGCPercent))
 	schema, found := spec.Load(sources[0], spec.Options{Include: sources[1:], Disable: disable})
 	return schema, found, nil
 }

@@ -138,7 +138,7 @@ func limit(at Place, format string, n int) *Problem {
 const (
 	tooDeep       = "the nesting is deeper than the limit of %d levels"
 	tooWide       = "a mapping has more keys than the limit of %d"
-	keyTooLong    = "a key is longer than the limit of %d characters"
+	keyTooLong    = "a key is longer than the limit of %d bytes"
 	tooManyValues = "the file has more values than the limit of %d"
 )
 

@@ -51,6 +51,12 @@ func slipIn(lines []string, i int) (slip *Problem, mended string) {
 		return &Problem{Place{i + 1, at + 1}, Syntax, "the line is indented with " + what, "YAML indents with spaces only"},
 			likeNeighbours(lines, i, content)
 	}
+	if strings.HasPrefix(content, "```") {
+		return &Problem{Place{i + 1, len(indent) + 1}, Syntax, "a Markdown code fence is not YAML", "remove this line"}, "#"
+	}
+	if key, value, ok := strings.Cut(line, "\u00a0"); ok && (strings.HasSuffix(key, ":") || strings.HasSuffix(key, "-")) && !strings.Contains(key, ": ") {
+		return &Problem{Place{i + 1, len(key) + 1}, Syntax, "this is a no-break space", "YAML needs a plain space here"}, key + " " + value
+	}
 	m := keyed().FindStringSubmatch(line)
 	if m == nil {
 		return nil, ""

@@ -4,7 +4,6 @@ package document
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -124,8 +123,6 @@ func (n *Node) Plain() any {
 	return n.Value
 }
 
-var decimal = regexp.MustCompile(`^[-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?$`)
-
 // unquoted gives a scalar without quotes its meaning in YAML 1.2, which hdmf
 // reads too: `yes` and `no` are strings, and 010 is ten.
 func unquoted(at Place, text string) *Node {
@@ -165,7 +162,7 @@ func number(text string) any {
 	if u, err := strconv.ParseUint(strings.TrimPrefix(text, "+"), base, 64); err == nil {
 		return u
 	}
-	if f, err := strconv.ParseFloat(text, 64); err == nil && decimal.MatchString(text) {
+	if f, err := strconv.ParseFloat(text, 64); err == nil && strings.Trim(text, "+-.0123456789eE") == "" {
 		return f
 	}
 	return nil
