@@ -10,9 +10,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/hdf5/internal/classic"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
 )
 
@@ -21,6 +23,9 @@ import (
 const maxAttrSize = 65528
 
 func (f *file) attrs(o *object) ([]driver.Attr, error) {
+	if h := f.shortcut.headerOf(o); h != nil {
+		return f.storedAttrs(o, h.Attrs)
+	}
 	id, err := f.handle(o)
 	if err == nil {
 		err = check(C.hg_list_attrs(id, &lib.names))
@@ -31,23 +36,46 @@ func (f *file) attrs(o *object) ([]driver.Attr, error) {
 	attrs := make([]driver.Attr, 0, lib.names.count)
 	for name := range listedNames() {
 		attrs = append(attrs, driver.Attr{Name: name})
-		if err := f.readAttr(o, &attrs[len(attrs)-1]); err != nil {
+		if _, err := f.readAttr(o, &attrs[len(attrs)-1]); err != nil {
 			return nil, fmt.Errorf("attribute %q: %w", name, err)
 		}
 	}
 	return attrs, nil
 }
 
+// storedAttrs is attrs by the short cut, as far as that goes.
+func (f *file) storedAttrs(o *object, stored []classic.Attr) ([]driver.Attr, error) {
+	if len(stored) == 0 {
+		return nil, nil
+	}
+	attrs, own := make([]driver.Attr, len(stored)), false
+	for i := range stored {
+		a := &attrs[i]
+		if a.Name = f.shortcut.name(stored[i].Name); f.shortcut.attr(a, &stored[i]) {
+			continue
+		}
+		if !own { // following a reference reads other headers
+			stored, own = slices.Clone(stored), true
+		}
+		e, err := f.readAttr(o, a)
+		if err != nil {
+			return nil, fmt.Errorf("attribute %q: %w", a.Name, err)
+		}
+		f.shortcut.elements[string(stored[i].Type)] = e
+	}
+	return attrs, nil
+}
+
 // readAttr fills in the attribute that a names.
-func (f *file) readAttr(o *object, a *driver.Attr) error {
+func (f *file) readAttr(o *object, a *driver.Attr) (*element, error) {
 	id, err := f.handle(o) // following a reference may have closed it
 	if err != nil {
-		return err
+		return nil, err
 	}
 	info := &lib.array
 	attr := C.hg_open_attr(id, lib.text(a.Name), info)
 	if attr < 0 {
-		return lastError()
+		return nil, lastError()
 	}
 	a.Shape, a.Null = goDims(info.shape[:info.rank]), bool(info.null)
 	var n int
@@ -62,15 +90,15 @@ func (f *file) readAttr(o *object, a *driver.Attr) error {
 		}
 	}
 	if err = errors.Join(err, check(C.hg_finish_attr(attr, info._type, buffer(raw)))); err != nil {
-		return err
+		return nil, err
 	}
 	if a.Type = e.typ; a.Null || e.typ.Kind == dtype.Other {
-		return nil
+		return e, nil
 	}
 	a.Data = driver.NewData(e.typ, n)
 	d := decoder{f: f, owner: o}
 	d.all(e, raw, &a.Data)
-	return d.err
+	return e, d.err
 }
 
 // readyAttr is an attribute that has passed every check.

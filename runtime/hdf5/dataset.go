@@ -26,12 +26,19 @@ type dataset struct {
 	layout  C.H5D_layout_t
 	// offset is where the contents are, if they can be read without libhdf5.
 	offset int64
+	// blank says that a small dataset has no space yet. libhdf5 does not clear
+	// the space that it gives it, which may have been in use before.
+	blank bool
 	// external says that the contents are in files that are not HDF5.
 	external bool
 	// wholeEdges says that chunks at the edges are filtered like the rest.
 	wholeEdges bool
 	// array moves the chunks, unless that is left to libhdf5.
 	array *chunk.Array
+}
+
+func (d *dataset) isSmall() bool {
+	return driver.Box{Count: d.shape}.Len() <= smallTransfer/d.size && !d.typ.Contains(dtype.Text, dtype.Sequence)
 }
 
 // view is a dataset as it was at one moment, for use without holding lib.
@@ -44,8 +51,8 @@ type view struct {
 func (f *file) view(path string) (v view, err error) {
 	err = f.locked(func() error {
 		o, err := f.find(path)
-		if err == nil && o.dataset == nil {
-			_, _, err = f.datasetOf(o)
+		if err == nil {
+			_, err = f.datasetOf(o)
 		}
 		if err == nil {
 			v = view{f, o, *o.dataset}
@@ -84,17 +91,33 @@ func (v *view) release(ctx context.Context) error {
 	return err
 }
 
-// datasetOf returns the description of o, and its identifier.
-func (f *file) datasetOf(o *object) (*dataset, C.hid_t, error) {
-	id, err := f.handle(o)
-	switch {
-	case err != nil:
-	case o.kind != driver.Dataset:
-		err = contract.ErrNotDataset
-	case o.dataset == nil:
-		o.dataset, err = f.inspectDataset(o, id)
+// datasetOf returns the description of o.
+func (f *file) datasetOf(o *object) (*dataset, error) {
+	if o.dataset == nil {
+		o.dataset = f.shortcut.dataset(o)
 	}
-	return o.dataset, id, err
+	if o.dataset != nil {
+		return o.dataset, nil
+	}
+	id, err := f.handle(o)
+	if err != nil {
+		return nil, err
+	}
+	if o.kind != driver.Dataset {
+		return nil, contract.ErrNotDataset
+	}
+	if o.dataset, err = f.inspectDataset(o, id); err == nil {
+		f.shortcut.learn(o, o.dataset.element)
+	}
+	return o.dataset, err
+}
+
+// openDataset is datasetOf with the dataset's identifier.
+func (f *file) openDataset(o *object) (d *dataset, id C.hid_t, err error) {
+	if d, err = f.datasetOf(o); err == nil {
+		id, err = f.handle(o)
+	}
+	return d, id, err
 }
 
 func (f *file) inspectDataset(o *object, id C.hid_t) (*dataset, error) {
@@ -120,9 +143,12 @@ func (f *file) inspectDataset(o *object, id C.hid_t) (*dataset, error) {
 	if err := d.inspectStorage(id); err != nil {
 		return nil, err
 	}
-	if d.layout == C.H5D_CONTIGUOUS && e.packed && !d.external && !f.writable {
+	if d.layout == C.H5D_CONTIGUOUS && !d.external {
 		// An undefined address, where nothing was written, comes out negative.
-		d.offset = max(int64(C.H5Dget_offset(id)), 0)
+		offset := int64(C.H5Dget_offset(id))
+		if d.blank = offset < 0 && d.isSmall() && d.storage.Fill == nil; !f.writable {
+			d.offset = max(offset, 0)
+		}
 	}
 	d.array = f.arrayFor(o, d)
 	return d, nil
@@ -141,14 +167,20 @@ func (f *file) makeDataset(s slot, n *driver.Node) (id C.hid_t, d *dataset, err 
 	if err != nil {
 		return 0, nil, err
 	}
-	properties := f.stock.datasetCreate
+	propertiesID := idOf(f.stock.datasetCreate)
 	if storage.Chunks == nil && storage.Fill == nil {
 		d = &dataset{element: e, shape: slices.Clone(n.Shape), null: n.Null, storage: storage, layout: C.H5D_CONTIGUOUS}
+		// Any other properties are copied, which is a fifth of a small dataset's cost.
+		if d.isSmall() {
+			propertiesID, d.blank = C.H5P_DEFAULT, true
+		}
 	} else {
-		if properties, err = properties.Copy(); err != nil {
+		properties, err := f.stock.datasetCreate.Copy()
+		if err != nil {
 			return 0, nil, explain(err)
 		}
 		defer properties.Close()
+		propertiesID = idOf(properties)
 		if err := setStorage(properties, storage, e); err != nil {
 			return 0, nil, err
 		}
@@ -157,7 +189,7 @@ func (f *file) makeDataset(s slot, n *driver.Node) (id C.hid_t, d *dataset, err 
 	if err != nil {
 		return 0, nil, err
 	}
-	id = C.H5Dcreate2(s.id, s.cName, e.id, space, C.H5P_DEFAULT, idOf(properties), idOf(f.stock.datasetAccess))
+	id = C.H5Dcreate2(s.id, s.cName, e.id, space, C.H5P_DEFAULT, propertiesID, C.H5P_DEFAULT)
 	return id, d, check(id)
 }
 
@@ -186,7 +218,7 @@ func (f *file) resize(path string, shape []int, mayShrink bool) error {
 	if err != nil {
 		return err
 	}
-	d, id, err := f.datasetOf(o)
+	d, id, err := f.openDataset(o)
 	if err != nil || slices.Equal(shape, d.shape) {
 		return err
 	}

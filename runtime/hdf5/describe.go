@@ -34,27 +34,36 @@ func (f *file) Node(ctx context.Context, path string) (n *driver.Node, err error
 	return n, nil
 }
 
-func (f *file) describe(o *object) (*driver.Node, error) {
+// linksTo returns how many hard links lead to o, and sets o.kind.
+func (f *file) linksTo(o *object) (int, error) {
+	if h := f.shortcut.headerOf(o); h != nil {
+		return h.Links, nil
+	}
 	id, err := f.handle(o)
 	if err == nil {
 		err = check(C.hg_object_info(id, &lib.object))
 	}
+	return int(lib.object.links), err
+}
+
+func (f *file) describe(o *object) (*driver.Node, error) {
+	links, err := f.linksTo(o)
 	if err != nil {
 		return nil, err
 	}
 	n := &driver.Node{Kind: o.kind}
-	if lib.object.links > 1 {
+	if links > 1 {
 		n.ID = strconv.FormatUint(uint64(o.addr), 10)
 	}
 	switch o.kind {
 	case driver.Dataset:
-		d, _, err := f.datasetOf(o)
+		d, err := f.datasetOf(o)
 		if err != nil {
 			return nil, err
 		}
 		n.Type, n.Shape, n.Null, n.Storage = d.typ, d.shape, d.null, d.storage
 	case driver.NamedType:
-		e, err := f.stock.elementOf(id)
+		e, err := f.stock.elementOf(o.id) // which linksTo has opened
 		if err != nil {
 			return nil, err
 		}
@@ -98,26 +107,22 @@ func tidy(path string) string {
 
 func (f *file) List(ctx context.Context, path string) (names []string, err error) {
 	err = f.call(ctx, toRead, "list", path, func() error {
-		o, id, err := f.reach(path)
+		o, err := f.find(path)
+		if err == nil {
+			err = f.identify(o)
+		}
 		if err != nil {
 			return err
 		}
 		if o.kind != driver.Group {
 			return contract.ErrNotGroup
 		}
-		if _, err := links(id, C.SIZE_MAX); err != nil {
-			return err
+		members, _, err := f.links(o, false)
+		names = make([]string, len(members))
+		for i, m := range members {
+			names[i] = m.Name
 		}
-		names = make([]string, 0, lib.names.count)
-		if o.members == nil {
-			o.members = make(map[string]address, lib.names.count)
-		}
-		for name, addr := range listedNames() {
-			if names = append(names, name); addr != 0 {
-				o.members[name] = addr
-			}
-		}
-		return nil
+		return err
 	})
 	slices.Sort(names)
 	return names, err

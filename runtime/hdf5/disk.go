@@ -3,6 +3,7 @@
 package hdf5
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -24,7 +25,8 @@ type disk struct {
 	// shadow holds back changes until a Flush. It is nil for a reader.
 	shadow *os.File
 	// destination is where a new file goes at its first Flush, and then "".
-	destination string
+	// Until then it is called temporary, or has no name.
+	destination, temporary string
 }
 
 func openDisk(ctx context.Context, path string, m mode) (d *disk, err error) {
@@ -39,7 +41,7 @@ func openDisk(ctx context.Context, path string, m mode) (d *disk, err error) {
 		err = d.create(ctx, path)
 	}
 	if err == nil {
-		d.shadow, err = nameless(filepath.Dir(d.Name()))
+		d.shadow, err = scratchFile(filepath.Dir(cmp.Or(d.destination, path)))
 	}
 	if err != nil && d.File != nil {
 		err = errors.Join(err, d.close())
@@ -116,14 +118,22 @@ func (d *disk) create(ctx context.Context, path string) (err error) {
 		path = wd + "/" + path
 	}
 	dir, _ := filepath.Split(path)
-	if d.File, err = os.OpenFile(dir+".hdf5-"+rand.Text()[:12], os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
-		return cause(err)
+	if d.File = unnamedFile(dir); d.File == nil {
+		d.temporary = hiddenBeside(path)
+		if d.File, err = os.OpenFile(d.temporary, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+			return cause(err)
+		}
 	}
 	d.destination = path
 	if err := d.inherit(ctx); err != nil {
 		return err
 	}
 	return lock(ctx, d.File, syscall.LOCK_EX)
+}
+
+func hiddenBeside(path string) string {
+	dir, _ := filepath.Split(path)
+	return dir + ".hdf5-" + rand.Text()[:12]
 }
 
 // followLinks returns the name that writing to path would write to, which need
@@ -168,19 +178,28 @@ func (d *disk) publish(ctx context.Context) error {
 	if d.destination == "" {
 		return nil
 	}
-	err := d.inherit(ctx)
-	if err == nil {
-		err = syscall.Rename(d.Name(), d.destination)
-	}
-	if err != nil {
+	if err := d.inherit(ctx); err != nil {
 		return err
 	}
-	d.destination = ""
+	if d.temporary == "" {
+		name := hiddenBeside(d.destination)
+		if err := giveName(d.File, name); err != nil {
+			return err
+		}
+		d.temporary = name
+	}
+	if err := syscall.Rename(d.temporary, d.destination); err != nil {
+		return err
+	}
+	d.destination, d.temporary = "", ""
 	return nil
 }
 
-// nameless returns a file that goes away with the process, in dir if possible.
-func nameless(dir string) (*os.File, error) {
+// scratchFile returns a file that goes away with the process, in dir if possible.
+func scratchFile(dir string) (*os.File, error) {
+	if f := unnamedFile(dir); f != nil {
+		return f, nil
+	}
 	f, err := os.CreateTemp(dir, ".hdf5-")
 	if err != nil {
 		f, err = os.CreateTemp("", ".hdf5-")
@@ -196,8 +215,8 @@ func nameless(dir string) (*os.File, error) {
 
 func (d *disk) close() error {
 	var err error
-	if d.destination != "" {
-		err = os.Remove(d.Name())
+	if d.temporary != "" {
+		err = os.Remove(d.temporary)
 	}
 	if d.shadow != nil {
 		err = errors.Join(err, d.shadow.Close())

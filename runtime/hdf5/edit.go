@@ -44,7 +44,7 @@ func (f *file) make(s slot, n *driver.Node) (err error) {
 	case driver.SoftLink, driver.ExternalLink, driver.HardLink:
 		return f.makeLink(s, n)
 	case driver.Group:
-		id = C.H5Gcreate2(s.id, s.cName, C.H5P_DEFAULT, idOf(f.stock.groupCreate), C.H5P_DEFAULT)
+		id = C.H5Gcreate2(s.id, s.cName, C.H5P_DEFAULT, C.H5P_DEFAULT, C.H5P_DEFAULT)
 		err = check(id)
 	case driver.Dataset:
 		id, d, err = f.makeDataset(s, n)
@@ -216,8 +216,8 @@ func (f *file) move(src slot, from, to string) error {
 	if err != nil {
 		return err
 	}
-	if addr, ok := src.parent.members[src.name]; ok {
-		delete(src.parent.members, src.name)
+	addr := src.parent.members[src.name]
+	if delete(src.parent.members, src.name); addr != 0 {
 		if o := f.adopt(dst.parent, dst.name, addr); o.parent == src.parent && o.name == src.name {
 			o.parent, o.name = dst.parent, dst.name
 		}

@@ -37,8 +37,9 @@ type file struct {
 	store   *C.hg_store
 	failure error // ends all work on the file
 	objects
-	search search
-	stock  stock
+	search   search
+	stock    stock
+	shortcut shortcut
 }
 
 func open(ctx context.Context, path string, m mode) (driver.File, error) {
@@ -61,6 +62,9 @@ func (f *file) start(create bool) error {
 	if err != nil {
 		return cause(err)
 	}
+	if info.Size() == 0 && !create { // which libhdf5 would quietly make into one
+		return errors.New("not an HDF5 file: it is empty")
+	}
 	shadow := C.int(-1)
 	if f.writable {
 		shadow = C.int(f.disk.shadow.Fd())
@@ -81,6 +85,9 @@ func (f *file) start(create bool) error {
 	f.store.committed = min(f.store.committed, f.store.end)
 	if err := check(C.hg_object_info(f.id, &lib.object)); err != nil {
 		return err
+	}
+	if !f.writable {
+		f.shortcut = newShortcut(f)
 	}
 	f.byAddress = map[address]*object{}
 	f.root = f.adopt(nil, "", address(lib.object.addr))
@@ -213,6 +220,6 @@ func (f *file) Close() error {
 			C.hg_store_free(f.store)
 		}
 	}
-	f.objects, f.search, f.store, f.chunks = objects{}, search{}, nil, nil
+	f.objects, f.search, f.shortcut, f.store, f.chunks = objects{}, search{}, shortcut{}, nil, nil
 	return pathError("close", f.name, errors.Join(err, f.disk.close()))
 }

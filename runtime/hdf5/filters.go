@@ -14,6 +14,7 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/internal/chunk"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/hdf5/internal/lzf"
 )
 
 // The registered numbers of filters.
@@ -109,6 +110,8 @@ func (list filters) pipeline() (p chunk.Pipeline, ok bool) {
 			continue
 		case f.id == deflateFilter && len(f.values) == 1 && f.values[0] <= 9:
 			p = append(p, chunk.Zlib{Level: int(f.values[0]), Planes: planes})
+		case f.id == lzfFilter:
+			p = append(p, lzf.Codec{})
 		case f.id == fletcherFilter:
 			p = append(p, chunk.Fletcher32{})
 		default:

@@ -12,11 +12,12 @@ import (
 	"strings"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/hdf5/internal/classic"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
 )
 
 // openHandles is how many of a file's objects stay open in libhdf5.
-const openHandles = 128
+const openHandles = 32
 
 // address is where an object's header is in the file. It identifies the object.
 type address uint64
@@ -27,10 +28,12 @@ type object struct {
 	// parent and name are the hard link by which it was first reached.
 	parent *object
 	name   string
-	// members holds the hard links of a group that are known so far.
-	members map[string]address
-	kind    driver.Kind // zero until it has been opened
-	dataset *dataset    // nil until it is needed
+	// members holds the links of a group that are known so far, all but the hard
+	// ones with address 0. In a file that cannot change, it may be complete.
+	members  map[string]address
+	complete bool
+	kind     driver.Kind // zero until it has been looked at
+	dataset  *dataset    // nil until it is needed
 
 	id       C.hid_t
 	place    *list.Element // among the open objects, or nil
@@ -134,11 +137,18 @@ var errIsLink = errors.New("it is a link, not an object")
 // member returns the object called name in parent. For a link it returns
 // errIsLink, and leaves the details in lib.link.
 func (f *file) member(parent *object, name string) (*object, error) {
-	if addr, ok := parent.members[name]; ok {
+	if parent.members == nil {
+		if members, ok := f.shortcut.members(parent, true); ok {
+			f.remember(parent, members)
+		}
+	}
+	if addr, ok := parent.members[name]; addr != 0 {
 		if o := f.byAddress[addr]; o != nil {
 			return o, nil
 		}
 		return f.adopt(parent, name, addr), nil
+	} else if !ok && parent.complete {
+		return nil, fs.ErrNotExist
 	}
 	id, err := f.handle(parent)
 	if err != nil {
@@ -209,9 +219,45 @@ func (f *file) slot(path string) (s slot, err error) {
 	return s, checkName(name)
 }
 
-// links lists at most limit links of a group, for listedNames to yield, and
-// reports whether that was all of them.
-func links(group C.hid_t, limit C.size_t) (all bool, err error) {
-	status := C.hg_list_links(group, limit, &lib.names)
-	return status == 0, check(status)
+// identify makes sure that o.kind is set.
+func (f *file) identify(o *object) (err error) {
+	if o.kind == 0 && f.shortcut.headerOf(o) == nil {
+		_, err = f.handle(o)
+	}
+	return err
+}
+
+// links returns the links of the group o in no set order, unless it is a crowd
+// and only a small group is wanted.
+func (f *file) links(o *object, onlySmall bool) (members []classic.Member, listed bool, err error) {
+	if members, listed = f.shortcut.members(o, onlySmall); !listed {
+		id, err := f.handle(o)
+		if err != nil {
+			return nil, false, err
+		}
+		limit := C.size_t(C.SIZE_MAX)
+		if onlySmall {
+			limit = crowd
+		}
+		if status := C.hg_list_links(id, limit, &lib.names); status != 0 {
+			return nil, false, check(status)
+		}
+		members = make([]classic.Member, 0, lib.names.count)
+		for name, addr := range listedNames() {
+			members = append(members, classic.Member{Name: name, Addr: uint64(addr)})
+		}
+	}
+	f.remember(o, members)
+	return members, true, nil
+}
+
+// remember records all the links of the group o.
+func (f *file) remember(o *object, members []classic.Member) {
+	if o.complete {
+		return
+	}
+	o.members, o.complete = make(map[string]address, len(members)), !f.writable
+	for _, m := range members {
+		o.members[m.Name] = address(m.Addr)
+	}
 }

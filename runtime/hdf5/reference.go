@@ -138,7 +138,7 @@ func (f *file) encodeReference(raw []byte, ref string) error {
 }
 
 func (f *file) encodeRegion(raw []byte, target *object, region string) error {
-	d, id, err := f.datasetOf(target)
+	d, id, err := f.openDataset(target)
 	if err != nil {
 		return err
 	}

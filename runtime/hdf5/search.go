@@ -2,9 +2,6 @@
 
 package hdf5
 
-// #include "shim.h"
-import "C"
-
 import "github.com/hdmfgen/hdmfgen/runtime/driver"
 
 // crowd is how many members make a group one to search last.
@@ -44,7 +41,7 @@ func (f *file) locate(addr address, near *object) (*object, error) {
 		case len(s.crowded) > 0:
 			next := s.crowded[0]
 			s.crowded = s.crowded[1:]
-			err = f.takeMembers(next, C.SIZE_MAX)
+			err = f.takeMembers(next, false)
 		default:
 			return nil, nil
 		}
@@ -61,29 +58,21 @@ func (f *file) lookInto(o *object) error {
 		return nil
 	}
 	o.searched = f.search.round
-	if o.kind != 0 && o.kind != driver.Group {
-		return nil
+	if err := f.identify(o); err != nil || o.kind != driver.Group {
+		return err
 	}
-	return f.takeMembers(o, crowd)
+	return f.takeMembers(o, true)
 }
 
-func (f *file) takeMembers(o *object, limit C.size_t) error {
-	id, err := f.handle(o)
-	if err != nil || o.kind != driver.Group {
-		return err
-	}
-	all, err := links(id, limit)
-	if err != nil {
-		return err
-	}
-	if !all {
+func (f *file) takeMembers(o *object, onlySmall bool) error {
+	members, listed, err := f.links(o, onlySmall)
+	if !listed {
 		f.search.crowded = append(f.search.crowded, o)
-		return nil
 	}
-	for name, addr := range listedNames() {
-		if addr != 0 {
-			f.search.waiting = append(f.search.waiting, f.adopt(o, name, addr))
+	for _, m := range members {
+		if m.Addr != 0 {
+			f.search.waiting = append(f.search.waiting, f.adopt(o, m.Name, address(m.Addr)))
 		}
 	}
-	return nil
+	return err
 }

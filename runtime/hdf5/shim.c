@@ -211,6 +211,4 @@ herr_t hg_write_chunk(hid_t dataset, const hsize_t *start, uint32_t skipped, con
 	return H5Dwrite_chunk(dataset, H5P_DEFAULT, skipped, start, size, buf);
 }
 
-hg_classes hg_plist_classes(void) {
-	return (hg_classes){H5P_GROUP_CREATE, H5P_DATASET_ACCESS, H5P_DATASET_XFER};
-}
+hid_t hg_transfer_class(void) { return H5P_DATASET_XFER; }

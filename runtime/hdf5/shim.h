@@ -65,11 +65,7 @@ herr_t hg_transfer(hid_t dataset, bool write, hid_t type, hid_t dxpl, int rank, 
 herr_t hg_read_chunk(hid_t dataset, hg_store *s, const hsize_t *start, uint32_t *skipped, char *buf, size_t room);
 herr_t hg_write_chunk(hid_t dataset, const hsize_t *start, uint32_t skipped, const char *buf, size_t size);
 
-// Identifiers that the headers define as macros.
-typedef struct {
-	hid_t group_create, dataset_access, dataset_transfer;
-} hg_classes;
-
-hg_classes hg_plist_classes(void);
+// hg_transfer_class returns H5P_DATASET_XFER, which is a macro.
+hid_t hg_transfer_class(void);
 
 #endif

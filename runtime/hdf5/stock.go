@@ -15,8 +15,6 @@ import (
 )
 
 const (
-	// libraryChunkCache is for each open dataset whose chunks libhdf5 handles.
-	libraryChunkCache = 4 << 20
 	// smallTransfer is the conversion buffer for transfers of few bytes, for
 	// each of which libhdf5 would otherwise clear a megabyte.
 	smallTransfer = 8 << 10
@@ -26,7 +24,7 @@ const (
 // stock holds the types, dataspaces and property lists that a file's calls
 // share, because making them costs as much as using them.
 type stock struct {
-	groupCreate, datasetCreate, datasetAccess, smallTransfer *h5.PropList
+	datasetCreate, smallTransfer *h5.PropList
 
 	spaces []space
 	// stored finds an element by the key of its HDF5 type, and simple and
@@ -55,30 +53,23 @@ type compositeType struct {
 	*element
 }
 
-func (s *stock) open() error {
+func (s *stock) open() (err error) {
 	s.stored, s.simple = map[string]*element{}, map[simpleType]*element{}
-	classes := C.hg_plist_classes()
-	var errs [4]error
-	s.groupCreate, errs[0] = h5.NewPropList(h5.PropType(classes.group_create))
-	s.datasetCreate, errs[1] = h5.NewPropList(h5.P_DATASET_CREATE)
-	s.datasetAccess, errs[2] = h5.NewPropList(h5.PropType(classes.dataset_access))
-	s.smallTransfer, errs[3] = h5.NewPropList(h5.PropType(classes.dataset_transfer))
-	if err := errors.Join(errs[:]...); err != nil {
+	if s.datasetCreate, err = h5.NewPropList(h5.P_DATASET_CREATE); err != nil {
+		return explain(err)
+	}
+	if s.smallTransfer, err = h5.NewPropList(h5.PropType(C.hg_transfer_class())); err != nil {
 		return explain(err)
 	}
 	return errors.Join(
-		// Without times, the same content makes the same bytes.
-		check(C.H5Pset_obj_track_times(idOf(s.groupCreate), false)),
-		check(C.H5Pset_obj_track_times(idOf(s.datasetCreate), false)),
 		// By default, unwritten elements hold whatever was in the space before.
 		check(C.H5Pset_fill_time(idOf(s.datasetCreate), C.H5D_FILL_TIME_ALLOC)),
-		explain(s.datasetAccess.SetChunkCache(521, libraryChunkCache, 0.75)),
 		check(C.H5Pset_buffer(idOf(s.smallTransfer), smallTransfer, nil, nil)),
 	)
 }
 
 func (s *stock) close() {
-	for _, p := range []*h5.PropList{s.groupCreate, s.datasetCreate, s.datasetAccess, s.smallTransfer} {
+	for _, p := range []*h5.PropList{s.datasetCreate, s.smallTransfer} {
 		if p != nil {
 			p.Close()
 		}

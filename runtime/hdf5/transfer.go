@@ -36,7 +36,12 @@ func (f *file) Read(ctx context.Context, path string, box driver.Box, dst driver
 			return v.array.Read(ctx, v.shape, box, dst)
 		}
 		if first, ok := unbroken(v.shape, box); ok && v.offset > 0 {
-			return f.readAt(ctx, dst.Bytes, v.offset+int64(first)*int64(v.size))
+			offset := v.offset + int64(first)*int64(v.diskSize)
+			if v.packed {
+				return f.readAt(ctx, dst.Bytes, offset)
+			} else if v.readStrings(ctx, dst, offset) {
+				return nil
+			}
 		}
 		return v.eachSlab(ctx, box, dst, v.readSlab)
 	})
@@ -105,6 +110,22 @@ func (f *file) readAt(ctx context.Context, dst []byte, offset int64) error {
 	})
 }
 
+// readStrings reads by the short cut, if it can.
+func (v *view) readStrings(ctx context.Context, dst driver.Data, offset int64) bool {
+	ok := v.f.shortcut.decodes(v.element)
+	for n, rest := max(slabSize/8/v.diskSize, 1), dst.Strings; ok && len(rest) > 0; rest = rest[n:] {
+		n = min(n, len(rest))
+		stored := make([]byte, n*v.diskSize)
+		if ok = v.f.readAt(ctx, stored, offset) == nil; ok {
+			lib.Lock()
+			ok = v.f.shortcut.decode(v.element, stored, driver.Data{Strings: rest[:n]})
+			lib.Unlock()
+		}
+		offset += int64(len(stored))
+	}
+	return ok
+}
+
 // eachSlab calls move under lib for runs of the rows of box.
 func (v *view) eachSlab(ctx context.Context, box driver.Box, data driver.Data, move func(C.hid_t, driver.Box, driver.Data) error) error {
 	if len(box.Count) == 0 || box.Len()*v.size <= slabSize {
@@ -154,6 +175,12 @@ func (v *view) writeSlab(_ C.hid_t, box driver.Box, src driver.Data) error {
 	if err != nil {
 		return err
 	}
+	if whole := (driver.Box{Count: v.shape}); v.o.dataset.blank && box.Len() < whole.Len() {
+		if err := v.transfer(id, true, whole, make([]byte, whole.Len()*v.size)); err != nil {
+			return err
+		}
+	}
+	v.o.dataset.blank = false
 	return v.transfer(id, true, box, raw)
 }
 

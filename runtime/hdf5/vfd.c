@@ -106,18 +106,32 @@ static const H5FD_class_t vfd = {
 	.fl_map = H5FD_FLMAP_DICHOTOMY,
 };
 
+static herr_t set_caches(hid_t fapl) {
+	// Metadata is mostly passed through once, which a cache that fits the
+	// processor's does fastest. It still grows for the heap of a large group.
+	H5AC_cache_config_t metadata = {.version = H5AC__CURR_CACHE_CONFIG_VERSION};
+	if (H5Pget_mdc_config(fapl, &metadata) < 0) return -1;
+	metadata.set_initial_size = true;
+	metadata.initial_size = metadata.min_size = 128 << 10;
+	metadata.incr_mode = H5C_incr__off;
+	metadata.decr_mode = H5C_decr__off;
+	metadata.flash_multiple = 2;
+	if (H5Pset_mdc_config(fapl, &metadata) < 0) return -1;
+	// This one is for each open dataset whose chunks are left to libhdf5.
+	return H5Pset_cache(fapl, 0, 521, 4 << 20, 0.75);
+}
+
 hid_t hg_open_file(const char *name, hg_store *s, bool create) {
 	static hid_t driver;
 	if (driver <= 0 && (driver = H5FDregister(&vfd)) < 0) return -1;
-	hid_t file = -1, fapl = H5Pcreate(H5P_FILE_ACCESS), fcpl = H5Pcreate(H5P_FILE_CREATE);
-	if (H5Pset_driver(fapl, driver, NULL) >= 0 && H5Pset_obj_track_times(fcpl, false) >= 0 &&
+	hid_t file = -1, fapl = H5Pcreate(H5P_FILE_ACCESS);
+	if (H5Pset_driver(fapl, driver, NULL) >= 0 && set_caches(fapl) >= 0 &&
 	    H5Pset_libver_bounds(fapl, H5F_LIBVER_EARLIEST, H5F_LIBVER_LATEST) >= 0) {
 		opening = s;
-		file = create ? H5Fcreate(name, H5F_ACC_TRUNC, fcpl, fapl)
+		file = create ? H5Fcreate(name, H5F_ACC_TRUNC, H5P_DEFAULT, fapl)
 		              : H5Fopen(name, s->shadow < 0 ? H5F_ACC_RDONLY : H5F_ACC_RDWR, fapl);
 		opening = NULL;
 	}
 	H5Pclose(fapl);
-	H5Pclose(fcpl);
 	return file;
 }

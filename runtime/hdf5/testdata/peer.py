@@ -1,0 +1,203 @@
+"""h5py's side of the tests. Usage: peer.py write|same|recordings ARGUMENT..."""
+
+import sys
+
+import h5py
+import numpy as np
+
+
+def write(folder):
+    """Write one file of every type and layout in each format."""
+    with h5py.File(f"{folder}/source.h5", "w") as f:
+        f["rows"] = np.arange(6, dtype="<i2")
+    for name, options in {
+        "classic": {},
+        "latest": {"libver": "v110", "track_order": True},
+        "userblock": {"userblock_size": 1024},
+        "paged": {
+            "fs_strategy": "page",
+            "fs_persist": True,
+            "libver": ("earliest", "v110"),
+        },
+    }.items():
+        with h5py.File(
+            f"{folder}/{name}.h5", "w", **({"libver": ("earliest", "v110")} | options)
+        ) as f:
+            fill(f)
+    with h5py.File(f"{folder}/odd.h5", "w", libver=("earliest", "v110")) as f:
+        odd(f, folder)
+
+
+def fill(f):
+    noise = np.random.default_rng(1).integers(0, 9, (40, 30)).astype("<i2")
+    grid = f.create_dataset("grid", data=noise)
+    padded = np.dtype([("a", "u1"), ("b", ">f8"), ("c", "<i2", (2,))], align=True)
+    row = np.dtype([("n", "<i4"), ("s", h5py.string_dtype()), ("r", h5py.ref_dtype)])
+    ragged = np.empty(2, h5py.vlen_dtype("<i4"))
+    ragged[:] = [np.arange(3, dtype="<i4"), np.arange(0, dtype="<i4")]
+    times = np.array([1, -5], "<M8[ns]")
+    values = {
+        t: np.array([1, 0, 100]).astype(t)
+        for t in [
+            "?",
+            "i1",
+            "u1",
+            "<i2",
+            ">u2",
+            ">i4",
+            "<u8",
+            "<f2",
+            ">f2",
+            ">f4",
+            "<f8",
+            "<c8",
+            ">c16",
+        ]
+    }
+    values |= {
+        "fixed": np.array([b"ab", b"", b"abcd"]),
+        "text": np.array(["μ", ""], h5py.string_dtype()),
+        "void": np.void(b"a\0b\0"),
+        "time": times.astype(h5py.opaque_dtype(times.dtype)),
+        "enum": np.array([7, -1], h5py.enum_dtype({"low": -1, "high": 7}, ">i2")),
+        "padded": np.array([(1, 2.5, (3, 4)), (5, 6.5, (7, 8))], padded),
+        "row": np.array([(1, "one", grid.ref), (2, "two", f.ref)], row),
+        "ragged": ragged,
+        "references": np.array([grid.ref, h5py.Reference()], h5py.ref_dtype),
+        "regions": np.array(
+            [grid.regionref[1:3, 4:9], grid.regionref[noise == 8]], h5py.regionref_dtype
+        ),
+        "empty": np.zeros((0, 3)),
+        "null": h5py.Empty("<f4"),
+    }
+    for name, value in values.items():
+        f.create_dataset(f"types/{name}", data=value)
+        f["types"].attrs[name] = value
+    for name, options in {
+        "gzip": {"compression": "gzip", "shuffle": True, "fletcher32": True},
+        "lzf": {"compression": "lzf", "shuffle": True},
+        "scaled": {"scaleoffset": 0},
+        "sparse": {"fillvalue": 3, "maxshape": (None, 30)},
+    }.items():
+        f.create_dataset(f"stored/{name}", (60, 30), "<i2", chunks=(16, 25), **options)[
+            :40
+        ] = noise
+    f.create_dataset(
+        "stored/words", data=["a", "bc"] * 50, chunks=(7,), compression="gzip"
+    )
+    f["named"] = np.dtype("<i8")
+    f["named"].attrs["about"] = "a committed type"
+    f.create_dataset("of named", data=[1, 2], dtype=f["named"])
+    f["links/hard"] = f["stored/gzip"]
+    f["links/soft"] = h5py.SoftLink("/grid")
+    f["links/external"] = h5py.ExternalLink("source.h5", "/rows")
+    crowd = f.create_group("crowd")
+    for i in range(300):
+        crowd.create_group(f"member {i}").attrs["parent"] = crowd.ref
+    f.attrs["deep"] = f["crowd/member 299"].ref
+
+
+def odd(f, folder):
+    """Things that cannot be copied as they are."""
+    f["long"] = np.ones(2, np.longdouble)
+    f["group/value"] = 1
+    f["group/relative"] = h5py.SoftLink("./value")
+    f["group/cycle"] = f["group"]
+    f["gone"] = 1
+    f.attrs["dangling"] = f["gone"].ref
+    f.create_dataset("external", (4,), "u1", external=[(f"{folder}/source.h5", 0, 4)])
+    layout = h5py.VirtualLayout((8,), "<i2")
+    layout[1:7] = h5py.VirtualSource("source.h5", "rows", (6,))
+    f.create_virtual_dataset("virtual", layout, fillvalue=-1)
+    unknown = f.create_dataset(
+        "unknown", (4,), "u1", chunks=(4,), compression=32013, allow_unknown_filter=True
+    )
+    unknown.id.write_direct_chunk((0,), b"opaque")
+    f.create_dataset(
+        "corrupt", (4,), "u1", chunks=(4,), compression="gzip"
+    ).id.write_direct_chunk((0,), b"junk")
+    f.create_dataset(
+        "short", (4,), "u1", chunks=(4,), shuffle=True
+    ).id.write_direct_chunk((0,), b"ab")
+    del f["gone"]
+
+
+def plain(value, f):
+    if isinstance(value, h5py.RegionReference):
+        return f[value].name, f[value][value].tolist()
+    if isinstance(value, h5py.Reference):
+        return f[value].name if value else None
+    if isinstance(value, np.ndarray | np.void) and value.dtype.hasobject:
+        return [plain(v, f) for v in value]
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+
+
+def describe(f):
+    found = {}
+
+    def add(name, link):
+        if not isinstance(link, h5py.HardLink):
+            found[name] = vars(link)
+            return
+        o = f[name]
+        found[name] = type(o)
+        for key in o.attrs:
+            found[name, key] = stored_type(o.attrs.get_id(key)), plain(o.attrs[key], f)
+        if isinstance(o, h5py.Dataset):
+            layout = (
+                o.shape,
+                o.maxshape,
+                o.chunks,
+                o.compression,
+                o.shuffle,
+                o.fletcher32,
+            )
+            found[name] = stored_type(o.id), layout, plain(o[()], f)
+
+    add("/", h5py.HardLink())
+    f.visititems_links(add)
+    return found
+
+
+def stored_type(stored):
+    t = stored.dtype
+    return (
+        [(n, t[n]) for n in t.names]
+        if t.names
+        else (t, t.metadata, stored.get_type().get_class())
+    )
+
+
+def same(*paths):
+    """Check that each pair of files has the same types, layouts and values."""
+    for first, second in zip(paths[::2], paths[1::2], strict=True):
+        with h5py.File(first) as a, h5py.File(second) as b:
+            want, got = describe(a), describe(b)
+        for key in want | got:
+            assert repr(want.get(key)) == repr(got.get(key)), (
+                second,
+                key,
+                want.get(key),
+                got.get(key),
+            )
+
+
+def recordings(*paths):
+    """Check each recording as checkRecording does, and print its step."""
+    for path in paths:
+        with h5py.File(path) as f:
+            step = int(f.attrs["step"])
+            for name in "gzip", "raw":
+                assert np.array_equal(f[name][()], np.arange(step * 700) % 251), path
+            assert f["log"].asstr()[()].tolist() == [str(i) for i in range(step)], path
+            assert set(f["events"]) == {
+                str(i) for i in range(max(step - 20, 0), step)
+            }, path
+            assert all(
+                f[e.attrs["log"]].name == "/log" for e in f["events"].values()
+            ), path
+            assert (f["state"][()] == step % 256).all(), path
+        print(step)
+
+
+{"write": write, "same": same, "recordings": recordings}[sys.argv[1]](*sys.argv[2:])
