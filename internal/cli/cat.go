@@ -116,8 +116,9 @@ func (f catFlags) run(cmd *cobra.Command, source, path string) error {
 func writeWhole(path string, replace bool, write func(io.Writer) error) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("%s is not a regular file; redirect the output to it instead", path)
-	} else if err == nil && !replace {
-		return existsError(path)
+	}
+	if err := checkReplace(path, replace); err != nil {
+		return err
 	}
 	partial := fmt.Sprintf("%s.%d.partial", path, os.Getpid())
 	file, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
@@ -132,8 +133,6 @@ func writeWhole(path string, replace bool, write func(io.Writer) error) error {
 	}
 	return os.Rename(partial, path)
 }
-
-func existsError(path string) error { return fmt.Errorf("%s exists; pass --force to replace it", path) }
 
 func (f catFlags) print(ctx context.Context, w *bufio.Writer, r driver.Reader, arg string) error {
 	path, n, attr, err := findValue(ctx, r, arg)

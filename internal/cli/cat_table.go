@@ -71,7 +71,7 @@ func openColumn(ctx context.Context, r driver.Reader, path string, data *values)
 // after them those of its categories, named "category/column".
 func tableColumns(ctx context.Context, r driver.Reader, path string, n *driver.Node, depth int) (columns []column, err error) {
 	if n.Attr("colnames") == nil || depth > maxTableDepth {
-		return nil, fmt.Errorf("%s is a group and no table; hdmfgen ls shows what is in it", path)
+		return nil, fmt.Errorf("%s is neither a dataset nor a table; hdmfgen ls shows what it is", path)
 	}
 	for _, name := range slices.Concat([]string{"id"}, n.Attr("colnames").Data.Strings) {
 		data, err := openDataset(ctx, r, walk.Join(path, name))
@@ -82,7 +82,8 @@ func tableColumns(ctx context.Context, r driver.Reader, path string, n *driver.N
 		if err != nil {
 			return nil, err
 		}
-		c.name, columns = name, append(columns, c)
+		c.name = name
+		columns = append(columns, c)
 	}
 	var categories []string
 	if a := n.Attr("categories"); a != nil {
@@ -98,7 +99,8 @@ func tableColumns(ctx context.Context, r driver.Reader, path string, n *driver.N
 			return nil, err
 		}
 		for _, c := range more {
-			c.name, columns = name+"/"+c.name, append(columns, c)
+			c.name = name + "/" + c.name
+			columns = append(columns, c)
 		}
 	}
 	for _, c := range columns {

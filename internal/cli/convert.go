@@ -126,6 +126,8 @@ func (f convertFlags) destination(from, to string, toZarr bool) (driver.Location
 		return nil, usagef("DST must be a path on this machine")
 	case overlap(from, to):
 		return nil, usagef("%s and %s are the same, or one is inside the other", from, to)
+	case holdsZarr(filepath.Dir(filepath.Clean(to))):
+		return nil, usagef("%s is inside a Zarr store, which writing there would damage", to)
 	case toZarr:
 		format, _ := strconv.Atoi(cmp.Or(f.zarrFormat, "3")) // the flag takes only digits
 		return zarr.Dir(filepath.Clean(to), zarr.Format(format)), f.mayReplace(to, toZarr)
@@ -140,17 +142,26 @@ func (f convertFlags) destination(from, to string, toZarr bool) (driver.Location
 // mayReplace lets --force replace a file or a Zarr store, but no other folder.
 func (f convertFlags) mayReplace(path string, toZarr bool) error {
 	path = filepath.Clean(path)
-	if _, err := os.Lstat(path); err != nil {
-		return nil
-	}
 	if info, err := os.Stat(path); err == nil && info.IsDir() && !holdsZarr(path) {
 		if entries, err := os.ReadDir(path); err == nil && len(entries) == 0 && toZarr {
 			return nil
 		}
 		return fmt.Errorf("%s is a folder and no Zarr store; name the file or store to make", path)
 	}
-	if !f.force {
-		return existsError(path)
+	return checkReplace(path, f.force)
+}
+
+// checkReplace says why whatever is at path must stay. A result is renamed into
+// place, which the system would allow even over a read-only file.
+func checkReplace(path string, force bool) error {
+	if _, err := os.Lstat(path); err != nil {
+		return nil
+	}
+	if !force {
+		return fmt.Errorf("%s exists; pass --force to replace it", path)
+	}
+	if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o222 == 0 {
+		return fmt.Errorf("%s is read-only", path)
 	}
 	return nil
 }

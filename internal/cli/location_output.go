@@ -23,7 +23,7 @@ type choice struct {
 // addChoice adds such a flag, with its completions.
 func addChoice(cmd *cobra.Command, value *string, name, usage string, words ...string) {
 	cmd.Flags().Var(choice{value, words}, name, usage)
-	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+	offerValues(cmd, name, words...)
 }
 
 func (c choice) String() string { return *c.value }

@@ -159,9 +159,14 @@ func (c *checker) warn(at place, rule, format string, args ...any) {
 }
 
 func (c *checker) unreadable(path string, err error) {
-	if c.ctx.Err() == nil {
-		c.fault(place{path: path}, Unreadable, "%s", strings.TrimPrefix(err.Error(), path+": "))
+	if c.ctx.Err() != nil {
+		return
 	}
+	cause := err.Error()
+	if _, after, ok := strings.Cut(cause, " "+path+": "); ok {
+		cause = after // the finding has the path already
+	}
+	c.fault(place{path: path}, Unreadable, "cannot be read: %s", cause)
 }
 
 // target returns the object that path leads to, or one with only an error.

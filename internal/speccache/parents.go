@@ -78,18 +78,42 @@ func cutCycles(parents map[string]string) {
 	}
 }
 
+// document is a source of types, or a list of namespaces.
+type document struct {
+	definition
+	Namespaces []struct {
+		Name   string
+		Schema []struct{ Namespace, Source string }
+	}
+}
+
+// parse gives what it can of a damaged source, whose other types stay unknown.
+func parse(source string) (doc document) {
+	_ = json.Unmarshal(withoutNonFinite(source), &doc)
+	return doc
+}
+
+// Strays returns the other namespaces that the document of ns lists without
+// their sources, as MatNWB has done. hdmf fails when it loads those.
+func (ns Namespace) Strays() (names []string) {
+	for _, entry := range parse(ns.Sources["namespace"]).Namespaces {
+		for _, part := range entry.Schema {
+			if _, stored := ns.Sources[part.Source]; entry.Name != ns.Name && part.Source != "" && !stored {
+				names = append(names, entry.Name)
+				break
+			}
+		}
+	}
+	return names
+}
+
 func outlineOf(ns Namespace) outline {
 	o := outline{parents: map[string]string{}}
 	for _, path := range slices.Sorted(maps.Keys(ns.Sources)) {
 		if strings.Contains(path, "/") {
 			continue // the original of a source that is also here in lowered form
 		}
-		var doc struct {
-			definition
-			Namespaces []struct{ Schema []struct{ Namespace string } }
-		}
-		// A damaged source costs only its own types, which stay unknown.
-		_ = json.Unmarshal(withoutNonFinite(ns.Sources[path]), &doc)
+		doc := parse(ns.Sources[path])
 		o.add(doc.definition)
 		for _, entry := range doc.Namespaces {
 			for _, part := range entry.Schema {

@@ -123,6 +123,12 @@ func File(ctx context.Context, at driver.Location, o Options) (*Report, error) {
 		return nil, fmt.Errorf("%s: %w, and those given lack its namespace %q", at, ErrNoSchema, root.Text("namespace"))
 	}
 	report.add(findings)
+	for _, ns := range cached {
+		for _, stray := range speccache.Namespace(ns).Strays() {
+			report.Findings = append(report.Findings, Finding{Path: speccache.DefaultPath, Rule: rules.Schema, Warning: true,
+				Message: fmt.Sprintf("the cached namespace %s also lists %s without its sources, so PyNWB cannot validate the file", ns.Name, stray)})
+		}
+	}
 	return report, nil
 }
 
@@ -135,7 +141,7 @@ func (r *Report) addSchemaFault(message string) {
 func (r *Report) add(findings []rules.Finding) {
 	brokenCache := len(r.Findings) > 0
 	for _, f := range findings {
-		if f.Rule == rules.UnknownType && brokenCache {
+		if brokenCache && (f.Rule == rules.UnknownType || f.Rule == rules.Unknown) {
 			continue // the cause has been named
 		}
 		// NWB fixes nwb_version, yet means files to be read by other versions.

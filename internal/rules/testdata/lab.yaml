@@ -13,7 +13,7 @@ groups:
     shape: [[null], [null, 3]]
     attributes:
     - {name: unit, doc: Fixed., dtype: text, value: volts}
-    - {name: gain, doc: Fixed., dtype: float32, value: 0.1, required: false}
+    - {name: gain, doc: Fixed., dtype: float32, value: 0.1}
   links:
   - {name: device, doc: A link., target_type: Device, quantity: "?"}
 - data_type_def: Rig
@@ -26,7 +26,7 @@ groups:
   attributes:
   - {name: channels, doc: Unsigned., dtype: uint16, required: false}
   - {name: level, doc: Pinned., dtype: int8, dtype_numpy: "|i1", required: false}
-  - {name: axes, doc: A fixed list., dtype: int32, shape: [2], value: [1, 2], required: false}
+  - {name: axes, doc: A fixed list., dtype: int32, shape: [2], value: [1, 2]}
   - {name: thumbnail, doc: A blob., dtype: binary, required: false}
   datasets:
   - {name: start, doc: A date., dtype: isodatetime}
