@@ -171,6 +171,11 @@ func (m *Model) holderOf(member *spec.Member, precision Precision) holder {
 	if member.Type != nil || member.Kind == spec.Link {
 		return holder{formObject, m.objectOf(member.Type)}
 	}
+	return m.dataHolderOf(member, precision)
+}
+
+// dataHolderOf returns what a field for the data in member needs to hold.
+func (m *Model) dataHolderOf(member *spec.Member, precision Precision) holder {
 	e := m.elementOf(member.DType, precision)
 	least, most := ranks(flatten.Shapes(member))
 	switch {

@@ -123,6 +123,9 @@ func (m *Model) mapContents(s *Struct, p place) {
 			if len(member.Attributes)+len(member.Children) > 0 {
 				s.included = append(s.included, inner)
 			}
+			if member.Kind == spec.Dataset && (member.ShapeStated || !member.DType.IsZero()) {
+				s.refinedData = append(s.refinedData, inner)
+			}
 		}
 	}
 	m.mapSets(s, p, unnamed)

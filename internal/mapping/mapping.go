@@ -60,8 +60,10 @@ type Struct struct {
 	getters map[string]*Getter
 	// included lists the includes whose contents are still to be mapped.
 	included []place
-	mapped   bool
-	names    *scope
+	// refinedData lists the includes that state a dtype or shape.
+	refinedData []place
+	mapped      bool
+	names       *scope
 }
 
 // Field is one field of a Struct.
@@ -203,8 +205,9 @@ func (s *Struct) Selector(owner *Struct, name string) []string {
 
 // The rules of the warnings that mapping gives.
 const (
-	RuleNameClash = "go-name-clash"
-	RuleOwnField  = "go-own-field"
+	ruleNameClash = "go-name-clash"
+	ruleOwnField  = "go-own-field"
+	ruleNoField   = "go-no-field"
 )
 
 func (m *Model) warn(p *Package, pos spec.Position, rule, hint, format string, args ...any) {

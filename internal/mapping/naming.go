@@ -26,7 +26,7 @@ func (m *Model) nameAll(chosen map[string]string) error {
 			m.nameMembers(s)
 		}
 		for _, s := range p.Structs {
-			m.warnOfReplaced(s)
+			m.warnOfMisfits(s)
 		}
 	}
 	return errors.Join(m.renames.errs...)
@@ -200,11 +200,19 @@ func (m *Model) nameFields(s *Struct) {
 	m.settle(s.Package, s.names, claims)
 }
 
-// warnOfReplaced reports the fields that stand in for inherited ones.
-func (m *Model) warnOfReplaced(s *Struct) {
+// warnOfMisfits reports the members that an existing field cannot hold.
+func (m *Model) warnOfMisfits(s *Struct) {
+	for _, p := range s.refinedData {
+		included := m.structs[p.member.Type]
+		if values := included.Field(flatten.Self); !values.holds(m.dataHolderOf(p.member.Expand(), Exact)) {
+			m.warn(s.Package, p.member.Pos, ruleNoField, "define a subtype of "+included.Type.Name+" with this dtype and shape, and include that",
+				"%s does not fit %s.%s, of type %s, so Go cannot hold its data",
+				s.Key(p.path), included.Name, values.Name, values.Type.In(s.Package))
+		}
+	}
 	for _, f := range s.Fields {
 		if old := f.Replaces; old != nil {
-			m.warn(s.Package, f.Member.Pos, RuleOwnField, "code that sees only the "+old.Owner.Name+" will not find it",
+			m.warn(s.Package, f.Member.Pos, ruleOwnField, "code that sees only the "+old.Owner.Name+" will not find it",
 				"%s does not fit %s.%s, of type %s, so it gets the field %s",
 				s.Key(f.Tag), old.Owner.Name, old.Name, old.Type.In(s.Package), f.Name)
 		}

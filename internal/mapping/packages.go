@@ -123,7 +123,7 @@ func (m *Model) namePackages(importPath string) error {
 		if ns := p.Namespace; p.Name == "" {
 			if p.Name = packageName(ns.Name); wanted[p.Name] > 1 {
 				p.Name += "_" + fingerprint(ns.Name)
-				m.warn(p, ns.Pos, RuleNameClash, fmt.Sprintf("choose a name with --package %s=NAME", ns.Name),
+				m.warn(p, ns.Pos, ruleNameClash, fmt.Sprintf("choose a name with --package %s=NAME", ns.Name),
 					"namespace %q shares its package name with another, so it is package %s", ns.Name, p.Name)
 			}
 		}

@@ -88,7 +88,7 @@ func (m *Model) settle(p *Package, sc *scope, claims []*claim) {
 			name += "_"
 		}
 		c.grant(sc, name)
-		m.warn(p, c.pos, RuleNameClash, fmt.Sprintf("choose a name with --rename '%s=Name'", c.key),
+		m.warn(p, c.pos, ruleNameClash, fmt.Sprintf("choose a name with --rename '%s=Name'", c.key),
 			"%s is not the only thing that Go would call %s, so it is %s", c.key, c.wish, name)
 	}
 }

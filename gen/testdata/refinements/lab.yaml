@@ -40,3 +40,4 @@ groups:
   - {name: size, dtype: float32, shape: [3], doc: d}
   - {name: codes, dtype: text, doc: d}
   - {name: level, dtype: float32, doc: d}
+  - {name: levels, data_type_inc: Level, shape: [null], doc: d}
