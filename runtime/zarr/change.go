@@ -50,14 +50,15 @@ func (f *file) newEntry(prefix string, n *driver.Node) (*entry, error) {
 
 // vacancy returns the place for a new object or link at path.
 func (f *file) vacancy(ctx context.Context, path string) (place, error) {
+	if name := path[strings.LastIndexByte(path, '/')+1:]; path != "/" && (!meta.IsName(name) || len(name) > maxName) {
+		return place{}, fmt.Errorf("a Zarr store cannot have an object named %.60q", name)
+	}
 	at, err := f.find(ctx, path)
 	switch {
 	case err == nil:
 		return at, fs.ErrExist
 	case at.group == nil:
 		return at, err
-	case !meta.IsName(at.name) || len(at.name) > maxName:
-		return at, fmt.Errorf("Zarr cannot have an object named %.60q", at.name)
 	case strings.Count(path, "/") > maxDepth:
 		return at, errTooDeep
 	}

@@ -95,12 +95,12 @@ func (o *Object) encodeAttr(a driver.Attr) (value, hint any, err error) {
 	}
 	value = o.attrValue(a)
 	guess := o.guessAttr(a.Name, value)
-	sameShape := slices.Equal(guess.Shape, a.Shape) && !guess.Null
-	if sameShape && (a.Widthless && guess.Widthless || !guess.Widthless && guess.Type.Equal(a.Type)) {
+	sameType := a.Widthless && guess.Widthless || !guess.Widthless && !guess.Null && guess.Type.Equal(a.Type)
+	if sameType && slices.Equal(guess.Shape, a.Shape) {
 		return value, nil, nil
 	}
 	details := map[string]any{hintType: spelled}
-	if !sameShape {
+	if !slices.Equal(shapeOf(value), a.Shape) {
 		details[hintShape] = jsonList(a.Shape)
 	}
 	if a.Type.Plain() && a.Type.Contains(dtype.Float, dtype.Complex) && !survivesJSON(a, value) {

@@ -25,8 +25,8 @@ var compressors = map[string]string{
 // effort gives the default and the highest level of each compressor we write.
 var effort = map[string]struct{ usual, most int }{driver.NoCompression: {}, driver.Gzip: {4, 9}, driver.Zstd: {1, 22}}
 
-// minShuffled is the smallest chunk that is shuffled by default. Below it Blosc
-// would often give up on compressing, and so on zstd's checksum.
+// minShuffled is the smallest chunk that is shuffled by default. Below it there
+// is too little to gain.
 const minShuffled = 4 << 10
 
 // setStorage checks s and settles the chunks, the fill and the codecs by it.
@@ -56,6 +56,8 @@ func (a *Array) setStorage(s driver.Storage) error {
 		if s.Compression == driver.DefaultCompression {
 			s.Compression = driver.Zstd
 			s.Shuffle = s.Shuffle || a.Type.Plain() && itemSize > 1 && itemSize < 256 && length*itemSize >= minShuffled
+			// zstd's own checksum covers neither Blosc's header nor what it leaves uncompressed.
+			s.Checksum = s.Checksum || s.Shuffle && a.origin.Format == 3
 		}
 		if a.codecs, err = codecsFor(s, itemSize, a.origin.Format); err != nil {
 			return err
