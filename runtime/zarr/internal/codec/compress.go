@@ -72,6 +72,8 @@ func (Zstd) Decode(buf, src []byte, limit int) (out []byte, err error) {
 		if err = decoder.Reset(bytes.NewReader(src)); err == nil {
 			out, err = chunk.ReadAll(buf, decoder, limit)
 		}
+		// A stream that was left unfinished would block the decoder's next user.
+		_ = decoder.Reset(nil)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("zstd: %w", err)
