@@ -14,6 +14,7 @@ import (
 	"github.com/hdmfgen/hdmfgen/internal/layout"
 	"github.com/hdmfgen/hdmfgen/internal/rules"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/hdmfimpl"
 )
 
 // Child returns the object of that name in the group, or nil, whether a field
@@ -148,6 +149,10 @@ func (x extras) child(group *Entry, n *Node, name, path string) error {
 		return err
 	}
 	held := n.Child(name)
+	// A group that the schema leaves empty has no field, and needs none.
+	if slot, _, _ := e.Member(x.ctx); held == nil && slot != nil && slot.Type == "" && slot.Kind == hdmfimpl.Group {
+		held = &Node{}
+	}
 	if held == nil || held.Field != nil && x.misfit(e, "", held.Field) {
 		x.found[path], held = true, &Node{}
 	}

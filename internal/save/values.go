@@ -155,7 +155,9 @@ func (p *plan) convert(a *driver.Attr, c *array.Contents, m *layout.Member) erro
 // fitShape trades a scalar for one element in a row, or the reverse, where m
 // allows only the other. PyNWB cannot read either in the other's place.
 func fitShape(shape []int, m *layout.Member) []int {
-	has := func(rank int) bool { return slices.ContainsFunc(m.Shapes, func(s []int) bool { return len(s) == rank }) }
+	has := func(rank int) bool {
+		return slices.ContainsFunc(m.Shapes, func(s []int) bool { return len(s) == rank })
+	}
 	switch {
 	case len(shape) == 0 && !has(0) && has(1):
 		return []int{1}

@@ -73,7 +73,9 @@ func rootOf(things ...any) *kit.Root {
 	return root
 }
 
-func series(values ...float64) *kit.Series { return &kit.Series{Data: hdmf.Of(values...), DataUnit: "m"} }
+func series(values ...float64) *kit.Series {
+	return &kit.Series{Data: hdmf.Of(values...), DataUnit: "m"}
+}
 
 func written(t testing.TB, at hdmf.Location, root hdmf.Object, options ...hdmf.Option) hdmf.Location {
 	t.Helper()

@@ -55,7 +55,9 @@ func TestUnknownTypeIsReadAsItsAncestorAndRewrittenWhole(t *testing.T) {
 
 func TestUnknownTypeWithNoCacheIsReadAsItsSlot(t *testing.T) {
 	at := written(t, memory.New(), &kit.Root{Main: &addon.Tuned{Series: *series(1)}})
-	tamper(t, at, func(f driver.File) error { return errors.Join(f.RemoveAttr(ctx, "/", ".specloc"), f.Remove(ctx, "/specifications")) })
+	tamper(t, at, func(f driver.File) error {
+		return errors.Join(f.RemoveAttr(ctx, "/", ".specloc"), f.Remove(ctx, "/specifications"))
+	})
 	_, root := opened(t, at)
 	same(t, root.Main.(*kit.Series).DataUnit, "m")
 	same(t, must(must(written(t, memory.New(), root).Open(ctx)).List(ctx, "/")), []string{"main", "things"})

@@ -191,7 +191,9 @@ type editor struct {
 	want map[string]*[]float64
 }
 
-func (e *editor) series(name string) *kit.Series { return must(e.root.Things.Get(ctx, name)).(*kit.Series) }
+func (e *editor) series(name string) *kit.Series {
+	return must(e.root.Things.Get(ctx, name)).(*kit.Series)
+}
 
 func (e *editor) reopen() {
 	check(e.t, e.f.Close())

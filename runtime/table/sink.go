@@ -173,7 +173,7 @@ func (s *sink) start(ctx context.Context, earlier int, first reflect.Value) erro
 		return fmt.Errorf("the table's %d earlier rows have no value in it", earlier)
 	}
 	for range earlier {
-		if err := s.endCell(ctx, len(s.levels) - 1); err != nil {
+		if err := s.endCell(ctx, len(s.levels)-1); err != nil {
 			return err
 		}
 	}
