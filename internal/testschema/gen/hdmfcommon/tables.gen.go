@@ -301,6 +301,7 @@ type DynamicTable struct {
 type AnyDynamicTable interface {
 	AnyContainer
 	AsDynamicTable() *DynamicTable
+	HDMFTable()
 }
 
 // AsDynamicTable returns x.
