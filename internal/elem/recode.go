@@ -62,7 +62,7 @@ func Convertible(from, to dtype.Type) bool {
 }
 
 func convertible(from, to dtype.Type) bool {
-	return isNumber(from) && isNumber(to) || IsByte(from) && IsByte(to) ||
+	return (isNumber(from) || IsByte(from)) && isNumber(to) || IsByte(from) && IsByte(to) ||
 		from.Kind == to.Kind && from.Size == to.Size && (isTime(from) || from.Kind == dtype.Opaque)
 }
 
@@ -70,6 +70,9 @@ func convert(dst []byte, to dtype.Type, src []byte, from dtype.Type, round bool)
 	// A Go count has no unit of its own: it is in that of the array.
 	if from.Unit == "" || to.Unit == "" {
 		from.Unit, to.Unit = from.Unit+to.Unit, from.Unit+to.Unit
+	}
+	if IsByte(from) && isNumber(to) {
+		from = dtype.Type{Kind: dtype.Uint, Size: 1}
 	}
 	return dtype.Convert(dst, to, src, from, round)
 }

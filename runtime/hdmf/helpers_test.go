@@ -50,7 +50,7 @@ func failsWith(t testing.TB, err error, text string) {
 // brief returns "path@attribute rule" for each problem, sorted.
 func brief(problems hdmf.Problems) (lines []string) {
 	for _, p := range problems {
-		lines = append(lines, strings.TrimSuffix(p.Path+"@"+p.Attribute, "@")+" "+p.Rule)
+		lines = append(lines, strings.TrimSuffix(p.Path+"@"+p.Attr, "@")+" "+p.Rule)
 	}
 	slices.Sort(lines)
 	return lines

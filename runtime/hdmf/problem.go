@@ -16,8 +16,8 @@ var ErrLossy = dtype.ErrLossy
 // Problem is a violation of the schema, or something stored that does not fit
 // the bindings.
 type Problem struct {
-	// Path is that of the object, and Attribute the name of its attribute or "".
-	Path, Attribute string
+	// Path is that of the object, and Attr the name of its attribute or "".
+	Path, Attr string
 	// Rule identifies the kind of problem. It is stable, unlike the Message.
 	Rule, Message string
 	// Warning is set for a problem that stops nothing without [Strict].
@@ -27,8 +27,8 @@ type Problem struct {
 // String returns "path@attribute: message [rule]", on one line.
 func (p Problem) String() string {
 	place := p.Path
-	if p.Attribute != "" {
-		place += "@" + p.Attribute
+	if p.Attr != "" {
+		place += "@" + p.Attr
 	}
 	if strings.ContainsFunc(place, func(r rune) bool { return !strconv.IsPrint(r) }) {
 		place = strconv.Quote(place)
@@ -51,7 +51,7 @@ func (ps Problems) Error() string {
 
 func problemsOf(found []rules.Finding) (ps Problems) {
 	for _, f := range found {
-		ps = append(ps, Problem{Path: f.Path, Attribute: f.Attr, Rule: f.Rule, Message: f.Message, Warning: f.Warning})
+		ps = append(ps, Problem{Path: f.Path, Attr: f.Attr, Rule: f.Rule, Message: f.Message, Warning: f.Warning})
 	}
 	return ps
 }

@@ -244,7 +244,8 @@ func (s *sink) setType(t dtype.Type, dims []int) error {
 	data.restore(rule, t, dims)
 	s.owner.reshaped = true
 	s.noteDirect()
-	if rule.Numpy == "" && rule.DType != "" && !data.form.Type.Satisfies(rule.DType) {
+	kinds := map[string]dtype.Kind{"reference": dtype.Reference, "compound": dtype.Struct}
+	if rule.Numpy == "" && kinds[rule.DType] != t.Kind && !data.form.Type.Satisfies(rule.DType) {
 		return fmt.Errorf("the schema asks for %s, and the cell has %s", rule.DType, t)
 	}
 	allows := func(shape []int) bool {

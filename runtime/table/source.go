@@ -2,6 +2,7 @@ package table
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
@@ -130,7 +131,7 @@ func (s *source) bounds(ctx context.Context, level, first, count int) ([]int, er
 	if first == 0 {
 		stored = bounds[1:]
 	}
-	if err := index.Decode(ctx, index.RowBox(max(first-1, 0), len(stored)), reflect.ValueOf(stored), false); err != nil {
+	if err := readEnds(ctx, index, max(first-1, 0), stored); err != nil {
 		return nil, err
 	}
 	for i, end := range bounds {
@@ -139,6 +140,29 @@ func (s *source) bounds(ctx context.Context, level, first, count int) ([]int, er
 		}
 	}
 	return bounds, nil
+}
+
+// readEnds fills ends from an index, from the row first on.
+func readEnds(ctx context.Context, index *array.Contents, first int, ends []int) error {
+	box := index.RowBox(first, len(ends))
+	if !index.Type.Region {
+		return index.Decode(ctx, box, reflect.ValueOf(ends), false)
+	}
+	// In the betas of NWB 2.0 an index holds a region reference for each cell.
+	refs := driver.NewData(index.Type, len(ends))
+	if err := index.Read(ctx, box, refs); err != nil {
+		return err
+	}
+	for i, ref := range refs.Strings {
+		var region struct{ Blocks [][2][]int }
+		_, selection := driver.SplitReference(ref)
+		if json.Unmarshal([]byte(selection), &region) != nil || len(region.Blocks) != 1 || len(region.Blocks[0][0]) == 0 ||
+			i > 0 && region.Blocks[0][0][0] != ends[i-1] || first+i == 0 && region.Blocks[0][0][0] != 0 {
+			return fmt.Errorf("row %d of its index selects %s, which is not the next run of values", first+i, selection)
+		}
+		ends[i] = region.Blocks[0][1][0]
+	}
+	return nil
 }
 
 // readBlock reads count rows of the data, each with the dimensions dims left.
