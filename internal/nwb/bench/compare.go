@@ -1,0 +1,194 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// workload is one row of the comparison.
+type workload struct {
+	title, peer string
+	// goal is the ratio of the peer's time to ours that we hold ourselves to.
+	goal float64
+	// task names the worker on each side, and file what it writes or reads.
+	task, file string
+	// writer, for a task that reads, makes the file. reader, for one that
+	// writes, reads what it made.
+	writer, reader string
+	// command, if set, is timed as a whole process in place of our worker. So is
+	// the peer's worker if whole is set.
+	command func(b *bench, file string) []string
+	whole   bool
+}
+
+func (b *bench) schema() []string {
+	return []string{"-I", b.pynwb, filepath.Join(b.pynwb, "nwb-schema", "core", "nwb.namespace.yaml")}
+}
+
+var workloads = []workload{
+	{title: "check NWB 2.9", peer: "hdmf", goal: 20, task: "load-schema", whole: true,
+		command: func(b *bench, _ string) []string { return append([]string{"check"}, b.schema()...) }},
+	{title: "generate NWB 2.9", peer: "hdmf", goal: 6, task: "load-schema", file: "gen", whole: true,
+		command: func(b *bench, file string) []string { return append([]string{"generate", "-o", file}, b.schema()...) }},
+	{title: "Write 2,000 series", peer: "PyNWB", goal: 9, task: "write-series", file: "series.nwb", reader: "read-series-data"},
+	{title: "Read all their metadata", peer: "PyNWB", goal: 15, task: "read-metadata", file: "series.nwb", writer: "write-series"},
+	{title: "Open and read one", peer: "PyNWB", goal: 500, task: "read-one", file: "series.nwb", writer: "write-series"},
+	{title: "validate that file", peer: "PyNWB", goal: 12, task: "validate", file: "series.nwb", writer: "write-series",
+		command: func(_ *bench, file string) []string { return []string{"validate", file} }},
+	{title: "Append and write 20,000 trials", peer: "PyNWB", goal: 50, task: "write-trials", file: "trials.nwb", reader: "read-trials"},
+	{title: "Write 256 MiB, gzip", peer: "h5py", goal: 8, task: "write-gzip", file: "gzip.nwb", reader: "read-array"},
+	{title: "Read 256 MiB, gzip", peer: "h5py", goal: 3, task: "read-array", file: "gzip.nwb", writer: "write-gzip"},
+	{title: "Write 1 GiB array", peer: "h5py", goal: 1, task: "write-array", file: "array.nwb", reader: "read-array"},
+	{title: "Read 1 GiB array", peer: "h5py", goal: 1, task: "read-array", file: "array.nwb", writer: "write-array"},
+	{title: "Write 1 GiB blob", peer: "h5py", goal: 1, task: "write-blob", file: "blob.nwb", reader: "read-blob"},
+	{title: "Read 1 GiB blob", peer: "h5py", goal: 1, task: "read-blob", file: "blob.nwb", writer: "write-blob"},
+	{title: "Write 256 MiB to Zarr v3", peer: "zarr-python", goal: 2, task: "write-zarr", file: "samples.zarr", reader: "read-zarr"},
+	{title: "Read 256 MiB from Zarr v3", peer: "zarr-python", goal: 1, task: "read-zarr", file: "samples.zarr", writer: "write-zarr"},
+}
+
+// result has the median outcome of each side, and the sizes of what they wrote.
+type result struct {
+	workload
+	sides [2]outcome
+	sizes [2]int64
+}
+
+func (r result) ratio() float64 { return r.sides[theirs].Seconds / r.sides[ours].Seconds }
+
+// fileOf returns the name of the file that a side writes.
+func (w workload) fileOf(s side) string { return [2]string{"ours-", "theirs-"}[s] + w.file }
+
+func (b *bench) compareAll() (results []result, err error) {
+	fmt.Println("| Workload | hdmfgen | Peer | Ratio | Goal | Peak memory, ours and peer's | Size, ours to peer's |")
+	fmt.Println("|---|--:|--:|--:|--:|--:|--:|")
+	for i, w := range workloads {
+		if b.only.MatchString(w.title) {
+			r, err := b.compare(w)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", w.title, err)
+			}
+			results = append(results, r)
+			r.print()
+		}
+		if i+1 == len(workloads) || workloads[i+1].file != w.file {
+			err = errors.Join(err, b.remove(w.fileOf(ours), w.fileOf(theirs)))
+		}
+	}
+	return results, err
+}
+
+func (r result) print() {
+	size, verdict := "", ""
+	if r.reader != "" {
+		size = fmt.Sprintf("%.2f", float64(r.sizes[ours])/float64(r.sizes[theirs]))
+	}
+	if r.ratio() < r.goal {
+		verdict = ", missed"
+	}
+	fmt.Printf("| %s | %s | %s %s | %s | %g×%s | %d and %d MiB | %s |\n", r.title, duration(r.sides[ours].Seconds), r.peer,
+		duration(r.sides[theirs].Seconds), times(r.ratio()), r.goal, verdict, r.sides[ours].peak>>20, r.sides[theirs].peak>>20, size)
+}
+
+func (b *bench) remove(files ...string) (err error) {
+	for _, file := range files {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(b.dir, file)))
+	}
+	return err
+}
+
+func (b *bench) compare(w workload) (result, error) {
+	r := result{workload: w}
+	var all [2][]outcome
+	for range b.runs {
+		for s := range theirs + 1 {
+			o, err := b.once(w, s)
+			if err != nil {
+				return r, err
+			}
+			all[s] = append(all[s], o)
+		}
+	}
+	r.sides = [2]outcome{median(all[ours]), median(all[theirs])}
+	if w.reader == "" {
+		return r, agree(slices.Concat(all[:]...))
+	}
+	var readings []outcome
+	for author := range theirs + 1 {
+		r.sizes[author] = sizeOf(filepath.Join(b.dir, w.fileOf(author)))
+		for s := range theirs + 1 {
+			o, err := b.task(s, w.reader, w.fileOf(author))
+			if err != nil {
+				return r, err
+			}
+			readings = append(readings, o)
+		}
+	}
+	return r, agree(readings)
+}
+
+// once runs a workload on one side. Both sides read the file that the peer wrote.
+func (b *bench) once(w workload, s side) (o outcome, err error) {
+	file := w.fileOf(s)
+	if w.writer == "" {
+		err = b.remove(file)
+	} else if file = w.fileOf(theirs); sizeOf(filepath.Join(b.dir, file)) == 0 {
+		_, err = b.task(theirs, w.writer, file)
+	}
+	switch {
+	case err != nil:
+		return o, err
+	case s == ours && w.command != nil:
+		return execute(append([]string{b.hdmfgen}, w.command(b, filepath.Join(b.dir, file))...)...)
+	case w.whole:
+		return execute(b.python, peerScript(), w.task, b.dir, b.pynwb)
+	}
+	return b.task(s, w.task, file)
+}
+
+func agree(outcomes []outcome) error {
+	for _, o := range outcomes {
+		if o.Digest != outcomes[0].Digest {
+			return fmt.Errorf("the sides read different values: digests %s and %s", outcomes[0].Digest, o.Digest)
+		}
+	}
+	return nil
+}
+
+func median(outcomes []outcome) outcome {
+	sorted := slices.SortedFunc(slices.Values(outcomes), func(a, b outcome) int { return cmp.Compare(a.Seconds, b.Seconds) })
+	return sorted[len(sorted)/2]
+}
+
+// sizeOf returns the bytes in a file or folder, or 0 if there is none.
+func sizeOf(path string) (size int64) {
+	_ = filepath.WalkDir(path, func(_ string, e fs.DirEntry, err error) error {
+		if err != nil || e.IsDir() {
+			return err
+		}
+		info, err := e.Info()
+		if err == nil {
+			size += info.Size()
+		}
+		return err
+	})
+	return size
+}
+
+func duration(seconds float64) string {
+	if seconds < 1 {
+		return fmt.Sprintf("%.3g ms", seconds*1000)
+	}
+	return fmt.Sprintf("%.2f s", seconds)
+}
+
+func times(ratio float64) string {
+	if ratio < 10 {
+		return fmt.Sprintf("%.1f×", ratio)
+	}
+	return fmt.Sprintf("%.0f×", ratio)
+}
