@@ -11,9 +11,9 @@ PEERS := .tools/peers/bin
 WITH_HDF5 := sh .ci/with-hdf5
 WITH_HDF5_1_14 := sh .ci/with-hdf5 --conda-forge
 
+RUNTIME_INTERNALS := ./internal/array ./internal/chunk ./internal/elem ./internal/graph ./internal/save
 # The bucket store is left out of repeated runs: its tests compile a cloud SDK.
-RUNTIME = $(shell go list ./runtime/... | grep -v /zarr/bucket)
-ZARR = $(filter %/zarr %/dtype %/memory,$(RUNTIME))
+RUNTIME := $$(go list ./runtime/... $(RUNTIME_INTERNALS) | grep -v /zarr/bucket)
 SOURCES = $(shell find cmd examples gen internal runtime spec testdata docs -name '$(1)' 2>/dev/null)
 PYTHON = $(call SOURCES,*.py)
 PYTHON_PROGRAMS = $(shell printf '%s\n' $(PYTHON) | grep -Ev '(^|/)(testdata/|test_)')
@@ -28,9 +28,9 @@ test:
 	@$(MAKE) --no-print-directory -j2 peers compile
 	@$(MAKE) --no-print-directory lint
 	$(WITH_HDF5) go test -timeout 20m ./...
-	CGO_ENABLED=0 go test -short $(ZARR)
+	CGO_ENABLED=0 go test -short -vet=off ./runtime/zarr ./runtime/zarr/internal/... ./runtime/hdf5
 	GOEXPERIMENT=cgocheck2 $(WITH_HDF5) go test -short -race -vet=off $(RUNTIME)
-	$(WITH_HDF5_1_14) go test -short -vet=off $(filter-out $(ZARR),$(RUNTIME))
+	$(WITH_HDF5_1_14) go test -short -vet=off ./runtime/hdf5 ./runtime/hdmf
 
 compile:
 	$(WITH_HDF5) go build ./...
