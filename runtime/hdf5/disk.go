@@ -76,6 +76,10 @@ func openLocked(ctx context.Context, path string, flag, how int) (*os.File, erro
 	if err != nil {
 		return nil, errors.Join(cause(err), f.Close())
 	}
+	// Changes to a file that was replaced during the wait would be lost.
+	if now, err := os.Stat(path); how == syscall.LOCK_EX && (err != nil || !os.SameFile(info, now)) {
+		return nil, errors.Join(errors.New("the file was replaced while it was being opened"), f.Close())
+	}
 	return f, nil
 }
 

@@ -121,7 +121,7 @@ func (f *file) encodeReference(raw []byte, ref string) error {
 		return nil
 	}
 	path, region := driver.SplitReference(ref)
-	target, err := f.find(path)
+	target, err := f.follow(path)
 	switch {
 	case err != nil:
 	case len(raw) == regionReferenceSize:
@@ -135,6 +135,23 @@ func (f *file) encodeReference(raw []byte, ref string) error {
 		return fmt.Errorf("reference to %s: %w", path, err)
 	}
 	return nil
+}
+
+// follow is find through soft links, since a reference can only hold an object.
+func (f *file) follow(path string) (*object, error) {
+	const maxLinks = 16 // as in libhdf5
+	for range maxLinks {
+		o, err := f.find(path)
+		if !errors.Is(err, errIsLink) || lib.link._type != C.H5L_TYPE_SOFT {
+			return o, err
+		}
+		link, err := f.describeLink(path, lib.link)
+		if err != nil {
+			return nil, err
+		}
+		path = link.Target
+	}
+	return nil, fmt.Errorf("more than %d soft links follow each other", maxLinks)
 }
 
 func (f *file) encodeRegion(raw []byte, target *object, region string) error {

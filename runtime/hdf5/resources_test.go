@@ -134,3 +134,16 @@ func TestSmallAppendsWaitForTheirChunk(t *testing.T) {
 		t.Errorf("the file grew from %d to %d bytes before its chunk was full", before, after)
 	}
 }
+
+func TestReferenceThroughSoftLinks(t *testing.T) {
+	ctx, f := t.Context(), start(t, File(filepath.Join(t.TempDir(), "links.h5")).Create)
+	must(t, f.Make(ctx, "/real", group))
+	for path, target := range map[string]string{"/near": "/real", "/far": "/near", "/loop": "/loop"} {
+		must(t, f.Make(ctx, path, &driver.Node{Kind: driver.SoftLink, Target: target}))
+	}
+	wantError(t, f.SetAttrs(ctx, "/", []driver.Attr{stringAttr("to", referenceType, "/loop")}), nil, "/loop", "soft links")
+	must(t, f.SetAttrs(ctx, "/", []driver.Attr{stringAttr("to", referenceType, "/far")}))
+	if n, err := f.Node(ctx, "/"); err != nil || n.Attr("to").Data.Strings[0] != "/real" {
+		t.Errorf("the root is %+v, %v", n, err)
+	}
+}

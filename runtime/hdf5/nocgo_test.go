@@ -1,0 +1,16 @@
+//go:build !cgo || !unix
+
+package hdf5
+
+import (
+	"errors"
+	"strings"
+	"testing"
+)
+
+func TestOpeningSaysWhatIsMissing(t *testing.T) {
+	_, err := File("session.nwb").Open(t.Context())
+	if !errors.Is(err, errors.ErrUnsupported) || !strings.Contains(err.Error(), "session.nwb") || !strings.Contains(err.Error(), "CGO_ENABLED=1") {
+		t.Errorf("got %v", err)
+	}
+}
