@@ -81,13 +81,13 @@ func (u *unit) documentsAs(r rendering) []Document {
 		if e.file != nil {
 			name := sourceName(u.Name, e.source.text, taken)
 			n = n.With("source", document.Str(name))
-			docs = append(docs, Document{name, r.top(sourceDocument(e.taken(), r), e.file.language).JSON()})
+			docs = append(docs, Document{name, encode(r.top(sourceDocument(e.taken(), r), e.file.language))})
 		}
 		list.Items = append(list.Items, n)
 	}
 	n := u.node.With("name", document.Str(u.Name)).With("version", document.Str(u.Version)).With("schema", list)
 	root := new(node).With("namespaces", document.ListOf(r.namespace(u, n)))
-	return append(docs, Document{namespaceDocument, r.top(root, u.Language).JSON()})
+	return append(docs, Document{namespaceDocument, encode(r.top(root, u.Language))})
 }
 
 func sourceDocument(decls []*decl, r rendering) *node {
@@ -143,4 +143,39 @@ func sourceName(namespace, source string, taken map[string]bool) string {
 	}
 	taken[name] = true
 	return name
+}
+
+// textKeys hold text, or lists of it, even where YAML sees a number.
+var textKeys = []string{
+	"name", "default_name", "doc", "target_type", "dims", keyDef, keyInc, neuro + keyDef, neuro + keyInc,
+	"full_name", "date", "author", "contact", "namespace", "title", keyTypes, neuro + keyTypes,
+}
+
+// encode returns n as JSON. It quotes the numbers and booleans that stand for
+// text, whose spelling JSON would not keep and which hdmf would refuse.
+func encode(n *node) string { return quoted(n, false).JSON() }
+
+func quoted(n *node, isText bool) *node {
+	if n.Scalar() && isText {
+		return document.Str(n.Text)
+	}
+	c := *n
+	c.Items, c.Pairs = slices.Clone(n.Items), slices.Clone(n.Pairs)
+	for i, item := range c.Items {
+		c.Items[i] = quoted(item, isText)
+	}
+	for i, p := range c.Pairs {
+		isValue := p.Key == "value" || p.Key == "default_value"
+		c.Pairs[i].Value = quoted(p.Value, slices.Contains(textKeys, p.Key) || isValue && holdsText(n))
+	}
+	return &c
+}
+
+// holdsText reports whether the mapping n states a dtype of text.
+func holdsText(n *node) bool {
+	if v := n.Get("dtype"); v != nil {
+		return dtypeNames[v.Text] == "text" || dtypeNames[v.Text] == "ascii"
+	}
+	v := n.Get("dtype_numpy")
+	return v != nil && coarseName(DType{Numpy: v.Text}.exact()) == "text"
 }

@@ -87,6 +87,12 @@ func TestStockPyNWB(t *testing.T) {
 		"Reference":     {"attributes", "dtype: {target_type: Device}" + scalar, "g.attrs['x'] = g.file['general/devices/probe'].ref"},
 		"Record":        {"datasets", "dtype_numpy: [[a, '>i2'], [b, '<f8']]" + array, "g['x'] = np.zeros(2, [('a', '>i2'), ('b', '<f8')])"},
 		"OddRecord":     {"datasets", "dtype_numpy: [[a, '<f2'], [b, '|V4']]" + array, "g['x'] = np.zeros(2, [('a', '<f2'), ('b', 'V4')])"},
+		"ASCIIAttr":     {"attributes", "dtype: ascii" + scalar, "g.attrs['x'] = b'a'"},
+		"References":    {"attributes", "dtype: {target_type: Device}" + array, "g.attrs['x'] = np.array([g.file['general/devices/probe'].ref], h5py.ref_dtype)"},
+		"OneReference":  {"datasets", "dtype: {target_type: Device}" + scalar, "g['x'] = g.file['general/devices/probe'].ref"},
+		"OneRecord":     {"datasets", "dtype_numpy: [[a, '<i2']]" + scalar, "g['x'] = np.zeros((), [('a', '<i2')])"},
+		"TextRecord":    {"datasets", "dtype_numpy: [[a, '<i2'], [b, '|S4']]" + array, "g['x'] = np.ones(2, [('a', '<i2'), ('b', 'S4')])"},
+		"ByteGrid":      {"datasets", "dtype: binary, shape: [null, 2]", "put_blob(g, False, (3, 2))"},
 		"RecordAttr":    {"attributes", "dtype_numpy: [[a, '<i2']]" + array, "g.attrs['x'] = np.zeros(2, [('a', '<i2')])"},
 	}
 	for i, typestr := range []string{">i2", "|u1", "|b1", "<f2", ">f8", "<c8", "|S4", "<U4", "|V4", "<M8[ns]"} {

@@ -21,6 +21,14 @@ func checkMember(m *Member, t *Type) {
 	}
 	d, earlier := m.layers[len(m.layers)-1].decl, m.layers[:len(m.layers)-1]
 	d.member = m
+	if m.Type != nil || m == t.Root {
+		for _, name := range []string{t.Namespace.TypeKey, "namespace", "object_id"} {
+			if own := m.Attribute(name); own != nil && own.DeclaredBy == t {
+				l := own.layers[0]
+				l.file.report(ruleNameReserved, l.name.at, "every typed object in a file already has an attribute %s", quote(name)).cure("choose another name")
+			}
+		}
+	}
 	if len(earlier) > 0 {
 		d.checkRedefinition(earlier)
 	}
@@ -28,7 +36,8 @@ func checkMember(m *Member, t *Type) {
 		full := withType(live(m.layers), m.Type)
 		all := factsOf(full)
 		d.checkValue(all)
-		d.checkStorage(all)
+		d.checkFieldSizes(all)
+		d.checkStock(all)
 		if len(full) > 1 {
 			d.checkRefinement(full[:len(full)-1], all)
 		}
@@ -73,6 +82,9 @@ func (d *decl) checkRedefinition(earlier []layer) {
 		f.report(ruleSubtypeType, d.inc.at, "%s does not extend %s, which %s asks for", quote(d.target.Name), quote(was.Name),
 			lastOwner(earlier, func(d *decl) bool { return d.target != nil })).cure("use %s or a subtype of it", quote(was.Name))
 	}
+	if slices.ContainsFunc(earlier, func(l layer) bool { return l.quantity == nil && l.states("quantity", "required") }) {
+		return // what that was meant to say is not known
+	}
 	was, q := quantityOf(earlier), d.member.Quantity
 	if q.Min < was.Min || was.Max != Any && (q.Max == Any || q.Max > was.Max) {
 		owner := lastOwner(earlier, func(d *decl) bool { return d.quantity != nil })
@@ -114,8 +126,10 @@ func (d *decl) checkRefinement(below []layer, all facts) {
 			}
 		}
 	}
-	// A type without a shape, such as Data, is meant to be given one.
-	open := was.stated == nil && (was.dtype.IsZero() || below[0].def.text != "") || was.dtype.Name == "binary" && was.stated == nil
+	// A type without a shape, such as Data, is meant to be given one. A faulty
+	// shape has been reported already.
+	open := was.stated == nil && (was.dtype.IsZero() || was.dtype.Name == "binary" || below[0].def.text != "") ||
+		slices.ContainsFunc(below, func(l layer) bool { return l.shapes == nil && l.states("shape", "dims") })
 	if i := slices.IndexFunc(d.shapes, func(s Shape) bool { return !s.within(was.shapes()) }); i >= 0 && !open && !all.isBlob() {
 		f.report(ruleSubtypeShape, d.at("shape", "dims"), "the shape %s is not allowed by %s, which has %s", shapesLabel(d.shapes[i:i+1]),
 			lastOwner(below, func(d *decl) bool { return d.shapes != nil }), shapesLabel(was.shapes())).
@@ -174,22 +188,14 @@ func loosens(was, now DType) string {
 	return ""
 }
 
-// checkStorage reports pinned and binary types that files cannot hold, or that
-// PyNWB cannot read.
-func (d *decl) checkStorage(all facts) {
+// checkFieldSizes reports binary members of a compound that have no fixed size.
+func (d *decl) checkFieldSizes(all facts) {
 	for _, field := range d.dtype.fields {
 		i := slices.IndexFunc(all.dtype.Fields, func(f Field) bool { return f.Name == field.name })
 		if t := all.dtype.Fields[i].DType; t.Name == "binary" && t.Numpy == "" && !field.dtype.faulty && !d.dtype.faulty {
 			d.file.report(ruleBinaryField, field.node.KeyPlace("dtype"), "the `binary` member %s of a compound needs a fixed size", quote(field.name)).
 				cure("add `dtype_numpy: '|V16'`, or keep blobs in a ragged `binary` column")
 		}
-	}
-	if d.dtype.faulty || d.dtype.IsZero() {
-		return
-	}
-	if why := stockTrouble(d.kind, all); why != "" {
-		d.file.report(ruleStockPyNWB, d.at("dtype_numpy", "dtype"), "%s", why).
-			cure("choose another type if these files must be read there")
 	}
 }
 

@@ -45,6 +45,11 @@ func (d *decl) at(keys ...string) place {
 	return d.node.Place
 }
 
+// states reports whether d has a value for any of the keys.
+func (d *decl) states(keys ...string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return d.node.Get(key) != nil })
+}
+
 // each visits d and all that is declared in it, but not inside nested definitions.
 func (d *decl) each(visit func(*decl)) {
 	visit(d)

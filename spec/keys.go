@@ -163,7 +163,10 @@ func (f *file) mappings(n *node, key string) []*node {
 	}
 	list := make([]*node, 0, len(v.Items))
 	for _, item := range v.Items {
-		if item.Kind == document.Map {
+		if last := len(list) - 1; last >= 0 && continues(list[last], item) {
+			f.report(ruleStructure, item.Place, "these keys seem to belong to the entry above").cure("remove the `-` in front of them")
+			list[last] = &node{Place: list[last].Place, Kind: document.Map, Pairs: slices.Concat(list[last].Pairs, item.Pairs)}
+		} else if item.Kind == document.Map {
 			list = append(list, item)
 		} else {
 			f.report(ruleStructure, item.Place, "an entry of `%s` must be a mapping, not %s", key, describe(item)).
@@ -171,6 +174,15 @@ func (f *file) mappings(n *node, key string) []*node {
 		}
 	}
 	return list
+}
+
+// continues reports whether next is the rest of the entry before it: it names
+// nothing by itself, and has the doc that the other lacks.
+func continues(entry, next *node) bool {
+	identifying := []string{"name", keyDef, neuro + keyDef}
+	return next.Has("doc") && slices.ContainsFunc(identifying, entry.Has) &&
+		!slices.ContainsFunc(append(identifying, keyInc, neuro+keyInc, "target_type"), next.Has) &&
+		!slices.ContainsFunc(next.Pairs, func(p document.Pair) bool { return entry.Has(p.Key) })
 }
 
 // checkedName returns the name under key, which must be one that files can hold.

@@ -16,9 +16,6 @@ func (lowering) entry(_ *entry, n *node) *node { return known(n, entryForm) }
 
 func (lowering) namespace(u *unit, n *node) *node {
 	n = known(n, namespaceForm)
-	for _, key := range []string{"doc", "full_name", "date"} {
-		n = asText(n, key)
-	}
 	original := &node{Kind: document.Map}
 	if isV3(u.Language) {
 		original = original.With(languageKey, document.Str(u.Language))
@@ -116,23 +113,12 @@ func known(n *node, fm form) *node {
 	return n
 }
 
-// asText quotes a number or boolean that stands where text is meant.
-func asText(n *node, key string) *node {
-	if v := n.Get(key); v.Scalar() && v.Kind != document.String {
-		return n.With(key, document.Str(v.Text))
-	}
-	return n
-}
-
 func (l lowering) definition(d *decl) *node { return l.member(d, d) }
 
 // member lowers d. placed is the declaration that puts it in its parent, which
 // differs from d for a nested definition.
 func (l lowering) member(d, placed *decl) *node {
 	n := known(d.node, memberForms[d.kind])
-	for _, key := range []string{"name", "default_name", "doc", "target_type", keyDef, keyInc, neuro + keyDef, neuro + keyInc} {
-		n = asText(n, key)
-	}
 	before := n
 	if m := d.member; m != nil && (d.kind == Dataset || d.kind == Attribute) {
 		n = lowerData(n, d, factsOf(withType(live(m.layers), m.Type)))
@@ -196,11 +182,11 @@ func lowerData(n *node, d *decl, all facts) *node {
 	}
 	n = n.With("dtype_numpy", nil)
 	lowered := lowerDType(n.Get("dtype"), all.dtype)
-	scalar := (Shape{}).within(all.shapes())
+	scalar, exact := (Shape{}).within(all.shapes()), all.dtype.exact()
 	switch {
 	case all.dtype.Name == "compound" && d.kind == Dataset:
 		lowered = lowerCompound(n.Get("dtype"), d, all.dtype)
-	case all.dtype.Name == "ascii" && scalar && d.kind == Dataset:
+	case all.dtype.Name == "ascii" && scalar && (d.kind == Dataset || exact.Kind != dtype.FixedBytes):
 		lowered = document.Str("text") // hdmf decodes a scalar, and then refuses it as ASCII
 	case d.kind == Attribute && (lowered == nil || all.isBlob()):
 		lowered = document.Str("numeric") // Zarr's attributes have no width, and fail as uint8
@@ -221,7 +207,8 @@ func lowerDType(v *node, t DType) *node {
 	}
 	switch {
 	case name == "reference":
-		if v = known(asText(v, "target_type"), referenceForm); v.Get("reftype") == nil || v.Get("reftype").Text != "region" && v.Get("reftype").Text != "object" {
+		v = known(v, referenceForm)
+		if reftype := v.Get("reftype"); reftype == nil || reftype.Text != "object" && !t.Region {
 			return v.With("reftype", document.Str("object"))
 		}
 		return v
@@ -235,7 +222,7 @@ func lowerDType(v *node, t DType) *node {
 	return document.Str(name)
 }
 
-// lowerCompound returns nil if some member has no dtype in the language.
+// lowerCompound returns nil if some member has no dtype that hdmf's validator accepts.
 func lowerCompound(v *node, d *decl, t DType) *node {
 	list := document.ListOf()
 	for _, field := range d.dtype.fields {
@@ -248,31 +235,13 @@ func lowerCompound(v *node, d *decl, t DType) *node {
 		if ft.IsZero() {
 			lowered = n.Get("dtype")
 		}
-		if lowered == nil || ft.exact().Kind == dtype.Opaque {
+		if lowered == nil || ft.exact().Contains(dtype.Opaque, dtype.FixedBytes) {
 			return nil
 		}
-		list.Items = append(list.Items, asText(asText(n, "name"), "doc").With("dtype_numpy", nil).With("dtype", lowered))
+		list.Items = append(list.Items, n.With("dtype_numpy", nil).With("dtype", lowered))
 	}
 	if v != nil && list.JSON() == v.JSON() {
 		return v
 	}
 	return list
-}
-
-// stockTrouble says why PyNWB 3 with hdmf 4 fails on such a member, or is "".
-func stockTrouble(kind Kind, all facts) string {
-	exact := all.dtype.exact()
-	scalar := all.stated == nil && !all.anyShape || len(all.stated) == 1 && len(all.stated[0].Lengths) == 0
-	switch {
-	case kind == Attribute && all.dtype.Name == "compound":
-		return "PyNWB cannot read an attribute with a compound dtype"
-	case exact.Kind == dtype.Opaque && !all.isBlob() && (exact.Size > 1 || all.dtype.Name == ""):
-		return "PyNWB cannot open a file that holds " + quote(all.dtype.Numpy)
-	case exact.Kind == dtype.Invalid || coarseName(exact) != "":
-	case scalar:
-		return "PyNWB cannot open a file that holds a scalar " + exact.String()
-	case kind == Attribute:
-		return "PyNWB reports an attribute of " + exact.String() + " as invalid"
-	}
-	return ""
 }

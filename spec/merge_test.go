@@ -102,6 +102,13 @@ func TestLanguageVersions(t *testing.T) {
 	}
 }
 
+func TestLoneDashIsNull(t *testing.T) {
+	s := loadText(t, "datasets:\n- data_type_def: A\n  shape:\n  - -\n  - - 2\n    - # any\n  doc: d\n- data_type_def: B\n  doc: d\n  shape:\n  -\n")
+	if a, b := summary(root(t, s, "A")), summary(root(t, s, "B")); a != "dataset 1 (*) (2,*)" || b != "dataset 1 (*)" {
+		t.Errorf("got %q and %q", a, b)
+	}
+}
+
 func TestValues(t *testing.T) {
 	for keys, want := range map[string]string{
 		"dtype: uint64, value: 18446744073709551615": "uint64 () =uint64:18446744073709551615",

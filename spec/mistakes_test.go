@@ -88,7 +88,7 @@ func TestMistakesEverywhere(t *testing.T) {
 		{"gdl", "name: [x]", "structure", "must be text"},
 		{"gdl", "name: a b", "name-style", "identifier"},
 		{"gdl", "name: x, name: y", "duplicate-key", "already"},
-		{"gd", "nmae: x", "key-missing", "did you mean `name`"},
+		{"gd", "nami: x", "key-missing", "did you mean `name`"},
 		{"gd", "data_type_imc: Leaf, name: x", "key-unknown", "`data_type_inc`"},
 		{"gd", "data_type_inc: Leef", "type-unknown", "`Leaf`"},
 		{"gd", "default_name: x", "name-missing", "neither"},
@@ -196,6 +196,8 @@ func TestRedefinitions(t *testing.T) {
 		{"attributes", "dtype: float, value: .nan", "dtype: float, value: .nan", ""},
 		{"attributes", "dtype: int, value: 1", "dtype: int, default_value: 1", "subtype-value"},
 		{"datasets", "dtype: float", "value: seconds", "subtype-value"},
+		{"datasets", "dtype: int, shape: 3", "shape: [3]", "shape-invalid"},
+		{"datasets", "quantity: optional", "quantity: '?'", "quantity-invalid"},
 		{"links", "target_type: B", "target_type: A", "subtype-type"},
 		{"links", "target_type: A", "target_type: A, quantity: '?'", "subtype-quantity"},
 		{"groups", "data_type_inc: B, quantity: '?'", "data_type_inc: A, quantity: '?'", "subtype-type"},
@@ -233,6 +235,27 @@ func TestNoFollowOnNoise(t *testing.T) {
 	}
 }
 
+func TestSlipsInYAML(t *testing.T) {
+	for _, c := range []struct {
+		entry, words string
+		line         int
+	}{
+		{"- name: a|   dtype: text|  doc: d", "line it up", 6},
+		{"- name: a|  dtype:text|  doc: d", "needs a space", 6},
+		{"- name: a|  dtype: text|  doc: long|    and: more", "in quotes", 8},
+		{"- name: a|- dtype: text|  doc: d", "remove the `-`", 6},
+		{"- name: a|  dtype: text|  doc: d|  name: b|  dtype: text|  doc: d", "start a new entry", 8},
+		{"- name: a|  dtype: text|  doc: `a` is it", "in quotes", 7},
+		{"- name: a|  dtype: text|  doc: \"open|- name: b", "not valid YAML", 7},
+		{"- name: a|  dtype: text|  doc: *absent", "no anchor", 7},
+	} {
+		_, found := check(strings.ReplaceAll("groups:\n- data_type_def: A|doc: d|attributes:|"+c.entry, "|", "\n  "))
+		if len(found) != 1 || found[0].Pos.Line != c.line || !strings.Contains(found[0].String(), c.words) {
+			t.Errorf("%s: got %v, want %q on line %d", c.entry, found, c.words, c.line)
+		}
+	}
+}
+
 func TestTurningRulesOff(t *testing.T) {
 	const types = `groups:
 #1
@@ -253,7 +276,7 @@ func TestTurningRulesOff(t *testing.T) {
 		{"#2", "# hdmfgen:ignore key-unknown", []int{7, 10}},
 		{"#1", "# hdmfgen:ignore name-style, key-unknown -- kept for an old tool", []int{10}},
 		{"#1", "# hdmfgen:ignore name-style", []int{5, 7, 10}},
-		{"#1", "# hdmfgen:ignore key-unknwon", []int{2, 5, 7, 10}},
+		{"#1", "# hdmfgen:ignore key-unknowm", []int{2, 5, 7, 10}},
 		{"#2", "# hdmfgen:ignore-file key-unknown", nil},
 	} {
 		_, found := check(strings.Replace(types, c.at, c.comment, 1))

@@ -27,7 +27,7 @@ func marked(n *node, doc string, original *node) *node {
 		return n
 	}
 	// The marker is found from the end, so it must not hold its own start.
-	text := strings.ReplaceAll(original.JSON(), markerStart, `\u0020`+markerStart[1:])
+	text := strings.ReplaceAll(encode(original), markerStart, `\u0020`+markerStart[1:])
 	return n.With("doc", document.Str(doc+markerStart+text+markerEnd))
 }
 

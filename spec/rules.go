@@ -41,6 +41,7 @@ const (
 	ruleNameDuplicate
 	ruleRepeated
 	ruleNameStyle
+	ruleNameReserved
 	ruleNameDefault
 	ruleTypeUnknown
 	ruleTypeDuplicate
@@ -102,6 +103,7 @@ var rules = [...]Rule{
 	ruleNameDuplicate:      {"name-duplicate", false, "Two members of one object cannot be told apart."},
 	ruleRepeated:           {"repeated", true, "A type or member is declared twice in the same words."},
 	ruleNameStyle:          {"name-style", true, "A name is not an identifier."},
+	ruleNameReserved:       {"name-reserved", true, "An attribute has a name that files use for an object's type or id."},
 	ruleNameDefault:        {"name-default", true, "A default name stands beside a fixed one."},
 	ruleTypeUnknown:        {"type-unknown", false, "A type is used but not defined."},
 	ruleTypeDuplicate:      {"type-duplicate", false, "A namespace defines a type twice."},

@@ -121,6 +121,9 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"merge key":           head + "  - &a {name: yes, dtype: int, doc: One two}\n  - name: no\n    <<: *a\n",
 		"anchor holder":       strings.Replace(head, "groups:", ".base: &a\n  dtype: int\n  doc: One two\ngroups:", 1) + "  - {<<: [*a], name: yes}\n  - {<<: *a, name: no}\n",
 		"null keys":           clean + "    shape:\n  links:\n",
+		"JSON": `# hdmf-schema-language 3.0.0
+{"groups": [{"data_type_def": "Caf\u00e9", "doc": "Mesur\u00e9 \u00e0 37 \u00b0C \ud83d\udc01", "attributes": [
+	{"name": "yes", "dtype": "int", "doc": "One two"}, {"name":"no","dtype":"int","doc":"One two"}]}]}`,
 		"flow": `# hdmf-schema-language 3.0.0
 {groups: [{data_type_def: Café, doc: "Mesur\xe9 à 37 \u00b0C \U0001F401", attributes: [
   {name: yes, dtype: int, doc: One two}, {name: no, dtype: int, doc: 'One two'},]}]}`,

@@ -256,7 +256,7 @@ func (d *decl) checkValue(all facts) {
 		} else {
 			e.cure("write it without quotes, as in `1.5`, `.nan`, `.inf` or `true`")
 		}
-	case !shape.within(all.shapes()) && (all.stated != nil || d.node.Get("shape") == nil && d.node.Get("dims") == nil):
+	case !shape.within(all.shapes()) && (all.stated != nil || !d.states("shape", "dims")):
 		d.file.report(ruleValueShape, d.at(key), "the shape of `%s` is %s, not %s", key, shapesLabel([]Shape{shape}), shapesLabel(all.shapes())).
 			cure("change the value or `shape`; a value that cannot take the shape is ignored")
 	}

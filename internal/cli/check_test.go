@@ -19,12 +19,12 @@ func inFolderWithTypes(t *testing.T, text string) {
 	}
 }
 
-const doubtfulTypes = "groups:\n- {data_type_def: A, doc: 測定, nmae: a}\n"
+const doubtfulTypes = "groups:\n- {data_type_def: A, doc: 測定, nami: a}\n"
 
 func TestCheckStatusAndText(t *testing.T) {
 	inFolderWithTypes(t, doubtfulTypes)
-	const report = "types.yaml:2:31: warning: `nmae` is not a key of a group and is ignored [key-unknown]\n" +
-		"    2 | - {data_type_def: A, doc: 測定, nmae: a}\n" +
+	const report = "types.yaml:2:31: warning: `nami` is not a key of a group and is ignored [key-unknown]\n" +
+		"    2 | - {data_type_def: A, doc: 測定, nami: a}\n" +
 		"      |                                 ^\n" +
 		"      = did you mean `name`?\n" +
 		"1 warning\n"
@@ -39,7 +39,7 @@ func TestCheckStatusAndText(t *testing.T) {
 		{"--strict --disable name-style,key-unknown types.yaml", exitOK, ""},
 		{"--disable key-unknown --format json types.yaml", exitOK, "[]\n"},
 		{"--format github types.yaml", exitOK, "::warning file=types.yaml,line=2,col=31,title=key-unknown::" +
-			"`nmae` is not a key of a group and is ignored; did you mean `name`? [key-unknown]\n"},
+			"`nami` is not a key of a group and is ignored; did you mean `name`? [key-unknown]\n"},
 		{"--format github a,b:%.yaml", exitFault, "::error file=a%2Cb%3A%25.yaml,title=file::cannot read the file: no such file or directory [file]\n"},
 		{"--disable syntax types.yaml", exitUsage, ""},
 		{"--format xml types.yaml", exitUsage, ""},

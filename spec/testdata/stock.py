@@ -1,6 +1,6 @@
 """Say what stock PyNWB makes of objects stored under a cached extension.
 
-Reads {"Cache": {...}, "Objects": {type: Python expression}} from the file named
+Reads {"Cache": {...}, "Objects": {type: Python statement}} from the file named
 first, and works in that file's folder. Prints {type: what went wrong, or ""}.
 """
 
@@ -22,11 +22,11 @@ job = json.loads(job_path.read_text())
 cache = job["Cache"]
 
 
-def put_blob(parent, attribute, data=b"\x89PNG\0\0"):
+def put_blob(parent, attribute, shape=(6,)):
     kind = h5py.h5t.create(h5py.h5t.OPAQUE, 1)
     kind.set_tag(b"NUMPY:|u1")
-    space = h5py.h5s.create_simple((len(data),))
-    values = np.frombuffer(data, "V1")
+    space = h5py.h5s.create_simple(shape)
+    values = np.frombuffer(b"\x89PNG\0\0", "V1").reshape(shape)
     if attribute:
         h5py.h5a.create(parent.id, b"x", kind, space).write(values, mtype=kind)
     else:
@@ -41,7 +41,7 @@ def write(path, type_name, statement):
             f[f"specifications/{cache['Name']}/{cache['Version']}/{name}"] = text
         g = f["acquisition"].create_group("object")
         g.attrs.update(neurodata_type=type_name, namespace=cache["Name"], object_id="1")
-        exec(statement, globals() | {"np": np, "g": g})
+        exec(statement, globals() | {"np": np, "g": g})  # noqa: S102 (the test's own statements)
 
 
 def trouble(path, type_map):
@@ -76,6 +76,6 @@ for type_name, statement in job["Objects"].items():
     write(path, type_name, statement)
     try:
         results[type_name] = trouble(path, type_map)
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001 (hdmf raises all kinds)
         results[type_name] = f"{type(error).__name__}: {error}"[-200:]
 json.dump(results, sys.stdout)

@@ -31,6 +31,9 @@ func explain(text string, p *Problem) string {
 			return strings.Join(lines, "\n")
 		}
 	}
+	if slip := strayColon(lines, p.Line-1); slip != nil && strings.HasPrefix(p.Message, "mapping value is not allowed") {
+		*p = *slip
+	}
 	if p.Hint == "" {
 		p.Message = "this is not valid YAML: " + p.Message
 		p.Hint = "check the indentation, quotes and brackets here and just above"
@@ -57,6 +60,10 @@ func slipIn(lines []string, i int) (slip *Problem, mended string) {
 	if key, value, ok := strings.Cut(line, "\u00a0"); ok && (strings.HasSuffix(key, ":") || strings.HasSuffix(key, "-")) && !strings.Contains(key, ": ") {
 		return &Problem{Place{i + 1, len(key) + 1}, Syntax, "this is a no-break space", "YAML needs a plain space here"}, key + " " + value
 	}
+	key, rest, _ := strings.Cut(content, ":")
+	if rest != "" && rest[0] > ' ' && isKey(key) && likeNeighbours(lines, i, key+": "+rest) == indent+key+": "+rest {
+		return &Problem{Place{i + 1, len(indent) + len(key) + 1}, Syntax, "a key's colon needs a space after it", "write `" + key + ": `"}, indent + key + ": " + rest
+	}
 	m := keyed().FindStringSubmatch(line)
 	if m == nil {
 		return nil, ""
@@ -78,6 +85,20 @@ func slipIn(lines []string, i int) (slip *Problem, mended string) {
 func needsQuotes(at Place, value string) *Problem {
 	return &Problem{at, Syntax, "a value that starts with `" + value[:1] + "` needs quotes in YAML", "write `'" + value + "'`"}
 }
+
+// strayColon finds the line that goes on with the text of lines[i] and has what
+// looks like a key in it.
+func strayColon(lines []string, i int) *Problem {
+	for j := i + 1; j < len(lines) && keyColumn(lines[j]) > keyColumn(lines[i]); j++ {
+		if strings.Contains(lines[j]+" ", ": ") {
+			return &Problem{Place{j + 1, keyColumn(lines[j]) + 1}, Syntax, "this line is indented as more of the text above, but has a colon in it",
+				"line it up with the keys above, or put the whole text in quotes"}
+		}
+	}
+	return nil
+}
+
+func isKey(s string) bool { return s != "" && strings.Trim(s, "abcdefghijklmnopqrstuvwxyz_") == "" }
 
 func isLetter(c byte) bool { return c|' ' >= 'a' && c|' ' <= 'z' }
 

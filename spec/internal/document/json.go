@@ -178,7 +178,9 @@ func (n *Node) write(out *bytes.Buffer, enc *json.Encoder) {
 		}
 		out.WriteByte('}')
 	default:
-		if f, ok := n.Value.(float64); ok {
+		if n.Kind == Number && json.Valid([]byte(n.Text)) {
+			out.WriteString(n.Text)
+		} else if f, ok := n.Value.(float64); ok {
 			out.WriteString(floatText(f))
 		} else if enc.Encode(n.Value) == nil {
 			out.Truncate(out.Len() - len("\n"))

@@ -55,7 +55,7 @@ func (d *Document) parseYAML(text string) (root *Node, problem *Problem) {
 			d.Comments = append(d.Comments, Comment{placeOf(tk), strings.TrimSpace(tk.Value)})
 		}
 	}
-	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
+	file, err := parser.Parse(fillEmptyEntries(tokens), 0, parser.AllowDuplicateMapKey())
 	if err != nil {
 		return nil, syntaxProblem(err)
 	}
@@ -73,6 +73,26 @@ func (d *Document) parseYAML(text string) (root *Node, problem *Problem) {
 		}
 	}
 	return root, c.problem
+}
+
+// fillEmptyEntries drops comments, and writes out the null that a lone dash
+// stands for. The parser would take the key on the next line for its value.
+func fillEmptyEntries(tokens token.Tokens) token.Tokens {
+	filled := make(token.Tokens, 0, len(tokens))
+	var last *token.Token
+	for _, tk := range tokens {
+		if tk.Type == token.CommentType {
+			continue
+		}
+		if last != nil && last.Type == token.SequenceEntryType && tk.Position.Line > last.Position.Line && tk.Position.Column <= last.Position.Column {
+			at := *last.Position
+			at.Column += len("- ")
+			filled.Add(token.New("null", "null", &at))
+		}
+		filled.Add(tk)
+		last = tk
+	}
+	return filled
 }
 
 func syntaxProblem(err error) *Problem {
@@ -205,6 +225,7 @@ func (c *converter) tagged(at Place, tag string, value *Node) *Node {
 func (c *converter) mapping(at Place, entries []*ast.MappingValueNode, depth int) *Node {
 	m := &Node{Place: at, Kind: Map, Pairs: make([]Pair, 0, len(entries))}
 	var merged []*Node
+	ranOn := false
 	for i, e := range entries {
 		key, value := c.node(e.Key, depth+1), c.node(e.Value, depth+1)
 		if i == 0 {
@@ -216,7 +237,11 @@ func (c *converter) mapping(at Place, entries []*ast.MappingValueNode, depth int
 		switch {
 		case key.Kind > String:
 			return c.fail(&Problem{Place: key.Place, Message: "a key must be plain text"})
+		case ranOn:
 		case !e.Key.IsMergeKey():
+			// The first key again is the start of an entry that lacks its dash, so
+			// the keys after it are no further mistakes.
+			ranOn = len(m.Pairs) > 1 && m.Pairs[0].Key == key.Text && len(entries)-i > 1 && m.Has(entries[i+1].Key.GetToken().Value)
 			c.doc.add(m, Pair{key.Place, key.Text, value})
 		case value.Kind == List:
 			merged = append(merged, value.Items...)
