@@ -105,12 +105,9 @@ func TestStockPyNWB(t *testing.T) {
 		}
 		for j, shape := range []string{scalar, array} {
 			values := fmt.Sprintf("np.full(%s, %s).astype(%s)", []string{"()", "2"}[j], map[bool]string{true: "'a', object", false: "1"}[typestr[1] == 'U'], kind)
-			if typestr[1] == 'u' && shape == scalar {
-				values += ".reshape(1)" // as the runtime writes it, since hdmf refuses an unsigned scalar
-			}
 			keys := "dtype_numpy: '" + typestr + "'" + shape
 			cases[fmt.Sprint("Dataset", i, "_", j)] = [3]string{"datasets", keys, "g['x'] = " + values}
-			cases[fmt.Sprint("Attribute", i, "_", j)] = [3]string{"attributes", keys, "g.attrs['x'] = " + strings.TrimSuffix(values, ".reshape(1)")}
+			cases[fmt.Sprint("Attribute", i, "_", j)] = [3]string{"attributes", keys, "g.attrs['x'] = " + values}
 		}
 	}
 	// The parent comes last, where hdmf would not find it.

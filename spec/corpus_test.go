@@ -60,6 +60,11 @@ func TestPublishedSchemas(t *testing.T) {
 			for _, ns := range s.Requested() {
 				(&comparison{t, shallow}).namespace(ns, views[ns.Name])
 			}
+			if entry.Name == "nwb-2.8.0" || entry.Name == "nwb-2.9.0" {
+				if docs := s.Namespace("core").Cache(); len(found) > 0 || slices.ContainsFunc(docs, func(d spec.Document) bool { return d.Path == "original/namespace" }) {
+					t.Errorf("NWB needs lowering, or gets the warnings %v", found)
+				}
+			}
 			for _, originals := range []bool{true, false} {
 				sameMeaning(t, mustLoad(t, spec.Cached("file", cached(s, originals)...)), s)
 			}

@@ -111,7 +111,8 @@ func withType(layers []layer, t *Type) []layer {
 }
 
 // quantityOf merges quantities. One that a redefinition leaves out is inherited,
-// unless the redefinition fixes a value or gives an attribute a default.
+// unless the redefinition gives an attribute a default, fixes a value, or states
+// a dataset anew with dtype and shape, which is how NWB makes one required.
 func quantityOf(layers []layer) Quantity {
 	q := Quantity{1, 1}
 	for _, l := range layers {
@@ -122,7 +123,7 @@ func quantityOf(layers []layer) Quantity {
 			q = *l.quantity
 		case l.kind == Attribute && l.fallback != nil:
 			q.Min = 0
-		case l.value != nil:
+		case l.value != nil, l.kind == Dataset && l.shapes != nil && !l.dtype.IsZero():
 			q.Min = max(q.Min, 1)
 		}
 	}

@@ -82,6 +82,16 @@ func TestMerging(t *testing.T) {
 	}
 }
 
+func TestQuantityOfARedefinition(t *testing.T) {
+	for keys, want := range map[string]string{"": "?", "dtype: int64": "?", "dtype: int, shape: [null]": "1", "value: [1]": "1"} {
+		s := loadText(t, "groups:\n- {data_type_def: A, doc: d, datasets: [{name: x, doc: d, dtype: int, shape: [null], quantity: '?'}]}\n"+
+			"- {data_type_def: B, data_type_inc: A, doc: d, datasets: [{name: x, doc: d, "+keys+"}]}")
+		if got := root(t, s, "B").Child("x").Quantity.String(); got != want {
+			t.Errorf("with {%s}: got %s, want %s", keys, got, want)
+		}
+	}
+}
+
 func TestLanguageVersions(t *testing.T) {
 	const types = `datasets:
 - {data_type_def: A, dtype: int, doc: d}
