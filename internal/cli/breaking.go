@@ -34,7 +34,7 @@ OLD may be a data file, which stands for the schema that it has cached.`,
 		RunE: f.run,
 	}
 	includeFlag(cmd, &f.include)
-	f.mappingFlags.add(cmd)
+	f.addMappingFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.against, "against", "", "compare with the schema `OLD` (required)")
 	flags.StringArrayVar(&f.oldInclude, "against-include", nil, "look for OLD's imports in `PATH`, in place of -I (repeatable)")

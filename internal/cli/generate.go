@@ -41,7 +41,7 @@ and files that hdmfgen did not write are never touched.`,
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
 	}
 	includeFlag(cmd, &f.include)
-	f.mappingFlags.add(cmd)
+	f.addMappingFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringVarP(&f.dir, "output", "o", "gen", "put the packages in `DIR`")
 	flags.StringArrayVar(&f.imports, "import", nil, "use the existing bindings of a namespace: `NS=GOPATH` (repeatable)")
@@ -134,7 +134,7 @@ func checkGenerated(out *gen.Output, dir string) error {
 // breaking take too.
 type mappingFlags struct{ renames, wide, exact []string }
 
-func (f *mappingFlags) add(cmd *cobra.Command) {
+func (f *mappingFlags) addMappingFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.renames, "rename", nil,
 		"choose a Go name: `KEY=NAME`, where KEY is Type, Type/member or Type@attribute (repeatable)")

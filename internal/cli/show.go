@@ -42,7 +42,7 @@ Without TYPE, list the types of SCHEMA, or with --format json describe them all.
 		RunE: f.run,
 	}
 	includeFlag(cmd, &f.include)
-	f.mappingFlags.add(cmd)
+	f.addMappingFlags(cmd)
 	cmd.Flags().StringVar(&f.format, "format", "text", "print as `FORMAT`: text or json")
 	offerValues(cmd, "format", "text", "json")
 	return cmd
