@@ -19,7 +19,7 @@ type breakingFlags struct {
 }
 
 func breakingCommand() *cobra.Command {
-	var f breakingFlags
+	f := breakingFlags{format: "text"}
 	cmd := &cobra.Command{
 		Use:   "breaking --against OLD [-I PATH]... SCHEMA",
 		Short: "Find the changes to a schema that break old files or Go code",
@@ -38,10 +38,8 @@ OLD may be a data file, which stands for the schema that it has cached.`,
 	flags := cmd.Flags()
 	flags.StringVar(&f.against, "against", "", "compare with the schema `OLD` (required)")
 	flags.StringArrayVar(&f.oldInclude, "against-include", nil, "look for OLD's imports in `PATH`, in place of -I (repeatable)")
-	flags.StringVar(&f.only, "only", "", "look for one `KIND` of break: files or go")
-	flags.StringVar(&f.format, "format", "text", "print as `FORMAT`: text, json or github")
-	offerValues(cmd, "only", "files", "go")
-	offerValues(cmd, "format", "text", "json", "github")
+	addChoice(cmd, &f.only, "only", "look for just one kind of break", "files", "go")
+	addChoice(cmd, &f.format, "format", "how to report", "text", "json", "github")
 	return cmd
 }
 
@@ -55,34 +53,28 @@ func (b breaks) count() int {
 	return len(slices.DeleteFunc(slices.Clone(b.changes), func(c breaking.Change) bool { return c.Warning }))
 }
 
-var breakFormats = map[string]func(io.Writer, []breaks){
-	"text": printBreaks,
-	"json": printBreaksJSON,
-	"github": func(w io.Writer, all []breaks) {
-		for _, b := range all {
-			printDiagnosticsGitHub(w, b.diagnostics())
-		}
-	},
-}
-
 func (f *breakingFlags) run(cmd *cobra.Command, args []string) error {
-	switch {
-	case f.against == "":
+	if f.against == "" {
 		return usagef("name the old schema with --against")
-	case f.only != "" && f.only != "files" && f.only != "go":
-		return usagef("--only takes files or go, not %q", f.only)
-	case breakFormats[f.format] == nil:
-		return usagef("--format takes text, json or github, not %q", f.format)
 	}
 	all, err := f.compare(cmd, args[0])
 	if err != nil {
 		return err
 	}
-	breakFormats[f.format](cmd.OutOrStdout(), all)
-	if slices.ContainsFunc(all, func(b breaks) bool { return b.count() > 0 }) {
+	switch w := cmd.OutOrStdout(); f.format {
+	case "json":
+		err = printBreaksJSON(w, all)
+	case "github":
+		for _, b := range all {
+			printDiagnosticsGitHub(w, b.diagnostics())
+		}
+	default:
+		printBreaks(w, all)
+	}
+	if err == nil && slices.ContainsFunc(all, func(b breaks) bool { return b.count() > 0 }) {
 		return errReported
 	}
-	return nil
+	return err
 }
 
 func (f *breakingFlags) compare(cmd *cobra.Command, arg string) (all []breaks, err error) {
@@ -135,7 +127,7 @@ func printBreaks(w io.Writer, all []breaks) {
 	}
 }
 
-func printBreaksJSON(w io.Writer, all []breaks) {
+func printBreaksJSON(w io.Writer, all []breaks) error {
 	type place struct {
 		File   string `json:"file"`
 		Line   int    `json:"line"`
@@ -157,5 +149,5 @@ func printBreaksJSON(w io.Writer, all []breaks) {
 			records = append(records, record{b.kind, severity, c.Rule, c.Subject, c.Message, place(c.Old), place(c.New)})
 		}
 	}
-	writeShownJSON(w, records)
+	return printJSON(w, records)
 }

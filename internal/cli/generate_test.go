@@ -46,21 +46,6 @@ func saveProjectFile(t *testing.T, name, text string) {
 	}
 }
 
-// expectCall runs a command line, and checks its status and what it printed.
-func expectCall(t *testing.T, line string, status int, wants ...string) result {
-	t.Helper()
-	got := run(t, strings.Fields(line)...)
-	if got.status != status {
-		t.Errorf("hdmfgen %s: got %+v, want status %d", line, got, status)
-	}
-	for _, want := range wants {
-		if !strings.Contains(got.stdout+got.stderr, want) {
-			t.Errorf("hdmfgen %s printed\n%s%swhich lacks %q", line, got.stdout, got.stderr, want)
-		}
-	}
-	return got
-}
-
 func expectSource(t *testing.T, name, want string) {
 	t.Helper()
 	if text, err := os.ReadFile(name); !strings.Contains(string(text), want) {
@@ -70,28 +55,28 @@ func expectSource(t *testing.T, name, want string) {
 
 func TestGenerateAndCheck(t *testing.T) {
 	inProject(t)
-	expectCall(t, "generate --check -I base schema", exitFault, "stale", "gen/mylab/types.gen.go")
+	expectRun(t, "generate --check -I base schema", exitFault, "stale", "gen/mylab/types.gen.go")
 	if _, err := os.Stat("gen"); err == nil {
 		t.Error("--check made the folder")
 	}
-	if got := expectCall(t, "generate -I base schema", exitOK); got.stdout+got.stderr != "" {
+	if got := expectRun(t, "generate -I base schema", exitOK); got.stdout+got.stderr != "" {
 		t.Errorf("a clean run printed %+v", got)
 	}
 	expectSource(t, "gen/mylab/types.gen.go", `"example.com/demo/gen/base"`)
-	expectCall(t, "generate --check -I base schema", exitOK)
-	expectCall(t, "generate --check -I base changed", exitFault, "gen/mylab/types.gen.go")
+	expectRun(t, "generate --check -I base schema", exitOK)
+	expectRun(t, "generate --check -I base changed", exitFault, "gen/mylab/types.gen.go")
 
 	saveProjectFile(t, "changed/types.yaml", "groups: [{data_type_def: Probe, data_type_inc: Devise, doc: d}]")
-	expectCall(t, "generate -I base changed", exitFault, "changed/types.yaml:1:", "Device")
-	expectCall(t, "generate --check -I base schema", exitOK)
+	expectRun(t, "generate -I base changed", exitFault, "changed/types.yaml:1:", "Device")
+	expectRun(t, "generate --check -I base schema", exitOK)
 }
 
 func TestGenerateFlags(t *testing.T) {
 	inProject(t)
-	expectCall(t, "generate -I base -o a/b --package lab --wide base --rename Probe/data=Samples schema", exitOK)
+	expectRun(t, "generate -I base -o a/b --package lab --wide base --rename Probe/data=Samples schema", exitOK)
 	expectSource(t, "a/b/lab/types.gen.go", "Samples *hdmf.Array[int16]")
 	expectSource(t, "a/b/base/types.gen.go", "Rate *float64")
-	expectCall(t, "generate -I base -o c --import base=example.com/demo/a/b/base schema", exitOK)
+	expectRun(t, "generate -I base -o c --import base=example.com/demo/a/b/base schema", exitOK)
 	expectSource(t, "c/mylab/types.gen.go", `"example.com/demo/a/b/base"`)
 	if _, err := os.Stat("c/base"); err == nil {
 		t.Error("an imported namespace was generated")
@@ -103,10 +88,10 @@ func TestGenerateFlags(t *testing.T) {
 		"--wide nope -I base schema":         `no namespace "nope"`,
 		"--package base=func -I base schema": "cannot name the package",
 	} {
-		expectCall(t, "generate "+args, exitUsage, want)
+		expectRun(t, "generate "+args, exitUsage, want)
 	}
-	expectCall(t, "generate schema", exitFault, "base", "-I")
-	expectCall(t, "generate -I base -o go.mod schema", exitFault, "go.mod")
+	expectRun(t, "generate schema", exitFault, "base", "-I")
+	expectRun(t, "generate -I base -o go.mod schema", exitFault, "go.mod")
 }
 
 func TestGenerateNeedsAModuleOnlyForImports(t *testing.T) {
@@ -114,15 +99,15 @@ func TestGenerateNeedsAModuleOnlyForImports(t *testing.T) {
 	if err := os.Remove("go.mod"); err != nil {
 		t.Fatal(err)
 	}
-	expectCall(t, "generate -I base schema", exitFault, "go mod init")
-	expectCall(t, "generate base", exitOK)
+	expectRun(t, "generate -I base schema", exitFault, "go mod init")
+	expectRun(t, "generate base", exitOK)
 }
 
 func TestGenerateWarns(t *testing.T) {
 	inProject(t)
 	saveProjectFile(t, "ids.yaml", "datasets: [{data_type_def: Key, dtype: binary, dtype_numpy: '|V16', doc: d}, {data_type_def: key, doc: d}]")
-	expectCall(t, "generate ids.yaml", exitOK, "ids.yaml:1:", "[stock-pynwb]", "[go-name-clash]")
-	if got := expectCall(t, "generate -q ids.yaml", exitOK); got.stderr != "" {
+	expectRun(t, "generate ids.yaml", exitOK, "ids.yaml:1:", "[stock-pynwb]", "[go-name-clash]")
+	if got := expectRun(t, "generate -q ids.yaml", exitOK); got.stderr != "" {
 		t.Errorf("-q printed %s", got.stderr)
 	}
 }
@@ -141,17 +126,17 @@ Probe/
 │  └─ .x  float32              float32
 └─ * ->   Device                                                 *                 Items hdmf.Set[base.AnyDevice]
 `
-	if got := expectCall(t, "show -I base --wide base schema Probe", exitOK); got.stdout != want {
+	if got := expectRun(t, "show -I base --wide base schema Probe", exitOK); got.stdout != want {
 		t.Errorf("got\n%swant\n%s", got.stdout, want)
 	}
-	expectCall(t, "show -I base schema", exitOK, "my-lab:Probe  group  base:Device  mylab.Probe")
-	expectCall(t, "show -I base schema Prob", exitFault, `did you mean "Probe"`)
-	expectCall(t, "show --format yaml base", exitUsage, "text or json")
+	expectRun(t, "show -I base schema", exitOK, "my-lab:Probe  group  base:Device  mylab.Probe")
+	expectRun(t, "show -I base schema Prob", exitFault, `did you mean "Probe"`)
+	expectRun(t, "show --format yaml base", exitUsage, "text, json")
 }
 
 func TestShowJSON(t *testing.T) {
 	inProject(t)
-	text := expectCall(t, "show --format json -I base schema Probe", exitOK, `A probe.\u001b[2J\u009b`).stdout
+	text := expectRun(t, "show --format json -I base schema Probe", exitOK, `A probe.\u001b[2J\u009b`).stdout
 	var got struct {
 		Type    string
 		Extends []string
@@ -177,19 +162,19 @@ func TestShowJSON(t *testing.T) {
 func TestBreakingStatusAndFormats(t *testing.T) {
 	inProject(t)
 	const call = "breaking -I base --against schema "
-	expectCall(t, call+"schema", exitOK, "invalid: 0\n", "Go code: 0\n")
-	expectCall(t, call+"changed", exitFault, "invalid: 1\nchanged/types.yaml:6:6: error: Probe/data", "schema/types.yaml:6:6", "Go code: 0\n")
-	expectCall(t, call+"--only go changed", exitOK)
-	expectCall(t, call+"--only files --format json changed", exitFault, `"breaks": "files"`, `"rule": "file-shape"`)
-	expectCall(t, call+"--format github changed", exitFault, "::error file=changed/types.yaml,line=6")
+	expectRun(t, call+"schema", exitOK, "invalid: 0\n", "Go code: 0\n")
+	expectRun(t, call+"changed", exitFault, "invalid: 1\nchanged/types.yaml:6:6: error: Probe/data", "schema/types.yaml:6:6", "Go code: 0\n")
+	expectRun(t, call+"--only go changed", exitOK)
+	expectRun(t, call+"--only files --format json changed", exitFault, `"breaks": "files"`, `"rule": "file-shape"`)
+	expectRun(t, call+"--format github changed", exitFault, "::error file=changed/types.yaml,line=6")
 
 	saveProjectFile(t, "base2/namespace.yaml", "namespaces: [{name: base, version: 2.0.0, doc: d, schema: [{source: types.yaml}]}]")
 	saveProjectFile(t, "base2/types.yaml", "groups: [{data_type_def: Device, doc: d}]")
 	const upgrade = "breaking --against schema --against-include base -I base2 "
-	expectCall(t, upgrade+"--only files schema", exitOK, "warning: Device@rate is no longer in the schema")
-	expectCall(t, upgrade+"schema", exitFault, "base.Device.Rate is gone")
+	expectRun(t, upgrade+"--only files schema", exitOK, "warning: Device@rate is no longer in the schema")
+	expectRun(t, upgrade+"schema", exitFault, "base.Device.Rate is gone")
 
-	expectCall(t, "breaking schema", exitUsage, "--against")
-	expectCall(t, call+"--only python schema", exitUsage, "files or go")
-	expectCall(t, "breaking --against missing.yaml -I base schema", exitFault, "missing.yaml")
+	expectRun(t, "breaking schema", exitUsage, "--against")
+	expectRun(t, call+"--only python schema", exitUsage, "files, go")
+	expectRun(t, "breaking --against missing.yaml -I base schema", exitFault, "missing.yaml")
 }

@@ -24,7 +24,7 @@ type showFlags struct {
 }
 
 func showCommand() *cobra.Command {
-	var f showFlags
+	f := showFlags{format: "text"}
 	cmd := &cobra.Command{
 		Use:   "show [-I PATH]... SCHEMA [TYPE]",
 		Short: "Print a type with all that it inherits",
@@ -43,8 +43,7 @@ Without TYPE, list the types of SCHEMA, or with --format json describe them all.
 	}
 	includeFlag(cmd, &f.include)
 	f.addMappingFlags(cmd)
-	cmd.Flags().StringVar(&f.format, "format", "text", "print as `FORMAT`: text or json")
-	offerValues(cmd, "format", "text", "json")
+	addChoice(cmd, &f.format, "format", "how to show it", "text", "json")
 	return cmd
 }
 
@@ -55,9 +54,6 @@ func offerValues(cmd *cobra.Command, flag string, values ...string) {
 }
 
 func (f *showFlags) run(cmd *cobra.Command, args []string) error {
-	if f.format != "text" && f.format != "json" {
-		return usagef("--format takes text or json, not %q", f.format)
-	}
 	options, err := f.options()
 	if err != nil {
 		return err
@@ -73,21 +69,20 @@ func (f *showFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return usageError{err}
 	}
-
-	out := bufio.NewWriter(cmd.OutOrStdout())
 	if len(args) == 1 {
-		f.showAll(out, model, schema)
-	} else if t, err := schema.Type(args[1]); err != nil {
-		return err
-	} else if f.format == "json" {
-		writeShownJSON(out, describeType(model, t))
-	} else {
-		showType(out, model, t)
+		return f.showAll(cmd.OutOrStdout(), model, schema)
 	}
-	return out.Flush()
+	t, err := schema.Type(args[1])
+	if err != nil {
+		return err
+	}
+	if f.format == "json" {
+		return printJSON(cmd.OutOrStdout(), describeType(model, t))
+	}
+	return showType(cmd.OutOrStdout(), model, t)
 }
 
-func (f *showFlags) showAll(w io.Writer, model *mapping.Model, schema *spec.Schema) {
+func (f *showFlags) showAll(w io.Writer, model *mapping.Model, schema *spec.Schema) error {
 	var types []*spec.Type
 	for _, ns := range schema.Requested() {
 		types = append(types, ns.Types...)
@@ -97,17 +92,16 @@ func (f *showFlags) showAll(w io.Writer, model *mapping.Model, schema *spec.Sche
 		for i, t := range types {
 			all[i] = describeType(model, t)
 		}
-		writeShownJSON(w, all)
-		return
+		return printJSON(w, all)
 	}
 	rows := [][]string{{"TYPE", "KIND", "EXTENDS", "GO TYPE"}}
 	for _, t := range types {
 		rows = append(rows, []string{t.String(), t.Root.Kind.String(), relativeName(t.Parent, t), model.Struct(t).In(nil)})
 	}
-	writeShownRows(w, rows)
+	return writeShownRows(w, rows)
 }
 
-func showType(w io.Writer, model *mapping.Model, t *spec.Type) {
+func showType(w io.Writer, model *mapping.Model, t *spec.Type) error {
 	s := model.Struct(t)
 	fmt.Fprintf(w, "%s, a %s, is %s in Go\n", printable(t.String()), t.Root.Kind, s.In(nil))
 	if t.Parent != nil {
@@ -126,7 +120,7 @@ func showType(w io.Writer, model *mapping.Model, t *spec.Type) {
 	fmt.Fprintln(w)
 
 	rows := [][]string{{"MEMBER", "TYPE", "STORED", "SHAPE", "QUANTITY", "FROM", "GO FIELD", "VALUE"}}
-	writeShownRows(w, appendShownRows(rows, s, model.Tree(s), "", ""))
+	return writeShownRows(w, appendShownRows(rows, s, model.Tree(s), "", ""))
 }
 
 // appendShownRows adds the row of n after branch, and what is inside n after indent.
@@ -234,7 +228,7 @@ func relativeName(t, from *spec.Type) string {
 
 // writeShownRows aligns rows in columns, and leaves out those that have only
 // their heading.
-func writeShownRows(w io.Writer, rows [][]string) {
+func writeShownRows(w io.Writer, rows [][]string) error {
 	used := make([]bool, len(rows[0]))
 	for _, row := range rows[1:] {
 		for i, cell := range row {
@@ -252,7 +246,9 @@ func writeShownRows(w io.Writer, rows [][]string) {
 		fmt.Fprintln(table)
 	}
 	table.Flush()
+	out := bufio.NewWriter(w)
 	for line := range strings.Lines(aligned.String()) {
-		fmt.Fprintln(w, strings.TrimRight(line, " \n"))
+		fmt.Fprintln(out, strings.TrimRight(line, " \n"))
 	}
+	return out.Flush()
 }

@@ -1,13 +1,8 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
-	"io"
 	"math"
-	"strings"
-	"unicode"
-	"unicode/utf16"
 
 	"github.com/hdmfgen/hdmfgen/internal/flatten"
 	"github.com/hdmfgen/hdmfgen/internal/mapping"
@@ -146,25 +141,4 @@ func finiteJSON(value any) any {
 		return list
 	}
 	return value
-}
-
-// writeShownJSON writes indented JSON. It also escapes the control characters
-// that encoding/json lets through, on which a terminal would act.
-func writeShownJSON(w io.Writer, value any) {
-	var text strings.Builder
-	enc := json.NewEncoder(&text)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	_ = enc.Encode(value) // it holds nothing that JSON lacks
-	var safe strings.Builder
-	for _, r := range text.String() {
-		if r == '\n' || unicode.IsGraphic(r) {
-			safe.WriteRune(r)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&safe, `\u%04x`, unit)
-		}
-	}
-	fmt.Fprint(w, safe.String())
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // initialisms are the words that Go names spell in capitals. The list is
@@ -24,6 +26,7 @@ var initialisms = func() map[string]string {
 func camel(names ...string) string {
 	var b strings.Builder
 	for _, name := range names {
+		name = norm.NFC.String(name) // an accent saved apart from its letter is no letter
 		for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 			if capitals, ok := initialisms[word]; ok {
 				b.WriteString(capitals)
@@ -44,7 +47,7 @@ func camel(names ...string) string {
 // lower-case words with one underscore between them.
 func snakeCase(names ...string) bool {
 	for _, name := range names {
-		for word := range strings.SplitSeq(name, "_") {
+		for word := range strings.SplitSeq(norm.NFC.String(name), "_") {
 			if word == "" || strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLower(r) && !unicode.IsDigit(r) }) {
 				return false
 			}

@@ -13,6 +13,7 @@ func TestNames(t *testing.T) {
 	for name, want := range map[string]string{
 		"sample_rate": "SampleRate", "sample rate": "SampleRate", "sampleRate": "SampleRate", "NWBFile": "NWBFile",
 		"subject_id": "SubjectID", "subjectId": "SubjectId", "2photon": "X2photon", "_": "X", "élan": "Élan", "ßeta": "Xßeta",
+		"e\u0301lan": "Élan",
 	} {
 		if got := camel(name); got != want {
 			t.Errorf("camel(%q) = %s, want %s", name, got, want)
