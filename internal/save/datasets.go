@@ -153,6 +153,11 @@ func (p *plan) setStore(it *item, s *array.Store, m *layout.Member) {
 }
 
 func (p *plan) setContents(it *item, c *array.Contents) {
+	// PyNWB cannot open a file that has an unsigned scalar dataset, and it takes
+	// one element in a row for a scalar.
+	if len(c.Shape) == 0 && c.Type.Kind == dtype.Uint && c.Source == nil {
+		c.Shape = []int{1}
+	}
 	it.contents = c
 	it.node.Type, it.node.Shape, it.node.Storage, it.node.Null = c.Type, c.Shape, c.Storage, false
 }

@@ -94,6 +94,12 @@ func TestSchemaFillsInValuesAndGroups(t *testing.T) {
 	same(t, node(t, written(t, memory.New(), &kit.Root{NotesAuthor: new("me")}), "/notes/drafts").Kind, driver.Group)
 }
 
+func TestUnsignedScalarIsStoredAsPyNWBNeedsIt(t *testing.T) {
+	at := written(t, memory.New(), rootOf("v", &kit.Values{Word: "w", Serial: new(uint16(3))}), hdmf.Strict())
+	f, _ := opened(t, at, hdmf.Strict())
+	same(t, []any{node(t, at, "/things/v/serial").Shape, *get[*kit.Values](t, f, "/things/v").Serial}, []any{[]int{1}, uint16(3)})
+}
+
 func TestEveryViolationIsReportedAndNothingWritten(t *testing.T) {
 	testschema.EachBackend(t, func(t *testing.T, place place) {
 		at := written(t, place(), &kit.Root{Title: new("before")})

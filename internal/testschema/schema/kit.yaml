@@ -96,6 +96,7 @@ groups:
   - {name: grid, dtype: float64, shape: [null, null], required: false, doc: Two dimensions.}
   - {name: free, dtype: numeric, required: false, doc: Any number.}
   datasets:
+  - {name: serial, dtype: uint16, quantity: '?', doc: An unsigned scalar.}
   - {name: counts, dtype: int32, shape: [null], quantity: '?', doc: An array.}
   - {name: swapped, dtype: float32, dtype_numpy: '>f4', shape: [null], quantity: '?', doc: A pinned type.}
 

@@ -409,6 +409,11 @@ type Values struct {
 	// Optional; dtype numeric; scalar.
 	Free hdmf.AnyArray `hdmf:"@free"`
 
+	// Serial is the dataset "serial". An unsigned scalar.
+	//
+	// Optional; dtype uint16; scalar.
+	Serial *uint16 `hdmf:"serial"`
+
 	// Counts is the dataset "counts". An array.
 	//
 	// Optional; dtype int32; shape (*).
@@ -457,6 +462,7 @@ var typeValues = &hdmfimpl.Type{
 		{Path: "@words", Kind: hdmfimpl.Attribute, Quantity: "?", DType: "text", Shape: "(*)"},
 		{Path: "@grid", Kind: hdmfimpl.Attribute, Quantity: "?", DType: "float64", Shape: "(*,*)"},
 		{Path: "@free", Kind: hdmfimpl.Attribute, Quantity: "?", DType: "numeric", Shape: "()"},
+		{Path: "serial", Kind: hdmfimpl.Dataset, Quantity: "?", DType: "uint16", Shape: "()"},
 		{Path: "counts", Kind: hdmfimpl.Dataset, Quantity: "?", DType: "int32", Shape: "(*)"},
 		{Path: "swapped", Kind: hdmfimpl.Dataset, Quantity: "?", DType: "float32", Numpy: ">f4", Shape: "(*)"},
 	},
