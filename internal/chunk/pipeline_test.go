@@ -2,7 +2,9 @@ package chunk
 
 import (
 	"bytes"
+	"compress/flate"
 	"compress/zlib"
+	"errors"
 	"io"
 	"math"
 	"math/rand/v2"
@@ -79,6 +81,16 @@ func TestStandardZlibReadsOurs(t *testing.T) {
 	}
 }
 
+func TestNoisySamplesShrinkAsUnderZlib(t *testing.T) {
+	var reference bytes.Buffer
+	w, _ := zlib.NewWriterLevel(&reference, 4)
+	_, err := w.Write(encode(t, Pipeline{Shuffle(2)}, recording()))
+	must(t, errors.Join(err, w.Close()))
+	if n := len(encode(t, Pipeline{Shuffle(2), Zlib{Level: 4, Planes: 2}}, recording())); n > reference.Len()*105/100 {
+		t.Errorf("%d bytes, where the standard library needs %d", n, reference.Len())
+	}
+}
+
 func TestDamageIsNoticed(t *testing.T) {
 	src := recording()[:200]
 	for _, p := range []Pipeline{{Zlib{Level: 4}}, {Fletcher32{}}} {
@@ -91,6 +103,34 @@ func TestDamageIsNoticed(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestShortCutTakesTheNoisyPlane(t *testing.T) {
+	src := encode(t, Pipeline{Shuffle(2)}, recording())
+	stream, err := Zlib{Level: 4, Planes: 2}.Deflate(nil, src)
+	must(t, err)
+	got := make([]byte, len(src))
+	if n, _ := inflateLiterals(got, stream); n < len(src)/2 || !bytes.Equal(got[:n], src[:n]) {
+		t.Errorf("the short cut gives %d bytes of %d, or other ones", n, len(src))
+	}
+}
+
+// FuzzShortCut checks that the standard library agrees with whatever it decodes.
+func FuzzShortCut(f *testing.F) {
+	noise := encode(f, Pipeline{Shuffle(2)}, recording())
+	for _, n := range []int{300, 2000} {
+		stream, err := appendBlocks(nil, noise[:n], flate.HuffmanOnly, 1000)
+		must(f, err)
+		f.Add(stream)
+	}
+	f.Fuzz(func(t *testing.T, stream []byte) {
+		got := make([]byte, 2100)
+		written, read := inflateLiterals(got, stream)
+		want, err := io.ReadAll(flate.NewReader(bytes.NewReader(append(stream[:read:read], lastBlock...))))
+		if err != nil || !bytes.Equal(got[:written], want) {
+			t.Fatalf("%d bytes, where the library has %d (%v)", written, len(want), err)
+		}
+	})
 }
 
 func BenchmarkShuffleZlib(b *testing.B) {

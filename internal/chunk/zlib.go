@@ -2,9 +2,9 @@ package chunk
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
-	"hash/adler32"
 	"io"
 	"slices"
 	"sync"
@@ -20,32 +20,78 @@ type Zlib struct {
 	Planes int
 }
 
+const (
+	// minPlane is the shortest run of bytes that is worth a coding of its own.
+	minPlane = 16 << 10
+	// huffmanBlock is how many bytes share a Huffman code. Short blocks follow a
+	// signal as it drifts.
+	huffmanBlock = 16 << 10
+	// lastBlock is an empty block that ends a stream.
+	lastBlock = "\x03\x00"
+)
+
 var (
-	deflaters [10]sync.Pool
+	deflaters [flate.BestCompression - flate.HuffmanOnly + 1]sync.Pool
 	inflaters sync.Pool
 )
 
 // Encode implements [Codec].
 func (z Zlib) Encode(buf, src []byte) ([]byte, error) {
-	out, err := Deflate(append(buf[:0], 0x78, 0x9c), src, z.Level)
-	sum := adler32.Checksum(src)
-	return append(out, byte(sum>>24), byte(sum>>16), byte(sum>>8), byte(sum)), err
+	out, err := z.Deflate(append(buf[:0], 0x78, 0x9c), src)
+	return binary.BigEndian.AppendUint32(out, adler32(src)), err
 }
 
 // Deflate appends the raw DEFLATE stream of src to dst.
-func Deflate(dst, src []byte, level int) ([]byte, error) {
-	level = min(max(level, 0), 9)
-	out := bytes.NewBuffer(dst)
-	w, ok := deflaters[level].Get().(*flate.Writer)
+//
+// The low bytes of noisy samples repeat nothing, and the library's search for
+// matches then gives up and stores them as they are. Huffman coding alone makes
+// them a fifth smaller, so each plane gets whichever does better.
+func (z Zlib) Deflate(dst, src []byte) (_ []byte, err error) {
+	level, size := min(max(z.Level, 0), flate.BestCompression), max(len(src), 1)
+	if z.Planes > 1 && len(src)/z.Planes >= minPlane {
+		size = ceilDiv(len(src), z.Planes)
+	}
+	for plane := range slices.Chunk(src, size) {
+		start := len(dst)
+		if dst, err = appendBlocks(dst, plane, level, len(plane)); err != nil {
+			return nil, err
+		}
+		matched := len(dst) - start
+		if level == 0 || matched < len(plane)/2 {
+			continue
+		}
+		coded, err := appendBlocks(Buffer(len(plane))[:0], plane, flate.HuffmanOnly, huffmanBlock)
+		if err != nil {
+			return nil, err
+		}
+		if len(coded) < matched {
+			dst = append(dst[:start], coded...)
+		}
+		Release(coded)
+	}
+	return append(dst, lastBlock...), nil
+}
+
+// appendBlocks deflates src in pieces of at most step bytes. It ends on a byte
+// boundary and leaves the stream open, so that another writer can go on.
+func appendBlocks(dst, src []byte, level, step int) ([]byte, error) {
+	out, pool := bytes.NewBuffer(dst), &deflaters[level-flate.HuffmanOnly]
+	w, ok := pool.Get().(*flate.Writer)
 	if ok {
 		w.Reset(out)
 	} else {
 		w, _ = flate.NewWriter(out, level) // fails only for a level out of range
 	}
-	defer deflaters[level].Put(w)
-	_, err := w.Write(src)
-	err = errors.Join(err, w.Close())
-	return out.Bytes(), err
+	defer pool.Put(w)
+	for piece := range slices.Chunk(src, step) {
+		if _, err := w.Write(piece); err != nil {
+			return nil, err
+		}
+		if err := w.Flush(); err != nil {
+			return nil, err
+		}
+	}
+	return out.Bytes(), nil
 }
 
 // Decode implements [Codec].
@@ -53,20 +99,20 @@ func (Zlib) Decode(buf, src []byte, limit int) ([]byte, error) {
 	if len(src) < 6 || src[0]&0x0f != 8 || src[1]&0x20 != 0 || (int(src[0])<<8|int(src[1]))%31 != 0 {
 		return nil, errors.New("zlib: the header is not valid")
 	}
-	in := bytes.NewReader(src[2:])
+	written, read := inflateLiterals(buf[:min(cap(buf), limit)], src[2:])
+	in, history := bytes.NewReader(src[2+read:]), buf[:written]
 	r, ok := inflaters.Get().(io.Reader)
 	if !ok {
-		r = flate.NewReader(in)
-	} else if err := r.(flate.Resetter).Reset(in, nil); err != nil {
+		r = flate.NewReaderDict(in, history)
+	} else if err := r.(flate.Resetter).Reset(in, history); err != nil {
 		return nil, err
 	}
 	defer inflaters.Put(r)
-	out, err := ReadAll(buf, r, limit)
+	out, err := appendAll(history, r, limit)
 	if err != nil {
 		return nil, fmt.Errorf("zlib: %w", err)
 	}
-	sum := adler32.Checksum(out)
-	if !bytes.HasPrefix(src[len(src)-in.Len():], []byte{byte(sum >> 24), byte(sum >> 16), byte(sum >> 8), byte(sum)}) {
+	if sum := src[len(src)-in.Len():]; len(sum) < 4 || binary.BigEndian.Uint32(sum) != adler32(out) {
 		return nil, errors.New("zlib: the checksum does not match")
 	}
 	return out, nil
@@ -75,7 +121,10 @@ func (Zlib) Decode(buf, src []byte, limit int) ([]byte, error) {
 // ReadAll reads a decompressor to its end, into buf while that has the
 // capacity. More than limit bytes are [ErrOverrun].
 func ReadAll(buf []byte, r io.Reader, limit int) ([]byte, error) {
-	buf = buf[:0]
+	return appendAll(buf[:0], r, limit)
+}
+
+func appendAll(buf []byte, r io.Reader, limit int) ([]byte, error) {
 	for {
 		var n int
 		var err error

@@ -90,7 +90,7 @@ type Gzip struct{ Level int }
 // Encode implements [chunk.Codec].
 func (g Gzip) Encode(buf, src []byte) ([]byte, error) {
 	const header = "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff" // no name, no time
-	out, err := chunk.Deflate(append(buf[:0], header...), src, g.Level)
+	out, err := chunk.Zlib{Level: g.Level}.Deflate(append(buf[:0], header...), src)
 	return le.AppendUint32(le.AppendUint32(out, crc32.ChecksumIEEE(src)), uint32(len(src))), err
 }
 
