@@ -16,6 +16,7 @@
 enum {
 	PAGE = 4096,
 	COPY_BUFFER = 256 << 10,
+	LARGE_WRITE = 1 << 20,
 	MAX_TRANSFER = 1 << 30, // some systems refuse more in one call
 	MAX_NOTE = 4 << 20,     // longer writes are contents, which are not read back
 };
@@ -140,6 +141,11 @@ static int hold(hg_store *s, uint64_t at, uint64_t end, const char *buf) {
 static int write_through(hg_store *s, uint64_t at, size_t n, const char *buf) {
 	// Zeros past the end are there already, which makes filling a dataset free.
 	if (at >= s->size && buf[0] == 0 && memcmp(buf, buf + 1, n - 1) == 0) return 0;
+#ifdef __linux__
+	// Room that is asked for at once is a quarter faster to fill. Should there be
+	// none, the write says so.
+	if (n >= LARGE_WRITE && at + n > s->size) fallocate(s->fd, 0, at, n);
+#endif
 	if (at + n > s->size) s->size = at + n;
 	return write_at(s->fd, at, n, buf);
 }
