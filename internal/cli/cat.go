@@ -23,6 +23,7 @@ import (
 const toTheEnd = -1
 
 type catFlags struct {
+	locator
 	format, output string
 	force          bool
 	row            int  // -1 for all
@@ -63,6 +64,7 @@ CSV and anything else as text. It streams, and reads only what --range covers.`,
 	cmd.Flags().IntVar(&flags.row, "row", 0, "only the cell in row `N` of a ragged column")
 	cmd.Flags().StringVarP(&flags.output, "output", "o", "", "write to `FILE`")
 	cmd.Flags().BoolVarP(&flags.force, "force", "f", false, "replace the output file")
+	flags.addFlag(cmd)
 	return cmd
 }
 
@@ -89,7 +91,7 @@ func (s span) within(whole span, unit string) (span, error) {
 }
 
 func (f catFlags) run(cmd *cobra.Command, source, path string) error {
-	at := location(source)
+	at := f.location(source)
 	file, err := at.Open(cmd.Context())
 	if err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 	"unicode"
 	"unicode/utf16"
 
+	"github.com/hdmfgen/hdmfgen/internal/walk"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 )
@@ -30,6 +31,7 @@ type values struct {
 	r        driver.Reader // nil for an attribute, whose window is all of it
 	window   driver.Data
 	from, to int // the positions in window
+	room     int // how many elements a window may hold, once known
 	limit    int // no position from here on is wanted
 }
 
@@ -72,10 +74,14 @@ func (v *values) seek(ctx context.Context, i int) (int, error) {
 	if i >= v.from && i < v.to {
 		return i - v.from, nil
 	}
-	room := windowBytes / 256
-	if size := v.typ.ItemSize(); size > 0 {
-		room = max(windowBytes/size, 1)
+	if v.room == 0 {
+		size, err := walk.ItemSize(ctx, v.r, v.path, &driver.Node{Type: v.typ, Shape: v.shape})
+		if err != nil {
+			return 0, err
+		}
+		v.room = max(windowBytes/size, 1)
 	}
+	room := v.room
 	// The window spans whole inner dimensions and a run along the next one.
 	box := driver.Box{Start: make([]int, len(v.shape)), Count: slices.Repeat([]int{1}, len(v.shape))}
 	d, inner := len(v.shape)-1, 1
@@ -165,10 +171,10 @@ func appendComma(out []byte, i int) []byte {
 func appendJSONString(out []byte, text string) []byte {
 	out = append(out, '"')
 	for _, r := range text {
-		switch {
-		case r == '"' || r == '\\':
+		switch r {
+		case '"', '\\':
 			out = append(out, '\\', byte(r))
-		case r == '\n':
+		case '\n':
 			out = append(out, `\n`...)
 		default:
 			out = appendJSONRune(out, r)

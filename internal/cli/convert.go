@@ -27,6 +27,7 @@ const worthCompressing = 4 << 10
 var maxLevel = map[string]int{driver.NoCompression: 0, driver.Gzip: 9, driver.Zstd: 22}
 
 type convertFlags struct {
+	locator
 	force      bool
 	zarrFormat string
 	// compression is "" to keep each dataset's own.
@@ -60,6 +61,7 @@ complete: a failure or an interrupt leaves whatever was there before.`,
 	cmd.Flags().BoolVarP(&flags.force, "force", "f", false, "replace DST if it exists")
 	cmd.Flags().StringVar(&compress, "compress", "", "recompress arrays with `NAME[:LEVEL]`: none, gzip or, for Zarr, zstd")
 	addChoice(cmd, &flags.zarrFormat, "zarr-format", "the version of Zarr to write (default 3)", "2", "3")
+	flags.addFlag(cmd)
 	return cmd
 }
 
@@ -83,7 +85,7 @@ func (f convertFlags) run(ctx context.Context, from, to string, stderr io.Writer
 	if err != nil {
 		return err
 	}
-	source := location(from)
+	source := f.location(from)
 	src, err := source.Open(ctx)
 	if err != nil {
 		return err

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"github.com/hdmfgen/hdmfgen/internal/fileschema"
 	"github.com/hdmfgen/hdmfgen/internal/walk"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
@@ -29,10 +31,21 @@ var dataExtensions = []string{".nwb", ".h5", ".hdf5", ".zarr"}
 
 // location returns the existing data that arg names: a URL or a folder is a
 // Zarr store, and anything else an HDF5 file.
-func location(arg string) driver.Location {
+func location(arg string) driver.Location { return locator{}.location(arg) }
+
+// locator is location with the flag that the commands for data files share.
+type locator struct{ followSymlinks bool }
+
+func (l *locator) addFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&l.followSymlinks, "follow-symlinks", false, "read through symbolic links that lead out of a Zarr folder, as git-annex makes them")
+}
+
+func (l locator) location(arg string) driver.Location {
 	switch {
 	case isURL(arg):
 		return zarr.URL(arg)
+	case isZarr(arg) && l.followSymlinks:
+		return zarr.Dir(arg, zarr.FollowSymlinks())
 	case isZarr(arg):
 		return zarr.Dir(arg)
 	}

@@ -132,3 +132,16 @@ func expectUnchanged(t *testing.T, before fstest.MapFS) {
 		t.Errorf("%d files are gone", len(before)-len(after))
 	}
 }
+
+func TestSymlinksOutOfAStoreNeedTheFlag(t *testing.T) {
+	inDataFolder(t)
+	expectRun(t, "convert clean.nwb annex.zarr", exitOK)
+	const chunk = "annex.zarr/identifier/c"
+	if err := errors.Join(os.Rename(chunk, "outside"), os.Symlink("../../outside", chunk)); err != nil {
+		t.Fatal(err)
+	}
+	for _, line := range []string{"cat annex.zarr identifier", "validate annex.zarr", "convert annex.zarr new.nwb"} {
+		expectRun(t, line, exitFault, "identifier")
+		expectRun(t, line+" --follow-symlinks", exitOK)
+	}
+}

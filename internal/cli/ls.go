@@ -39,7 +39,7 @@ The cached schema is shown as one line, unless PATH leads into it.`,
 			if !cmd.Flags().Changed("depth") {
 				l.depth = -1
 			}
-			at := location(args[0])
+			at := l.location(args[0])
 			file, err := at.Open(cmd.Context())
 			if err != nil {
 				return err
@@ -63,6 +63,7 @@ The cached schema is shown as one line, unless PATH leads into it.`,
 	cmd.Flags().BoolVarP(&l.attributes, "attributes", "a", false, "show attributes and their values")
 	cmd.Flags().IntVarP(&l.depth, "depth", "L", 0, "go only `N` levels down")
 	addChoice(cmd, &format, "format", "how to show it", "text", "json")
+	l.addFlag(cmd)
 	return cmd
 }
 
@@ -99,6 +100,7 @@ type listed struct {
 }
 
 type lister struct {
+	locator
 	attributes bool
 	depth      int // -1 for no limit
 

@@ -19,6 +19,7 @@ import (
 )
 
 type validateFlags struct {
+	locator
 	include         []string
 	strict, readAll bool
 	format          string
@@ -44,6 +45,7 @@ references, ragged indexes, table regions and the lengths of columns.`,
 	cmd.Flags().BoolVar(&flags.strict, "strict", false, "fail on warnings too")
 	cmd.Flags().BoolVar(&flags.readAll, "read-all", false, "read all data, to find damaged chunks")
 	addChoice(cmd, &flags.format, "format", "how to report", "text", "json")
+	flags.addFlag(cmd)
 	return cmd
 }
 
@@ -76,11 +78,11 @@ func (f validateFlags) run(cmd *cobra.Command, files []string) error {
 	}
 	var verdicts []verdict
 	for _, file := range files {
-		report, err := validateFile(ctx, file, options)
+		report, err := f.validateFile(ctx, file, options)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		v := f.verdictOf(location(file).String(), report, err)
+		v := f.verdictOf(f.location(file).String(), report, err)
 		verdicts = append(verdicts, v)
 		switch {
 		case f.format == "json":
@@ -103,7 +105,7 @@ func (f validateFlags) run(cmd *cobra.Command, files []string) error {
 	return nil
 }
 
-func validateFile(ctx context.Context, file string, options validate.Options) (*validate.Report, error) {
+func (f validateFlags) validateFile(ctx context.Context, file string, options validate.Options) (*validate.Report, error) {
 	// HDF5 follows links to files on this machine, and nothing leads out of a Zarr store.
 	if !isZarr(file) {
 		options.External = func(name string) driver.Location {
@@ -113,7 +115,7 @@ func validateFile(ctx context.Context, file string, options validate.Options) (*
 			return hdf5.File(name)
 		}
 	}
-	report, err := validate.File(ctx, location(file), options)
+	report, err := validate.File(ctx, f.location(file), options)
 	if errors.Is(err, validate.ErrNoSchema) {
 		err = fmt.Errorf("%w; pass -I its namespace file, a folder that holds it, or a file that caches it", err)
 	}

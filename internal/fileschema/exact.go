@@ -72,7 +72,8 @@ func (e Exact) Attrs(path string, stored []driver.Attr) []driver.Attr {
 func narrowed(a driver.Attr, t dtype.Type) driver.Attr {
 	fromInteger := a.Type.Kind == dtype.Int || a.Type.Kind == dtype.Uint
 	toInteger := t.Kind == dtype.Int || t.Kind == dtype.Uint || t.Kind == dtype.Opaque
-	if !a.Widthless || !(fromInteger && toInteger || a.Type.Kind == dtype.Float && t.Kind == dtype.Float) {
+	sameFamily := fromInteger && toInteger || a.Type.Kind == dtype.Float && t.Kind == dtype.Float
+	if !a.Widthless || !sameFamily {
 		return a
 	}
 	for ; t.Size <= 8 && (t.Kind != dtype.Opaque || t.Size == 1); t.Size *= 2 {

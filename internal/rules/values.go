@@ -22,6 +22,9 @@ const blockBytes = 4 << 20
 // anything is the rule for a member that the schema does not describe.
 var anything = &layout.Member{}
 
+// errFlawed ends a scan at the first flaw.
+var errFlawed = errors.New("flawed")
+
 // flaw is the first element of some data that breaks a rule.
 type flaw struct {
 	index         int
@@ -158,28 +161,17 @@ func (c *checker) scan(at place, o object, check func(driver.Data, driver.Box) *
 	if !hasElements(n) {
 		return !n.Null && !slices.Contains(n.Shape, -1)
 	}
-	if _, err := dtype.Count(n.Shape, max(n.Type.ItemSize(), 1)); err != nil {
-		c.unreadable(at.path, err)
-		return false
-	}
-	var buffer driver.Data
-	room := 0
-	for box := range walk.Blocks(n.Shape, n.Storage.Chunks, n.Type.ItemSize(), blockBytes) {
-		if box.Len() > room {
-			room = box.Len()
-			buffer = driver.NewData(n.Type, room)
-		}
-		d := buffer.Slice(n.Type, 0, box.Len())
-		if err := c.r.Read(c.ctx, o.path, box, d); err != nil {
-			c.unreadable(at.path, err)
-			return false
-		}
+	err := walk.ReadBlocks(c.ctx, c.r, o.path, n, n.Storage.Chunks, blockBytes, func(box driver.Box, d driver.Data) error {
 		if f := check(d, box); f != nil {
 			c.flaw(at, box, f)
-			return false
+			return errFlawed
 		}
+		return nil
+	})
+	if err != nil && !errors.Is(err, errFlawed) {
+		c.unreadable(at.path, err)
 	}
-	return true
+	return err == nil
 }
 
 // elements checks the strings and references in d, which has type t.

@@ -35,9 +35,9 @@ func Parents(namespaces []Namespace) map[string]string {
 	parents := map[string]string{}
 	for space, o := range outlines {
 		for name, parent := range o.parents {
-			switch {
-			case parent == "":
-			case parent == name:
+			switch parent {
+			case "":
+			case name:
 				parent = definedIn(outlines, o.imports, parent) + ":" + parent
 			default:
 				parent = definedIn(outlines, []string{space}, parent) + ":" + parent

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"reflect"
 	"slices"
 
@@ -65,9 +64,6 @@ func Contents(ctx context.Context, dst driver.File, dstPath string, src driver.R
 	if progress == nil {
 		progress = func(int64) {}
 	}
-	if _, err := dtype.Count(n.Shape, max(n.Type.ItemSize(), 1)); err != nil {
-		return fmt.Errorf("%s: %w", srcPath, err)
-	}
 	if n.Null || slices.Contains(n.Shape, 0) {
 		return nil
 	}
@@ -86,26 +82,17 @@ func Contents(ctx context.Context, dst driver.File, dstPath string, src driver.R
 	if chunks == nil {
 		chunks = n.Storage.Chunks
 	}
-	var buffer driver.Data
-	room, size := 0, n.Type.ItemSize()
-	for box := range walk.Blocks(n.Shape, chunks, size, blockBytes) {
-		if box.Len() > room {
-			room = box.Len()
-			buffer = driver.NewData(n.Type, room)
-		}
-		block := buffer.Slice(n.Type, 0, box.Len())
-		if err := src.Read(ctx, srcPath, box, block); err != nil {
-			return err
-		}
+	size := int64(max(n.Type.ItemSize(), 1))
+	return walk.ReadBlocks(ctx, src, srcPath, n, chunks, blockBytes, func(box driver.Box, block driver.Data) error {
 		// Leaving out what was never written keeps a sparse dataset sparse.
 		if storage.Chunks == nil || !allFill(block.Bytes, storage.Fill) {
 			if err := dst.Write(ctx, dstPath, box, block); err != nil {
 				return err
 			}
 		}
-		progress(int64(box.Len()) * int64(max(size, 1)))
-	}
-	return nil
+		progress(int64(box.Len()) * size)
+		return nil
+	})
 }
 
 // takeOver copies the stored bytes as they are, if dst can and both datasets

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -141,4 +142,21 @@ func TestDatesRoundTrip(t *testing.T) {
 			t.Fatalf("%v came back as %v, %v", want, got, err)
 		}
 	})
+}
+
+func TestLongStringsGetSmallerBlocks(t *testing.T) {
+	ctx, f := t.Context(), linkedFile(t)
+	n := &driver.Node{Kind: driver.Dataset, Type: dtype.Type{Kind: dtype.Text}, Shape: []int{100, 2}}
+	texts := driver.Data{Strings: slices.Repeat([]string{strings.Repeat("x", 10_000)}, 200)}
+	if err := errors.Join(f.Make(ctx, "/texts", n), f.Write(ctx, "/texts", driver.Whole(n.Shape), texts)); err != nil {
+		t.Fatal(err)
+	}
+	read, largest := 0, 0
+	err := walk.ReadBlocks(ctx, f, "/texts", n, nil, 100_000, func(_ driver.Box, d driver.Data) error {
+		read, largest = read+len(d.Strings), max(largest, len(d.Strings))
+		return nil
+	})
+	if err != nil || read != 200 || largest > 10 {
+		t.Errorf("read %d strings, up to %d at once: %v", read, largest, err)
+	}
 }
