@@ -1,6 +1,6 @@
 // Package hdf5 is the storage backend for HDF5 files.
 //
-// It needs cgo and libhdf5 1.10.5 or later, on Linux or another Unix. Elsewhere
+// It needs cgo and libhdf5 1.10.8 or later, on Linux or another Unix. Elsewhere
 // it still builds, and opening a file fails with [errors.ErrUnsupported].
 //
 // A file on disk changes only at a Flush, and then all at once: a process that
