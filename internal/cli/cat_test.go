@@ -16,7 +16,7 @@ import (
 
 func TestCatPrints(t *testing.T) {
 	inDataFolder(t)
-	expectCall(t, "convert clean.nwb clean.zarr", exitOK)
+	expectRun(t, "convert clean.nwb clean.zarr", exitOK)
 	for line, want := range map[string]string{
 		"odd.h5 group/soft --range 254:258":     "\xfe\xff\x00\x01",
 		"odd.h5 blob --range 1022:9999":         "\xfe\xff",
@@ -49,7 +49,7 @@ func TestCatPrints(t *testing.T) {
 		"NWB processing/tables/aligned":                       "id,side/id,side/x\n0,0,5\n",
 	} {
 		for _, file := range []string{"clean.nwb", "clean.zarr"} {
-			if got := expectCall(t, "cat "+strings.Replace(line, "NWB", file, 1), exitOK); got.stdout != want {
+			if got := expectRun(t, "cat "+strings.Replace(line, "NWB", file, 1), exitOK); got.stdout != want {
 				t.Errorf("cat %s (%s): got %q, want %q", line, file, got.stdout, want)
 			}
 		}
@@ -62,26 +62,26 @@ func TestCatPrints(t *testing.T) {
 func TestCatRefuses(t *testing.T) {
 	inDataFolder(t)
 	before := snapshot(t, ".")
-	expectCall(t, "cat odd.h5 blob --range 1025:", exitFault, "only 1024 bytes")
-	expectCall(t, "cat odd.h5 blob --range 5:2", exitUsage, "START:END")
-	expectCall(t, "cat odd.h5 blob --row 0", exitUsage, "no ragged column")
-	expectCall(t, "cat odd.h5 frames/jpeg --row 2", exitFault, "no row 2")
-	expectCall(t, "cat odd.h5 a@b --format csv", exitUsage, "too many dimensions")
-	expectCall(t, "cat odd.h5 pairs --format raw", exitUsage, "no raw form")
-	expectCall(t, "cat odd.h5 group", exitFault, "neither a dataset nor a table")
-	expectCall(t, "cat odd.h5 group@too", exitFault, `no attribute "too"; it has to`)
-	expectCall(t, "cat odd.h5 group/far", exitFault, "external link to /x in other.h5")
-	expectCall(t, "cat odd.h5 group/dangling", exitFault, "leads nowhere")
-	expectCall(t, "cat cycle.nwb analysis/a", exitFault, "link cycle")
-	expectCall(t, "cat faulty.nwb units", exitFault, "spike_times_index: row 1 runs from 3 to 2")
-	expectCall(t, "cat filter.nwb acquisition/speed/data -o out", exitFault, "HDF5_PLUGIN_PATH")
-	expectCall(t, "cat damaged.nwb acquisition/raw/data -f -o odd.h5", exitFault, "chunk at [500 0]")
-	expectCall(t, "cat odd.h5 blob -o clean.nwb", exitFault, "pass --force")
-	expectCall(t, "cat odd.h5 blob -f -o odd.h5", exitUsage, "itself")
-	expectCall(t, "cat odd.h5 blob -o no/folder", exitFault, "cannot write no/folder")
+	expectRun(t, "cat odd.h5 blob --range 1025:", exitFault, "only 1024 bytes")
+	expectRun(t, "cat odd.h5 blob --range 5:2", exitUsage, "START:END")
+	expectRun(t, "cat odd.h5 blob --row 0", exitUsage, "no ragged column")
+	expectRun(t, "cat odd.h5 frames/jpeg --row 2", exitFault, "no row 2")
+	expectRun(t, "cat odd.h5 a@b --format csv", exitUsage, "too many dimensions")
+	expectRun(t, "cat odd.h5 pairs --format raw", exitUsage, "no raw form")
+	expectRun(t, "cat odd.h5 group", exitFault, "neither a dataset nor a table")
+	expectRun(t, "cat odd.h5 group@too", exitFault, `no attribute "too"; it has to`)
+	expectRun(t, "cat odd.h5 group/far", exitFault, "external link to /x in other.h5")
+	expectRun(t, "cat odd.h5 group/dangling", exitFault, "leads nowhere")
+	expectRun(t, "cat cycle.nwb analysis/a", exitFault, "link cycle")
+	expectRun(t, "cat faulty.nwb units", exitFault, "spike_times_index: row 1 runs from 3 to 2")
+	expectRun(t, "cat filter.nwb acquisition/speed/data -o out", exitFault, "HDF5_PLUGIN_PATH")
+	expectRun(t, "cat damaged.nwb acquisition/raw/data -f -o odd.h5", exitFault, "chunk at [500 0]")
+	expectRun(t, "cat odd.h5 blob -o clean.nwb", exitFault, "pass --force")
+	expectRun(t, "cat odd.h5 blob -f -o odd.h5", exitUsage, "itself")
+	expectRun(t, "cat odd.h5 blob -o no/folder", exitFault, "cannot write no/folder")
 	expectUnchanged(t, before)
 
-	expectCall(t, "cat odd.h5 blob -f -o clean.nwb", exitOK)
+	expectRun(t, "cat odd.h5 blob -f -o clean.nwb", exitOK)
 	if got, err := os.ReadFile("clean.nwb"); len(got) != 1024 || got[1023] != 255 {
 		t.Errorf("wrote %d bytes, %v", len(got), err)
 	}

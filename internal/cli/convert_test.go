@@ -52,21 +52,21 @@ func TestConvertKeepsEveryCorpusFile(t *testing.T) {
 
 func TestConvertKeepsStorageAndLinks(t *testing.T) {
 	inDataFolder(t)
-	listing := func(file string) string { return expectCall(t, "ls -a --format json "+file, exitOK).stdout }
+	listing := func(file string) string { return expectRun(t, "ls -a --format json "+file, exitOK).stdout }
 	for _, c := range [][]string{{"odd.h5", "copy.h5"}, {"filter.nwb", "copy.nwb"}, {"cycle.nwb", "cycle2.nwb"}} {
-		expectCall(t, "convert "+c[0]+" "+c[1], exitOK)
+		expectRun(t, "convert "+c[0]+" "+c[1], exitOK)
 		if want, got := listing(c[0]), listing(c[1]); got != want {
 			t.Errorf("%s became\n%s\nfrom\n%s", c[0], got, want)
 		}
 	}
-	expectCall(t, "convert --compress zstd:5 clean.nwb z.zarr", exitOK)
-	expectCall(t, "ls z.zarr acquisition/raw/data", exitOK, "zstd 5, shuffle, chunks (500, 4)")
-	expectCall(t, "convert z.zarr back.nwb", exitOK)
-	expectCall(t, "ls back.nwb acquisition/raw/data", exitOK, "gzip")
-	expectCall(t, "convert --compress none back.nwb plain.nwb", exitOK)
-	expectCall(t, "ls plain.nwb acquisition/raw/data", exitOK, "15.6 KiB, chunks (500, 4)")
-	expectCall(t, "convert --force --compress gzip:9 plain.nwb back.nwb", exitOK)
-	expectCall(t, "ls back.nwb acquisition/raw/data", exitOK, "gzip 9, shuffle")
+	expectRun(t, "convert --compress zstd:5 clean.nwb z.zarr", exitOK)
+	expectRun(t, "ls z.zarr acquisition/raw/data", exitOK, "zstd 5, shuffle, chunks (500, 4)")
+	expectRun(t, "convert z.zarr back.nwb", exitOK)
+	expectRun(t, "ls back.nwb acquisition/raw/data", exitOK, "gzip")
+	expectRun(t, "convert --compress none back.nwb plain.nwb", exitOK)
+	expectRun(t, "ls plain.nwb acquisition/raw/data", exitOK, "15.6 KiB, chunks (500, 4)")
+	expectRun(t, "convert --force --compress gzip:9 plain.nwb back.nwb", exitOK)
+	expectRun(t, "ls back.nwb acquisition/raw/data", exitOK, "gzip 9, shuffle")
 	got := testenv.Python(t, "-W", "error", "-c", `
 import h5py, numpy, pynwb
 with pynwb.NWBHDF5IO("back.nwb") as io:
@@ -96,22 +96,22 @@ with pynwb.NWBHDF5IO(sys.argv[1]) as io:
 
 func TestConvertLeavesNothingWhenItFails(t *testing.T) {
 	inDataFolder(t)
-	expectCall(t, "convert clean.nwb old.zarr", exitOK)
+	expectRun(t, "convert clean.nwb old.zarr", exitOK)
 	before := snapshot(t, ".")
-	expectCall(t, "convert clean.nwb odd.h5", exitFault, "odd.h5 exists; pass --force")
-	expectCall(t, "convert clean.nwb old.zarr", exitFault, "pass --force")
-	expectCall(t, "convert -f clean.nwb ./clean.nwb", exitUsage, "the same")
-	expectCall(t, "convert old.zarr old.zarr/in.nwb", exitUsage, "inside")
-	expectCall(t, "convert -f old.zarr/units old.zarr", exitUsage, "inside")
-	expectCall(t, "convert -f clean.nwb old.zarr/identifier", exitUsage, "inside a Zarr store")
-	expectCall(t, "convert clean.nwb no/folder.nwb", exitFault, "no/folder.nwb")
-	expectCall(t, "convert --zarr-format 2 clean.nwb new.nwb", exitUsage, ".zarr")
-	expectCall(t, "convert --zarr-format 4 clean.nwb new.zarr", exitUsage, "2, 3")
-	expectCall(t, "convert --compress zstd clean.nwb new.nwb", exitUsage, "gzip")
-	expectCall(t, "convert --compress gzip:10 clean.nwb new.nwb", exitUsage, "1 to 9")
-	expectCall(t, "convert filter.nwb new.zarr", exitFault, "/acquisition/speed/data", "HDF5_PLUGIN_PATH")
-	expectCall(t, "convert -f damaged.nwb old.zarr", exitFault, "chunk at [500 0]")
-	expectCall(t, "convert -f --compress none damaged.nwb odd.h5", exitFault, "chunk at [500 0]")
+	expectRun(t, "convert clean.nwb odd.h5", exitFault, "odd.h5 exists; pass --force")
+	expectRun(t, "convert clean.nwb old.zarr", exitFault, "pass --force")
+	expectRun(t, "convert -f clean.nwb ./clean.nwb", exitUsage, "the same")
+	expectRun(t, "convert old.zarr old.zarr/in.nwb", exitUsage, "inside")
+	expectRun(t, "convert -f old.zarr/units old.zarr", exitUsage, "inside")
+	expectRun(t, "convert -f clean.nwb old.zarr/identifier", exitUsage, "inside a Zarr store")
+	expectRun(t, "convert clean.nwb no/folder.nwb", exitFault, "no/folder.nwb")
+	expectRun(t, "convert --zarr-format 2 clean.nwb new.nwb", exitUsage, ".zarr")
+	expectRun(t, "convert --zarr-format 4 clean.nwb new.zarr", exitUsage, "2, 3")
+	expectRun(t, "convert --compress zstd clean.nwb new.nwb", exitUsage, "gzip")
+	expectRun(t, "convert --compress gzip:10 clean.nwb new.nwb", exitUsage, "1 to 9")
+	expectRun(t, "convert filter.nwb new.zarr", exitFault, "/acquisition/speed/data", "HDF5_PLUGIN_PATH")
+	expectRun(t, "convert -f damaged.nwb old.zarr", exitFault, "chunk at [500 0]")
+	expectRun(t, "convert -f --compress none damaged.nwb odd.h5", exitFault, "chunk at [500 0]")
 
 	// The server cancels the copy once it is asked for bulk data.
 	for _, destination := range []string{"new.nwb", "new.zarr", "odd.h5"} {
@@ -151,9 +151,9 @@ func TestConvertOnAFullOrReadOnlyDisk(t *testing.T) {
 		}
 	}
 	sh.Run("chmod a-w clean.nwb")
-	expectCall(t, "validate clean.nwb", exitOK)
-	expectCall(t, "convert -f odd.h5 clean.nwb", exitFault, "clean.nwb is read-only")
-	expectCall(t, "cat -f -o clean.nwb odd.h5 blob", exitFault, "clean.nwb is read-only")
+	expectRun(t, "validate clean.nwb", exitOK)
+	expectRun(t, "convert -f odd.h5 clean.nwb", exitFault, "clean.nwb is read-only")
+	expectRun(t, "cat -f -o clean.nwb odd.h5 blob", exitFault, "clean.nwb is read-only")
 	expectUnchanged(t, before)
 }
 

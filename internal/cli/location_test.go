@@ -62,18 +62,34 @@ func snapshot(t *testing.T, dir string) fstest.MapFS {
 	return files
 }
 
+// expectRun runs a command line, whose words are split at spaces, and checks
+// its status and that each of wants is in what it printed.
+func expectRun(t *testing.T, line string, status int, wants ...string) result {
+	t.Helper()
+	got := run(t, strings.Fields(line)...)
+	if got.status != status {
+		t.Errorf("hdmfgen %s: got %+v, want status %d", line, got, status)
+	}
+	for _, want := range wants {
+		if !strings.Contains(got.stdout+got.stderr, want) {
+			t.Errorf("hdmfgen %s: got\n%s%s\nwant %q in it", line, got.stdout, got.stderr, want)
+		}
+	}
+	return got
+}
+
 func TestDataFileServesAsSchema(t *testing.T) {
 	inDataFolder(t)
-	expectCall(t, "convert clean.nwb store/", exitOK)
+	expectRun(t, "convert clean.nwb store/", exitOK)
 	extension := "groups:\n- {neurodata_type_def: Mine, neurodata_type_inc: TimeSeries, doc: Mine.}\n"
 	if err := errors.Join(os.Link("clean.nwb", "no-extension"), os.WriteFile("mine.yaml", []byte(extension), 0o600)); err != nil {
 		t.Fatal(err)
 	}
 	for _, data := range []string{"clean.nwb", "no-extension", "store"} {
-		expectCall(t, "show "+data+" Units", exitOK, "spike_times")
-		expectCall(t, "show -I "+data+" mine.yaml Mine", exitOK, "starting_time")
+		expectRun(t, "show "+data+" Units", exitOK, "spike_times")
+		expectRun(t, "show -I "+data+" mine.yaml Mine", exitOK, "starting_time")
 	}
-	expectCall(t, "check bare.nwb", exitFault, "no cached schema")
+	expectRun(t, "check bare.nwb", exitFault, "no cached schema")
 	if !isDataFile("odd.h5") || os.Rename("odd.h5", "user-block") != nil || !isDataFile("user-block") || isDataFile("mine.yaml") || isDataFile(".") {
 		t.Error("data and schemas are not told apart")
 	}
@@ -95,11 +111,11 @@ func TestFilesThatDoNotOpenGetAClearError(t *testing.T) {
 		"words.nwb": "not an HDF5 file", "extra.nwb": "locked", "empty.zarr": "no Zarr store",
 	} {
 		for _, line := range []string{"validate F", "ls F", "cat F /identifier -o out", "convert --force F clean.nwb", "convert F out.zarr"} {
-			expectCall(t, strings.Replace(line, "F", name, 1), exitFault, name, cause)
+			expectRun(t, strings.Replace(line, "F", name, 1), exitFault, name, cause)
 		}
 	}
-	expectCall(t, "check faulty.nwb", exitFault, "truncated")
-	expectCall(t, "convert --force clean.nwb extra.nwb", exitFault, "extra.nwb", "locked")
+	expectRun(t, "check faulty.nwb", exitFault, "truncated")
+	expectRun(t, "convert --force clean.nwb extra.nwb", exitFault, "extra.nwb", "locked")
 	expectUnchanged(t, before)
 }
 
@@ -119,13 +135,13 @@ func expectUnchanged(t *testing.T, before fstest.MapFS) {
 
 func TestSymlinksOutOfAStoreNeedTheFlag(t *testing.T) {
 	inDataFolder(t)
-	expectCall(t, "convert clean.nwb annex.zarr", exitOK)
+	expectRun(t, "convert clean.nwb annex.zarr", exitOK)
 	const chunk = "annex.zarr/identifier/c"
 	if err := errors.Join(os.Rename(chunk, "outside"), os.Symlink("../../outside", chunk)); err != nil {
 		t.Fatal(err)
 	}
 	for _, line := range []string{"cat annex.zarr identifier", "validate annex.zarr", "convert annex.zarr new.nwb"} {
-		expectCall(t, line, exitFault, "identifier")
-		expectCall(t, line+" --follow-symlinks", exitOK)
+		expectRun(t, line, exitFault, "identifier")
+		expectRun(t, line+" --follow-symlinks", exitOK)
 	}
 }

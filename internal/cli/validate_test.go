@@ -15,8 +15,8 @@ import (
 
 func TestValidateCommand(t *testing.T) {
 	inDataFolder(t)
-	expectCall(t, "validate --strict --read-all clean.nwb linked.nwb", exitOK, "clean.nwb: valid (core 2.9.0, ", "linked.nwb: valid (")
-	got := expectCall(t, "validate faulty.nwb clean.nwb", exitFault,
+	expectRun(t, "validate --strict --read-all clean.nwb linked.nwb", exitOK, "clean.nwb: valid (core 2.9.0, ", "linked.nwb: valid (")
+	got := expectRun(t, "validate faulty.nwb clean.nwb", exitFault,
 		`faulty.nwb:/acquisition/raw/data@unit: error: is "amps", but the schema fixes it at "volts" [fixed-value]`,
 		"/acquisition/speed@namespace: error:", "/units/electrodes: error: element 2: position 4 is outside",
 		"/units/spike_times_index: error: element 1: the index runs backwards, from 3 to 2 [index]",
@@ -24,18 +24,18 @@ func TestValidateCommand(t *testing.T) {
 	if strings.Contains(got.stdout, "\x1b") {
 		t.Error("a name reached the terminal as an escape")
 	}
-	expectCall(t, "validate extra.nwb", exitOK, "/general@mood: warning:", "valid, 1 warning")
-	expectCall(t, "validate --strict extra.nwb", exitFault, "not valid, 1 warning")
-	expectCall(t, "validate cycle.nwb", exitFault, "/analysis/b -> /analysis/a -> /analysis/b [link-cycle]")
-	expectCall(t, "validate filter.nwb", exitFault, "HDF5_PLUGIN_PATH", "[unreadable]")
-	expectCall(t, "validate unlinked.nwb", exitFault, "gone.nwb", "[external-link]")
-	expectCall(t, "validate damaged.nwb", exitOK)
-	expectCall(t, "validate --read-all damaged.nwb", exitFault, "/acquisition/raw/data: error: cannot be read: chunk at [500 0]")
-	expectCall(t, "validate lost-source.nwb", exitFault, "nwb.base", "[schema]", "not valid, 1 error (")
-	expectCall(t, "validate -I clean.nwb lost-source.nwb bare.nwb", exitOK)
-	expectCall(t, "validate bare.nwb", exitFault, "caches no schema; pass -I")
-	expectCall(t, "validate -I nowhere.yaml clean.nwb", exitFault, "nowhere.yaml")
-	expectCall(t, "validate --format xml clean.nwb", exitUsage, "text, json")
+	expectRun(t, "validate extra.nwb", exitOK, "/general@mood: warning:", "valid, 1 warning")
+	expectRun(t, "validate --strict extra.nwb", exitFault, "not valid, 1 warning")
+	expectRun(t, "validate cycle.nwb", exitFault, "/analysis/b -> /analysis/a -> /analysis/b [link-cycle]")
+	expectRun(t, "validate filter.nwb", exitFault, "HDF5_PLUGIN_PATH", "[unreadable]")
+	expectRun(t, "validate unlinked.nwb", exitFault, "gone.nwb", "[external-link]")
+	expectRun(t, "validate damaged.nwb", exitOK)
+	expectRun(t, "validate --read-all damaged.nwb", exitFault, "/acquisition/raw/data: error: cannot be read: chunk at [500 0]")
+	expectRun(t, "validate lost-source.nwb", exitFault, "nwb.base", "[schema]", "not valid, 1 error (")
+	expectRun(t, "validate -I clean.nwb lost-source.nwb bare.nwb", exitOK)
+	expectRun(t, "validate bare.nwb", exitFault, "caches no schema; pass -I")
+	expectRun(t, "validate -I nowhere.yaml clean.nwb", exitFault, "nowhere.yaml")
+	expectRun(t, "validate --format xml clean.nwb", exitUsage, "text, json")
 }
 
 func verdicts(t *testing.T, args ...string) (all []verdict) {
@@ -49,8 +49,8 @@ func verdicts(t *testing.T, args ...string) (all []verdict) {
 
 func TestValidateFindsTheSameInEveryFormat(t *testing.T) {
 	inDataFolder(t)
-	expectCall(t, "convert faulty.nwb v3.zarr", exitOK)
-	expectCall(t, "convert --zarr-format 2 faulty.nwb v2.zarr", exitOK)
+	expectRun(t, "convert faulty.nwb v3.zarr", exitOK)
+	expectRun(t, "convert --zarr-format 2 faulty.nwb v2.zarr", exitOK)
 	server := httptest.NewServer(http.FileServer(http.Dir(".")))
 	defer server.Close()
 	all := verdicts(t, "faulty.nwb", "v3.zarr", "v2.zarr", server.URL+"/v3.zarr?token=secret", server.URL+"/v2.zarr", "gone.nwb")
