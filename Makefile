@@ -6,11 +6,13 @@
 
 FUZZTIME ?= 2m
 
-PEERS := .tools/peers/bin
+PEERS := "$(CURDIR)/.tools/peers/bin"
 # Each runs the command after it with a libhdf5, which it installs if need be.
-WITH_HDF5 := sh .ci/with-hdf5
-WITH_HDF5_1_14 := sh .ci/with-hdf5 --conda-forge
+WITH_HDF5 := sh "$(CURDIR)/.ci/with-hdf5"
+WITH_HDF5_1_14 := $(WITH_HDF5) --conda-forge
 
+# These modules use NWB's bindings, which are generated and never committed.
+NWB_MODULES := examples/nwb internal/nwb
 RUNTIME_INTERNALS := ./internal/array ./internal/chunk ./internal/elem ./internal/graph ./internal/save
 # The bucket store is left out of repeated runs: its tests compile a cloud SDK.
 RUNTIME := $$(go list ./runtime/... $(RUNTIME_INTERNALS) | grep -v /zarr/bucket)
@@ -18,7 +20,7 @@ SOURCES = $(shell find cmd examples gen internal runtime spec testdata docs -nam
 PYTHON = $(call SOURCES,*.py)
 PYTHON_PROGRAMS = $(shell printf '%s\n' $(PYTHON) | grep -Ev '(^|/)(testdata/|test_)')
 
-.PHONY: example test bench dist fuzz lint peers compile
+.PHONY: example test bench dist fuzz lint nwb peers compile
 
 example:
 	@$(WITH_HDF5) go generate ./examples/lab/...
@@ -28,6 +30,7 @@ test:
 	@$(MAKE) --no-print-directory -j2 peers compile
 	@$(MAKE) --no-print-directory lint
 	$(WITH_HDF5) go test -timeout 20m ./...
+	$(WITH_HDF5) go -C internal/nwb test -timeout 20m ./...
 	CGO_ENABLED=0 go test -short -vet=off ./runtime/zarr ./runtime/zarr/internal/... ./runtime/hdf5
 	GOEXPERIMENT=cgocheck2 $(WITH_HDF5) go test -short -race -vet=off $(RUNTIME)
 	$(WITH_HDF5_1_14) go test -short -vet=off ./runtime/hdf5 ./runtime/hdmf
@@ -36,14 +39,23 @@ compile:
 	$(WITH_HDF5) go build ./...
 	CGO_ENABLED=0 go build ./...
 
-lint: peers
+lint: nwb
 	@unformatted=$$(gofmt -l $(call SOURCES,*.go)); \
 	if [ -n "$$unformatted" ]; then echo "run gofmt on:" $$unformatted; exit 1; fi
-	$(WITH_HDF5) $(PEERS)/golangci-lint run --timeout 10m ./...
+	@for module in . $(NWB_MODULES); do \
+		echo "golangci-lint run in $$module"; \
+		(cd $$module && $(WITH_HDF5) $(PEERS)/golangci-lint run --timeout 10m ./...) || exit 1; \
+	done
 	$(if $(PYTHON),$(PEERS)/ruff check --quiet $(PYTHON))
 	@for program in $(PYTHON_PROGRAMS); do \
 		echo "mypy --strict $$program"; \
 		$(PEERS)/mypy --strict --ignore-missing-imports --follow-imports=silent "$$program" || exit 1; \
+	done
+
+nwb: peers
+	@PYNWB=$$($(PEERS)/python -c 'import importlib.util as u; print(u.find_spec("pynwb").submodule_search_locations[0])') && \
+	for module in $(NWB_MODULES); do \
+		PYNWB="$$PYNWB" $(WITH_HDF5) go -C $$module generate || exit 1; \
 	done
 
 # One after another, because they share the package cache.
@@ -53,8 +65,8 @@ peers:
 	@sh .ci/conda-env seaweedfs seaweedfs
 	@sh .ci/conda-env hdf5 hdf5=1.14
 
-bench: peers
-	$(WITH_HDF5) go run ./internal/bench
+bench: nwb
+	$(WITH_HDF5) go -C internal/nwb run ./bench $(BENCHFLAGS)
 
 dist:
 	@$(WITH_HDF5) sh .ci/dist

@@ -144,8 +144,8 @@ func TestMakeTargets(t *testing.T) {
 	t.Parallel()
 	sh := NewShell(t)
 	for target, want := range map[string]string{
-		"test":  `(?s)conda-env peers .*golangci-lint run.*go test .*\./\.\.\..*CGO_ENABLED=0 go test.*cgocheck2.*-race.*--conda-forge go test`,
-		"bench": `(?s)conda-env peers .*go run \./internal/bench`,
+		"test":  `(?s)conda-env peers .*golangci-lint run.*go test .*\./\.\.\..*internal/nwb test.*CGO_ENABLED=0 go test.*cgocheck2.*-race.*--conda-forge go test`,
+		"bench": `(?s)conda-env peers .*generate.*go -C internal/nwb run \./bench`,
 		"fuzz":  `go test .*-fuzz `,
 	} {
 		if got := sh.Run(`MAKEFLAGS= make -n -C "$HDMFGEN" ` + target); !regexp.MustCompile(want).MatchString(got) {
