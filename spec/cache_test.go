@@ -106,7 +106,11 @@ func TestStockPyNWB(t *testing.T) {
 		for j, shape := range []string{scalar, array} {
 			values := fmt.Sprintf("np.full(%s, %s).astype(%s)", []string{"()", "2"}[j], map[bool]string{true: "'a', object", false: "1"}[typestr[1] == 'U'], kind)
 			keys := "dtype_numpy: '" + typestr + "'" + shape
-			cases[fmt.Sprint("Dataset", i, "_", j)] = [3]string{"datasets", keys, "g['x'] = " + values}
+			stored := values
+			if typestr[1] == 'u' {
+				stored += ".reshape(-1)" // as the runtime stores it, since hdmf refuses an unsigned scalar dataset
+			}
+			cases[fmt.Sprint("Dataset", i, "_", j)] = [3]string{"datasets", keys, "g['x'] = " + stored}
 			cases[fmt.Sprint("Attribute", i, "_", j)] = [3]string{"attributes", keys, "g.attrs['x'] = " + values}
 		}
 	}

@@ -14,21 +14,10 @@ func (d *decl) checkStock(all facts) {
 	if why == "" && ns.TypeKey == "neurodata_type" && ns.Name != "core" && d.member.Type == nil && d.def.text == "" {
 		why = classTrouble(d.kind, all)
 	}
-	if why == "" && (ns.TypeKey == "neurodata_type" || all.dtype.Numpy != "") && d.isUnsignedScalar(all) {
-		why = "PyNWB cannot open a file that holds a scalar dataset of an unsigned type"
-	}
 	if why != "" {
 		d.file.report(ruleStockPyNWB, d.at("dtype_numpy", "dtype"), "%s", why).
 			cure("choose another type or shape if these files must be read there")
 	}
-}
-
-func (d *decl) isUnsignedScalar(all facts) bool {
-	if d.kind != Dataset || all.shapes() == nil || !all.shapeless() || all.stated == nil && (d.member.Type != nil || d.def.text != "") {
-		return false
-	}
-	named, _ := dtype.FromName(all.dtype.Name)
-	return named.Kind == dtype.Uint || all.dtype.exact().Kind == dtype.Uint
 }
 
 // shapeless reports whether the lowered schema gives no shape, which hdmf takes
