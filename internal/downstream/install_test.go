@@ -134,8 +134,8 @@ func TestMakeExample(t *testing.T) {
 		tar -cf - -C "$HDMFGEN" Makefile .ci go.mod go.sum cmd examples gen internal runtime spec | tar -xf -
 		rm -r examples/lab/gen
 		make example`)
-	if !strings.Contains(got, "binary") {
-		t.Errorf("make example shows no blob:\n%s", got)
+	if !strings.Contains(got, "the same as went in: true") || !strings.Contains(got, "int16[") {
+		t.Errorf("make example does not show its clip and samples:\n%s", got)
 	}
 }
 
