@@ -83,7 +83,7 @@ func TestEveryPinnedTypeSurvivesStorage(t *testing.T) {
 	check(t, err)
 	sh.WriteFile("peer.py", string(peer))
 
-	if warnings := sh.Run("hdmfgen generate -o gen pinned.yaml"); !strings.Contains(warnings, `PyNWB cannot open a file that holds "|V16"`) {
+	if warnings := sh.Run("hdmfgen generate -o gen pinned.yaml"); !strings.Contains(warnings, "`|V16` [stock-pynwb]") {
 		t.Errorf("generate does not warn of the void types:\n%s", warnings)
 	}
 	// Go looks in 5 places of 3 formats. Python has 5 in HDF5 and 3 in each Zarr.
