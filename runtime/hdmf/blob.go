@@ -62,7 +62,7 @@ func (b *Blob) String() string { return fmt.Sprintf("binary[%d]", b.Size()) }
 
 // With sets how the blob is stored, as [Array.With] does, and returns it.
 func (b *Blob) With(options ...StorageOption) *Blob {
-	restyle(storeOf(b), options)
+	restyle(b, options)
 	return b
 }
 
@@ -94,6 +94,4 @@ func (b *Blob) Bytes(ctx context.Context) ([]byte, error) {
 }
 
 // Append adds bytes at the end, as [Array.Append] adds rows.
-func (b *Blob) Append(ctx context.Context, p []byte) error {
-	return storeOf(b).AppendValues(ctx, reflect.ValueOf(p))
-}
+func (b *Blob) Append(ctx context.Context, p []byte) error { return appendTo(ctx, b, p) }

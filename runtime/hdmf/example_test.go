@@ -48,8 +48,8 @@ func ExampleWrite() {
 	}
 	// Output:
 	// /recordings/voltage/device write-unplaced
-	// /start required
 	// /recordings/voltage/samples shape
+	// /start required
 }
 
 func ExampleOpen() {

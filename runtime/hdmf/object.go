@@ -38,21 +38,23 @@ type Namespace = hdmfimpl.Namespace
 // As returns x as a T, if x is of that type or of one that extends it. T is a
 // pointer to a generated struct, or one of the generated interfaces. The result
 // is the same object, not a copy. x may be nil.
-func As[T Object](x Object) (T, bool) {
-	var none T
+func As[T Object](x Object) (t T, ok bool) {
 	if graph.IsNil(x) {
-		return none, false
+		return t, false
 	}
-	s := graph.StateOf(x)
-	if t, ok := x.(T); ok {
-		return t, true
-	}
-	for v, _ := s.Struct(); v.Type() != reflect.TypeFor[Base](); v = v.Field(0) {
-		if t, ok := v.Addr().Interface().(T); ok {
-			return t, true
+	ok = cast(x, reflect.ValueOf(&t).Elem())
+	return t, ok
+}
+
+// cast sets dst to the object x, or to its embedded ancestor that dst can hold.
+func cast(x Object, dst reflect.Value) bool {
+	for v, _ := graph.StateOf(x).Struct(); v.Type() != reflect.TypeFor[Base](); v = v.Field(0) {
+		if v.Addr().Type().AssignableTo(dst.Type()) {
+			dst.Set(v.Addr())
+			return true
 		}
 	}
-	return none, false
+	return false
 }
 
 // Path returns where x is in the file that it was read from or saved in, or ""

@@ -18,12 +18,12 @@ type StorageOption struct{ apply func(*array.Contents) error }
 // its chunks and compression, and a new one gets the backend's default: no
 // compression in HDF5, and zstd in Zarr.
 func (a *Array[T]) With(options ...StorageOption) *Array[T] {
-	restyle(storeOf(a), options)
+	restyle(a.untyped(), options)
 	return a
 }
 
-func restyle(s *array.Store, options []StorageOption) {
-	s.Edit(func(c *array.Contents) {
+func restyle(h holder, options []StorageOption) {
+	storeOf(h).Edit(func(c *array.Contents) {
 		for _, o := range options {
 			if o.apply != nil && c.Err == nil {
 				c.Err, c.Restyled = o.apply(c), true

@@ -23,38 +23,43 @@ func Col[Cell any](t Table, name string) *Column[Cell] { return &Column[Cell]{t,
 
 // Cell returns the cell of a row, counting from 0.
 func (c *Column[Cell]) Cell(ctx context.Context, row int) (cell Cell, err error) {
-	cells, err := c.read(ctx, func(*source) (int, int) { return row, 1 })
-	if err != nil {
-		return cell, err
-	}
-	return cells[0], nil
+	err = readColumn(ctx, c.table, c.name, &row, &cell)
+	return cell, err
 }
 
 // Read returns the cell of every row.
-func (c *Column[Cell]) Read(ctx context.Context) ([]Cell, error) {
-	return c.read(ctx, func(s *source) (int, int) { return 0, s.rows() })
+func (c *Column[Cell]) Read(ctx context.Context) (cells []Cell, err error) {
+	err = readColumn(ctx, c.table, c.name, nil, &cells)
+	return cells, err
 }
 
-func (c *Column[Cell]) read(ctx context.Context, rows func(*source) (first, count int)) ([]Cell, error) {
-	if graph.IsNil(c.table) {
-		return nil, errNilTable
+// readColumn sets what dst points to: the cell of a row or, if row is nil, the
+// slice of them all. It has no type parameter, so that bindings compile quickly.
+func readColumn(ctx context.Context, table Table, name string, row *int, dst any) error {
+	if graph.IsNil(table) {
+		return errNilTable
 	}
-	t := graph.StateOf(c.table)
+	t, result := graph.StateOf(table), reflect.ValueOf(dst).Elem()
 	t.Rows.RLock()
-	s, err := openSource(ctx, t, c.name)
+	s, err := openSource(ctx, t, name)
 	t.Rows.RUnlock()
-	if s == nil && err == nil {
-		err = errNoColumn
-	}
 	var cells reflect.Value
-	if err == nil {
-		first, count := rows(s)
-		cells, err = s.cells(ctx, reflect.TypeFor[Cell](), first, count)
+	switch {
+	case err != nil:
+	case s == nil:
+		err = errNoColumn
+	case row == nil:
+		cells, err = s.cells(ctx, result.Type().Elem(), 0, s.rows())
+	default:
+		if cells, err = s.cells(ctx, result.Type(), *row, 1); err == nil {
+			cells = cells.Index(0)
+		}
 	}
 	if err != nil {
-		return nil, columnError(t, c.name, err)
+		return columnError(t, name, err)
 	}
-	return cells.Interface().([]Cell), nil
+	result.Set(cells)
+	return nil
 }
 
 var errNoColumn = fmt.Errorf("the table has none of that name: %w", fs.ErrNotExist)
