@@ -85,7 +85,7 @@ func (c *contents) Save(ctx context.Context, index []int, src driver.Data) error
 // or a store that is gone, which must not be read as fill values.
 func (c *contents) checkStillThere(ctx context.Context) error {
 	f := c.file
-	if c.entry.docs.Main == nil {
+	if c.entry.fresh {
 		return nil
 	}
 	keys := []string{c.entry.home + c.entry.docs.Key}

@@ -173,6 +173,10 @@ func (d *dirStore) rename(from, to string) error {
 	if _, err := d.root.Lstat(from); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
+	// A store that came from a bucket may hold half of an interrupted copy.
+	if err := d.removeAll(to); err != nil {
+		return err
+	}
 	return d.inFolder(to, func() error { return d.root.Rename(from, to) })
 }
 

@@ -9,9 +9,9 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/meta"
 )
 
-// Flush writes in an order that leaves a readable store if the process is
-// killed on the way: chunks, new objects, changed objects, and last the
-// consolidated metadata. Each key is replaced all at once.
+// Flush writes chunks, the journal, new objects, changed objects, and last the
+// consolidated metadata. The order keeps the store readable, if the process is
+// killed on the way, even for tools that know nothing of the journal.
 func (f *file) Flush(ctx context.Context) error {
 	need := alone
 	if !f.writable {
@@ -49,13 +49,16 @@ func (f *file) flushTree(ctx context.Context) error {
 		return err
 	}
 	// From here on the store changes, and is better finished than left halfway.
-	if f.unflushed = nil; f.draft == nil {
+	if f.draft == nil {
 		ctx = context.WithoutCancel(ctx)
 	}
-	if len(f.doomed) > 0 {
-		if err := f.rearrange(ctx, all); err != nil {
-			return err
+	for _, e := range all {
+		if e.dirty {
+			e.docs = e.object.Documents()
 		}
+	}
+	if err := f.rearrange(ctx, all); err != nil {
+		return err
 	}
 	for _, batch := range writingOrder(all[1:]) {
 		err := chunk.Parallel(ctx, len(batch), f.workers(), func(ctx context.Context, i int) error {
@@ -65,7 +68,16 @@ func (f *file) flushTree(ctx context.Context) error {
 			return err
 		}
 	}
-	return f.writeRoot(ctx, all)
+	if err := f.writeRoot(ctx, all); err != nil {
+		return err
+	}
+	if err := f.store.Delete(ctx, journalKey); err != nil {
+		return keyError(journalKey, err)
+	}
+	for _, e := range all {
+		e.home, e.fresh, e.dirty = e.prefix, false, false
+	}
+	return nil
 }
 
 // writingOrder sorts the changed entries into batches. New ones come first,
@@ -91,25 +103,19 @@ func writingOrder(levelByLevel []placed) (batches [][]placed) {
 
 // writeDocuments writes last the document that makes the object exist.
 func (f *file) writeDocuments(ctx context.Context, e placed) error {
-	docs := e.object.Documents()
-	if docs.Attrs != nil && (string(docs.Attrs) != string(e.docs.Attrs) || e.fresh) {
-		if err := f.put(ctx, e.prefix+meta.AttrsKey, docs.Attrs); err != nil {
+	if e.docs.Attrs != nil {
+		if err := f.put(ctx, e.prefix+meta.AttrsKey, e.docs.Attrs); err != nil {
 			return err
 		}
 	}
-	if err := f.put(ctx, e.prefix+docs.Key, docs.Main); err != nil {
-		return err
-	}
-	e.docs, e.home, e.fresh, e.dirty = docs, e.prefix, false, false
-	return nil
+	return f.put(ctx, e.prefix+e.docs.Key, e.docs.Main)
 }
 
 func (f *file) writeRoot(ctx context.Context, all []placed) error {
 	root := all[0]
 	isArray := root.object.Array != nil
-	if f.origin.Format == 3 && !isArray {
-		root.docs = root.object.Documents() // the consolidated metadata goes inside it
-	} else if root.dirty {
+	// The document of a v3 group is written with the consolidated metadata inside.
+	if root.dirty && (f.origin.Format == 2 || isArray) {
 		if err := f.writeDocuments(ctx, root); err != nil {
 			return err
 		}
@@ -122,56 +128,63 @@ func (f *file) writeRoot(ctx context.Context, all []placed) error {
 		members[i] = meta.Member{Path: strings.TrimSuffix(e.prefix, "/"), Documents: e.docs}
 	}
 	key, text := meta.Consolidate(f.origin.Format, members)
-	if err := f.put(ctx, key, text); err != nil {
-		return err
-	}
-	root.fresh, root.dirty = false, false
-	return nil
+	return f.put(ctx, key, text)
 }
 
 func (f *file) put(ctx context.Context, key string, value []byte) error {
 	return keyError(key, f.store.Put(ctx, key, value))
 }
 
-// rearrange carries out the moves and removals since the last Flush.
+// rearrange carries out the moves and removals since the last Flush. It takes two
+// rounds, since an array whose new place is still taken has to wait in a scratch
+// place. The journal is up to date before each step, and at the end.
 func (f *file) rearrange(ctx context.Context, all []placed) error {
-	if err := f.dropConsolidated(ctx); err != nil {
-		return err
+	if len(f.doomed) == 0 {
+		return f.writeJournal(ctx, all, nil)
 	}
-	// An array whose new place is still taken waits in a scratch place.
-	var waiting []placed
-	for _, e := range all {
-		if e.object.Array == nil || !f.isDoomed(e.home) {
-			continue
-		}
-		if f.isDoomed(e.prefix) {
-			waiting = append(waiting, e)
-		} else if err := f.rehome(ctx, e, e.prefix); err != nil {
+	for _, lastRound := range []bool{false, true} {
+		next := f.planMoves(all)
+		if err := f.writeJournal(ctx, all, next); err != nil {
 			return err
 		}
-	}
-	for _, e := range waiting {
-		if !isScratch(e.home) {
-			if err := f.rehome(ctx, e, f.scratch()); err != nil {
+		if err := f.dropConsolidated(ctx); err != nil {
+			return err
+		}
+		for e, prefix := range next {
+			if err := relocate(ctx, f.store, e.home, prefix); err != nil {
 				return err
 			}
+			e.home = prefix
 		}
-	}
-	if err := f.deleteDoomed(ctx, false); err != nil {
-		return err
-	}
-	for _, e := range waiting {
-		if err := f.rehome(ctx, e, e.prefix); err != nil {
+		if err := f.writeJournal(ctx, all, nil); err != nil {
+			return err
+		}
+		if err := f.deleteDoomed(ctx, lastRound); err != nil {
 			return err
 		}
 	}
-	return f.deleteDoomed(ctx, true)
+	return nil
+}
+
+// planMoves returns the next place of each array that lies in a doomed one.
+func (f *file) planMoves(all []placed) map[*entry]string {
+	next := map[*entry]string{}
+	for _, e := range all {
+		switch {
+		case e.object.Array == nil || !f.isDoomed(e.home):
+		case !f.isDoomed(e.prefix):
+			next[e.entry] = e.prefix
+		case !isScratch(e.home):
+			next[e.entry] = f.scratch()
+		}
+	}
+	return next
 }
 
 // dropConsolidated withdraws metadata that is about to describe absent chunks.
 func (f *file) dropConsolidated(ctx context.Context) error {
 	switch {
-	case f.root.fresh:
+	case f.draft != nil:
 		return nil
 	case f.origin.Format == 2:
 		return keyError(meta.ConsolidatedKey, f.store.Delete(ctx, meta.ConsolidatedKey))
@@ -180,15 +193,6 @@ func (f *file) dropConsolidated(ctx context.Context) error {
 }
 
 func isScratch(prefix string) bool { return strings.HasPrefix(prefix, meta.OwnPrefix) }
-
-func (f *file) rehome(ctx context.Context, e placed, prefix string) error {
-	f.unflushed = nil // a scratch place may now hold chunks that were flushed before
-	if err := relocate(ctx, f.store, e.home, prefix); err != nil {
-		return err
-	}
-	e.home = prefix
-	return nil
-}
 
 // deleteDoomed deletes the doomed prefixes that are scratch places, or the others.
 func (f *file) deleteDoomed(ctx context.Context, scratch bool) error {

@@ -37,7 +37,10 @@ func (f *file) loadRoot(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return f.parse(f.root)
+	if err := f.parse(f.root); err != nil || f.root.listed {
+		return err // consolidated metadata is never that of half a Flush
+	}
+	return f.resume(ctx)
 }
 
 // trustsConsolidated reports whether to rely on the consolidated metadata. It

@@ -3,6 +3,7 @@ package zarr_test
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -172,8 +173,8 @@ func TestMakeLeavesOtherFilesAlone(t *testing.T) {
 }
 
 // TestStoppingAtAnyKey stops a writer before each of its changes to the store in
-// turn. Whatever can then be read must be right, with or without the
-// consolidated metadata, and what the writer did not remove must be there.
+// turn. Readers and the next writer must then find all of the last Flush, or
+// none of it.
 func TestStoppingAtAnyKey(t *testing.T) {
 	bothFormats(t, func(t *testing.T, format int) {
 		growing := driver.Storage{Chunks: []int{4}, MaxShape: []int{driver.Unlimited}}
@@ -208,19 +209,39 @@ func TestStoppingAtAnyKey(t *testing.T) {
 			}
 			finished = err == nil
 			_ = f.Close() // a stopped writer cannot tidy up
-			for _, open := range []driver.File{start(t, place.Open), start(t, place.Update)} {
-				for _, path := range []string{"/grows", "/moves", "/group/moved", "/goes"} {
-					got, err := tryRead(ctx, open, path)
-					if errors.Is(err, fs.ErrNotExist) && path != "/grows" && (!finished || path == "/moves") {
-						continue
-					}
-					if err != nil || len(got.Bytes) < 12 || !bytes.HasPrefix(ramp(1, 12).Bytes, got.Bytes) {
-						t.Errorf("after %d changes %s holds %v (%v)", allowed, path, got.Bytes, err)
-					}
+			store.changing = nil
+			const before, after = "/goes 6, /grows 6, /moves 6, ", "/goes 11, /group/moved 6, /grows 11, "
+			dir := zarr.Dir(folderOf(t, store.asText()))
+			for _, open := range []func(context.Context) (driver.File, error){place.Open, dir.Open, dir.Update, place.Update, place.Open} {
+				if got := ramps(t, start(t, open), "/"); got != after && (finished || got != before) {
+					t.Errorf("after %d changes the store holds %s", allowed, got)
 				}
 			}
 		}
 	})
+}
+
+// ramps lists the arrays below path and their lengths. Each must count from 1.
+func ramps(t *testing.T, f driver.File, path string) (found string) {
+	if n := node(t, f, path); n.Kind == driver.Dataset {
+		if got := readAll(t, f, path); !bytes.Equal(got.Bytes, ramp(1, 1+n.Shape[0]).Bytes) {
+			t.Errorf("%s holds %v", path, got.Bytes)
+		}
+		return fmt.Sprint(path, " ", n.Shape[0], ", ")
+	}
+	names, err := f.List(t.Context(), path)
+	must(t, err)
+	for _, name := range names {
+		found += ramps(t, f, strings.TrimSuffix(path, "/")+"/"+name)
+	}
+	return found
+}
+
+func TestJournalCannotLeadOut(t *testing.T) {
+	for _, journal := range []string{`{"Doomed": ["../"]}`, `{"Doomed": [""]}`, `{"Objects": [{"Key": "zarr.json", "Home": "a/../../"}]}`} {
+		_, err := zarr.Dir(folderOf(t, map[string]string{"zarr.json": groupV3(""), ".hdmfgen-journal": journal})).Update(t.Context())
+		wantError(t, err, "cannot be in the store")
+	}
 }
 
 const recordInto = "ZARR_TEST_RECORD_INTO"
@@ -234,7 +255,11 @@ func record(t *testing.T, place driver.Location) {
 		must(t, f.Resize(ctx, "/samples", []int{n + 17}))
 		must(t, f.Write(ctx, "/samples", driver.Box{Start: []int{n}, Count: []int{17}}, ramp(n, n+17)))
 		if n%4 == 0 {
-			put(t, f, fmt.Sprint("/mark", n+17), driver.Node{Type: textType}, texts("here"))
+			put(t, f, "/next", driver.Node{Type: textType}, texts(fmt.Sprint(n+17)))
+			if n > 0 {
+				must(t, f.Remove(ctx, "/length"))
+			}
+			must(t, f.Move(ctx, "/next", "/length"))
 			must(t, f.Flush(ctx))
 			fmt.Println(n + 17)
 		}
@@ -264,9 +289,12 @@ func TestKilledRecorderKeepsWhatItFlushed(t *testing.T) {
 			}
 			_ = recorder.Wait() // it was killed
 
-			f := start(t, zarr.Dir(dir).Update)
-			n := node(t, f, "/samples").Shape[0]
-			readAll(t, f, fmt.Sprint("/mark", flushed))
+			f := start(t, zarr.Dir(dir).Open)
+			n, seen := node(t, f, "/samples").Shape[0], readAll(t, f, "/length").Strings[0]
+			f = start(t, zarr.Dir(dir).Update)
+			if kept := readAll(t, f, "/length").Strings[0]; seen != fmt.Sprint(n) || kept != seen {
+				t.Errorf("%d samples go with the lengths %q and %q", n, seen, kept)
+			}
 			must(t, f.Resize(t.Context(), "/samples", []int{n + 100}))
 			want := append(ramp(0, n).Bytes, make([]byte, 200)...)
 			if got := readAll(t, f, "/samples"); n < flushed || !bytes.Equal(got.Bytes, want) {

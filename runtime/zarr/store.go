@@ -162,7 +162,7 @@ func removeAll(ctx context.Context, s Store, prefix string) error {
 	return deleteKeys(ctx, s, prefix, keys)
 }
 
-// relocate makes all that is below from appear below to, where nothing is. What
+// relocate makes all that is below from appear below to. What
 // it leaves at from is for the caller to remove.
 func relocate(ctx context.Context, s Store, from, to string) error {
 	if dir, ok := s.(*dirStore); ok {

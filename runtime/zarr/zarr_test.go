@@ -101,3 +101,11 @@ func (s *mapStore) List(_ context.Context, prefix string) ([]zarr.Entry, error) 
 	}
 	return slices.Collect(maps.Values(entries)), nil
 }
+
+func (s *mapStore) asText() map[string]string {
+	files := map[string]string{}
+	for key, value := range s.values {
+		files[key] = string(value)
+	}
+	return files
+}
