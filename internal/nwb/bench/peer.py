@@ -51,21 +51,9 @@ class Worker:
     def load_schema(self) -> None:
         """Load NWB's schema with hdmf alone. The path is the folder of pynwb."""
         import hdmf.common
-        from hdmf.spec import DatasetSpec, GroupSpec, NamespaceCatalog, SpecNamespace
+        from hdmf.spec import NamespaceCatalog
 
-        class Keys:
-            @classmethod
-            def inc_key(cls) -> str:
-                return "neurodata_type_inc"
-
-            @classmethod
-            def def_key(cls) -> str:
-                return "neurodata_type_def"
-
-        dataset = type("Dataset", (Keys, DatasetSpec), {})
-        group = type("Group", (Keys, GroupSpec), {"dataset_spec_cls": classmethod(lambda _: dataset)})
-        namespace = type("Namespace", (SpecNamespace,), {"types_key": classmethod(lambda _: "neurodata_types")})
-        catalog = NamespaceCatalog(group, dataset, namespace)
+        catalog = NamespaceCatalog()
         catalog.merge(hdmf.common.get_type_map().namespace_catalog)
         catalog.load_namespaces(f"{self.path}/nwb-schema/core/nwb.namespace.yaml")
         catalog.get_spec("core", "ElectricalSeries")
