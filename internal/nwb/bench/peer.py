@@ -52,10 +52,16 @@ class Worker:
         """Load NWB's schema with hdmf alone. The path is the folder of pynwb."""
         import hdmf.common
         from hdmf.spec import NamespaceCatalog
+        from hdmf.spec.namespace import YAMLSpecReader
 
+        # Without PyNWB's classes, hdmf knows only its own spelling of the keys.
+        folder = f"{self.path}/nwb-schema/core"
+        reader = YAMLSpecReader(indir=folder)
+        read = reader.read_spec
+        reader.read_spec = lambda path: json.loads(json.dumps(read(path)).replace('"neurodata_type_', '"data_type_'))
         catalog = NamespaceCatalog()
         catalog.merge(hdmf.common.get_type_map().namespace_catalog)
-        catalog.load_namespaces(f"{self.path}/nwb-schema/core/nwb.namespace.yaml")
+        catalog.load_namespaces(f"{folder}/nwb.namespace.yaml", reader=reader)
         catalog.get_spec("core", "ElectricalSeries")
 
     @contextmanager
