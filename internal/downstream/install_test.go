@@ -148,7 +148,7 @@ func TestMakeTargets(t *testing.T) {
 		"bench": `(?s)conda-env peers .*generate.*go -C internal/nwb run \./bench`,
 		"fuzz":  `go test .*-fuzz `,
 	} {
-		if got := sh.Run(`MAKEFLAGS= make -n -C "$HDMFGEN" ` + target); !regexp.MustCompile(want).MatchString(got) {
+		if got := sh.Run(`make -n -C "$HDMFGEN" ` + target); !regexp.MustCompile(want).MatchString(got) {
 			t.Errorf("make %s would run:\n%s", target, got)
 		}
 	}

@@ -85,7 +85,8 @@ set -e
 %s`
 	cmd := exec.CommandContext(sh.t.Context(), "sh", "-c", fmt.Sprintf(frame, quote(sh.state), sh.status, script))
 	cmd.Dir, cmd.WaitDelay = sh.dir, time.Second
-	cmd.Env = append(cmd.Environ(), "HDMFGEN="+testenv.Root(), "GOWORK=off")
+	// A make in the script must not take itself for a part of make test.
+	cmd.Env = append(cmd.Environ(), "HDMFGEN="+testenv.Root(), "GOWORK=off", "MAKEFLAGS=", "MAKELEVEL=0")
 	printed, err := cmd.CombinedOutput()
 	if !errors.As(err, new(*exec.ExitError)) {
 		check(sh.t, err)
