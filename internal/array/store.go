@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/hdmfgen/hdmfgen/internal/elem"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
@@ -36,8 +37,8 @@ type Store struct {
 	drainAt int
 	// grower is Source, if that is a Grower.
 	grower Grower
-	// version counts the changes other than added rows.
-	version int
+	// version counts the changes. It is written under mu.
+	version atomic.Uint64
 }
 
 // New returns a store that starts as c.
@@ -137,7 +138,7 @@ func (s *Store) Attach(was *Contents, source Source, n *driver.Node) {
 
 func (s *Store) setDrain() {
 	s.drainAt = 0
-	s.version++
+	s.version.Add(1)
 	c := &s.c
 	// References wait for a save, by when their targets have a path.
 	if s.grower, _ = c.Source.(Grower); s.grower != nil && !c.Restyled && len(c.Shape) > 0 && c.Storage.MaxShape != nil &&
@@ -180,6 +181,7 @@ func (s *Store) Settle(ctx context.Context) error {
 	if err := c.Stream(ctx, func(d driver.Data) error { elem.Append(&tail, d); return ctx.Err() }); err != nil {
 		return err
 	}
+	s.version.Add(1)
 	c.Stream, c.Tail, c.Shape[0] = nil, tail, tail.Len(c.Type)/max(c.RowLen(), 1)
 	return nil
 }
@@ -187,31 +189,49 @@ func (s *Store) Settle(ctx context.Context) error {
 // Append adds whole rows, given in the stored type t. It keeps none of d's
 // memory. Rows go on to the file, if there is one, in batches of whole chunks.
 func (s *Store) Append(ctx context.Context, d driver.Data, t *dtype.Type, rows int) error {
+	_, err := s.AppendAt(ctx, 0, &d, t, rows)
+	return err
+}
+
+// AppendAt is Append for a caller that had t from the array at that version. It
+// returns the new version, or 0 if something else has changed the array since.
+func (s *Store) AppendAt(ctx context.Context, version uint64, d *driver.Data, t *dtype.Type, rows int) (uint64, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	c := &s.c
 	if err := s.halted(); err != nil {
-		return err
+		return 0, err
 	}
-	if !c.Type.Equal(*t) {
-		var err error
-		if d, err = elem.Recode(d, *t, c.Type, false); err != nil {
-			return c.Wrap(err)
+	next := s.version.Add(1)
+	if next != version+1 {
+		recoded, err := elem.Recode(*d, *t, c.Type, false)
+		if err != nil {
+			return 0, c.Wrap(err)
 		}
+		d, next = &recoded, 0
 	}
-	if s.drainAt > 0 && c.Shape[0]-c.Stored+rows >= s.room() {
-		return s.appendThrough(ctx, d, rows)
+	switch {
+	case s.drainAt > 0 && c.Shape[0]-c.Stored+rows >= s.room():
+		return next, s.appendThrough(ctx, *d, rows)
+	case len(d.Bytes) > 0:
+		elem.AppendBytes(&c.Tail, d.Bytes)
+		c.Shape[0] += rows
+	default:
+		s.hold(*d, rows)
 	}
-	s.hold(d, rows)
-	return nil
+	return next, nil
 }
 
-// Status returns the number of rows, a number that differs after any change but
-// added rows, and the reason why the array takes no more rows, if there is one.
-func (s *Store) Status() (rows, version int, err error) {
+// Version returns a number that differs after any change to the array's rows or
+// settings. It is never 0.
+func (s *Store) Version() uint64 { return s.version.Load() }
+
+// Status returns the number of rows, the version, and the reason why the array
+// takes no more rows, if there is one.
+func (s *Store) Status() (rows int, version uint64, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.c.Rows(), s.version, s.halted()
+	return s.c.Rows(), s.Version(), s.halted()
 }
 
 func (s *Store) halted() error {

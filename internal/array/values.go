@@ -17,7 +17,7 @@ func (c *Contents) Decode(ctx context.Context, box driver.Box, dst reflect.Value
 	if err != nil {
 		return err
 	}
-	if raw, ok := codec.Direct(dst, c.Type); ok && c.Type.Kind != dtype.Bool {
+	if raw, ok := codec.Direct(dst, &c.Type); ok && c.Type.Kind != dtype.Bool {
 		return c.Read(ctx, box, driver.Data{Bytes: raw})
 	}
 	if len(box.Count) == 0 || box.Len() == 0 {

@@ -136,7 +136,7 @@ func concrete(t reflect.Type) (*Codec, error) {
 func (c *Codec) Dynamic() bool { return c.class == dynamic }
 
 // Direct returns the memory of values if that is their stored form under t.
-func (c *Codec) Direct(values reflect.Value, t dtype.Type) ([]byte, bool) {
+func (c *Codec) Direct(values reflect.Value, t *dtype.Type) ([]byte, bool) {
 	same := t.Kind == c.Type.Kind && t.Size == c.Type.Size ||
 		t.Kind == dtype.Opaque && t.Size == 1 && c.Go.Kind() == reflect.Uint8
 	if c.class != plain || !same || t.BigEndian {

@@ -63,7 +63,7 @@ func (c *Codec) Encode(values reflect.Value, to dtype.Type, refs *Refs) (driver.
 // AppendTo adds the slice values to d in the stored type to, if every one of
 // them survives that. It allocates nothing of its own in the common cases.
 func (c *Codec) AppendTo(d *driver.Data, values reflect.Value, to *dtype.Type, refs *Refs) error {
-	if raw, ok := c.Direct(values, *to); ok {
+	if raw, ok := c.Direct(values, to); ok {
 		d.Bytes = append(d.Bytes, raw...)
 		return nil
 	}
@@ -157,9 +157,18 @@ func encodeEach(values reflect.Value, to dtype.Type, refs *Refs) (driver.Data, e
 	return all, nil
 }
 
+// AppendBytes adds plain elements to d. It doubles the room when that runs out,
+// where append would add only a quarter, and copy a long column many times over.
+func AppendBytes(d *driver.Data, more []byte) {
+	if n := len(d.Bytes); n+len(more) > cap(d.Bytes) {
+		d.Bytes = append(make([]byte, 0, n+max(len(more), min(n, 64<<20), n/4)), d.Bytes...)
+	}
+	d.Bytes = append(d.Bytes, more...)
+}
+
 // Append adds a copy of the elements of more to d, which has the same type.
 func Append(d *driver.Data, more driver.Data) {
-	d.Bytes = append(d.Bytes, more.Bytes...)
+	AppendBytes(d, more.Bytes)
 	d.Strings = append(d.Strings, more.Strings...)
 	d.Lists = append(d.Lists, more.Lists...)
 	if len(more.Fields) == 0 {

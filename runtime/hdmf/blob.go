@@ -7,6 +7,7 @@ import (
 	"reflect"
 
 	"github.com/hdmfgen/hdmfgen/internal/array"
+	"github.com/hdmfgen/hdmfgen/internal/elem"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 )
 
@@ -86,7 +87,7 @@ func (b *Blob) Bytes(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	all := make([]byte, n)
+	all := elem.MakeLarge(reflect.TypeFor[[]byte](), n).Bytes()
 	if _, err := io.ReadFull(r, all); err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"reflect"
 
 	"github.com/hdmfgen/hdmfgen/internal/array"
+	"github.com/hdmfgen/hdmfgen/internal/elem"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 )
@@ -70,7 +71,7 @@ func readBox(ctx context.Context, v *view, c *array.Contents, box driver.Box, ds
 	n, err := c.Affordable(box.Count, int(values.Type().Elem().Size()))
 	if err == nil {
 		if values.IsNil() || values.Cap() < n {
-			values.Set(reflect.MakeSlice(values.Type(), n, n))
+			values.Set(elem.MakeLarge(values.Type(), n))
 		}
 		values.SetLen(n)
 		err = c.Decode(ctx, box, values, v.rounded)

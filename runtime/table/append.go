@@ -124,7 +124,9 @@ func (a *appender) current() bool {
 			return false
 		}
 	}
-	return true
+	// Its file may have been closed.
+	_, _, err := a.id.levels[0].store.Status()
+	return err == nil
 }
 
 func (a *appender) bind(ctx context.Context) error {
@@ -140,7 +142,7 @@ func (a *appender) bind(ctx context.Context) error {
 		if f.typ != nil && f.isCategory() {
 			err = a.bindCategory(ctx, f)
 		} else {
-			s := &sink{field: f, owner: a, offset: offsetOf(a.row, f.index)}
+			s := &sink{field: f, owner: a, offset: offsetOf(a.row, f.index), nilable: f.typ != nil && canBeNil(f.typ)}
 			if a.sinks, err = append(a.sinks, s), s.bind(ctx); f.name == idName {
 				a.id = s
 			}

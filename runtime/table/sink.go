@@ -31,6 +31,8 @@ type sink struct {
 	limit  int
 	// direct is set if a cell's memory is its stored form.
 	direct bool
+	// nilable is set if a cell can be nil.
+	nilable bool
 }
 
 // level is the data of a column, or an index.
@@ -39,8 +41,9 @@ type level struct {
 	// store is nil until the first value tells the type of the data.
 	store *array.Store
 	// form is a snapshot of store, for its type and shape.
-	form          *array.Contents
-	rows, version int
+	form    *array.Contents
+	rows    int
+	version uint64
 	// isNew is set until the table has the object, and restored until the object
 	// has the store.
 	isNew, restored bool
@@ -53,17 +56,14 @@ type level struct {
 }
 
 func (l *level) use(s *array.Store) (err error) {
-	l.store, l.form = s, s.Snapshot()
 	l.rows, l.version, err = s.Status()
+	l.store, l.form = s, s.Snapshot()
 	return err
 }
 
 func (s *sink) current() bool {
 	for _, l := range s.levels {
-		if l.store == nil {
-			return false
-		}
-		if rows, version, err := l.store.Status(); rows != l.rows || version != l.version || err != nil {
+		if l.store == nil || l.store.Version() != l.version {
 			return false
 		}
 	}
@@ -326,13 +326,14 @@ func (s *sink) commit(ctx context.Context) (err error) {
 		if l.added == 0 {
 			continue
 		}
-		if failure := l.store.Append(ctx, l.staged, &l.form.Type, l.added); failure != nil {
-			err = failure
+		if l.version, err = l.store.AppendAt(ctx, l.version, &l.staged, &l.form.Type, l.added); err != nil {
+			return err
 		}
 		l.rows, l.added = l.rows+l.added, 0
-		if l.staged = (driver.Data{Bytes: l.staged.Bytes[:0], Strings: l.staged.Strings[:0]}); cap(l.staged.Bytes) > batchBytes {
-			l.staged.Bytes = nil
+		if l.staged.Bytes = l.staged.Bytes[:0]; cap(l.staged.Bytes) > batchBytes || l.staged.Fields != nil || l.staged.Lists != nil {
+			l.staged = driver.Data{}
 		}
+		l.staged.Strings = l.staged.Strings[:0]
 	}
-	return err
+	return nil
 }

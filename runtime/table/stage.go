@@ -28,9 +28,9 @@ func (s *sink) stage(ctx context.Context, rows batch) error {
 			data := s.levels[0]
 			data.staged.Bytes = append(data.staged.Bytes, unsafe.Slice((*byte)(rows.at(i, s.offset)), data.form.Type.Size)...)
 			data.added++
-		} else if s.typ == nil {
+		} else if s.typ == nil || s.skips(rows.at(i, s.offset)) && s == s.owner.id {
 			err = s.levels[0].addCount(ctx, s, s.owner.rows+i)
-		} else {
+		} else if len(s.levels) > 0 || !s.skips(rows.at(i, s.offset)) {
 			err = s.stageCell(ctx, reflect.NewAt(s.typ, rows.at(i, s.offset)).Elem(), s.owner.rows+i)
 		}
 		if err != nil {
@@ -39,6 +39,9 @@ func (s *sink) stage(ctx context.Context, rows batch) error {
 	}
 	return nil
 }
+
+// skips reports whether the cell at p is nil, which shows in its first word.
+func (s *sink) skips(p unsafe.Pointer) bool { return s.nilable && *(*unsafe.Pointer)(p) == nil }
 
 func (s *sink) stageCell(ctx context.Context, cell reflect.Value, row int) error {
 	absent := elem.IsNil(cell) || cell.Kind() == reflect.Slice && cell.IsNil()

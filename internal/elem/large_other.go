@@ -1,0 +1,5 @@
+//go:build !linux
+
+package elem
+
+func adviseHuge([]byte) {}
