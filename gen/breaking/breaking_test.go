@@ -245,7 +245,7 @@ func TestOptionsApplyToBothSchemas(t *testing.T) {
 var confirmed = map[string]string{
 	"2.5.0": `SpatialSeries/data TimeIntervals/timeseries NWBFile@nwb_version IndexSeries/data IndexSeries/data@unit`,
 	"2.9.0": `BehavioralEpochs/*core:IntervalSeries BehavioralEvents/*core:TimeSeries BehavioralTimeSeries/*core:TimeSeries
-		EyeTracking/*core:SpatialSeries CompassDirection/*core:SpatialSeries SpikeEventSeries/timestamps
+		EyeTracking/*core:SpatialSeries CompassDirection/*core:SpatialSeries
 		EventWaveform/*core:SpikeEventSeries NWBFile@nwb_version NWBFile/general/extracellular_ephys/electrodes
 		DecompositionSeries/bands`,
 }
