@@ -18,7 +18,6 @@ import (
 	"path/filepath"
 
 	"github.com/hdmfgen/hdmfgen/runtime/hdf5"
-	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
 	"github.com/hdmfgen/hdmfgen/runtime/zarr"
 )
 
@@ -36,7 +35,7 @@ func run(ctx context.Context, path string, w io.Writer) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	var at hdmf.Location = hdf5.File(path)
+	at := hdf5.File(path)
 	if filepath.Ext(path) == ".zarr" {
 		at = zarr.Dir(path)
 	}

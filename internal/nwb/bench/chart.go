@@ -19,8 +19,8 @@ func drawChart(results []result) []byte {
 <text x="12" y="40" fill="#666">The scale is logarithmic, and a black tick marks the goal.</text>
 `, bottom+30)
 	for _, ratio := range []float64{1, 10, 100, 1000} {
-		fmt.Fprintf(svg, `<path d="M%.0f %dV%d" stroke="#ccc"/><text x="%[1].0f" y="%[4]d" text-anchor="middle" fill="#666">%g×</text>`+"\n",
-			x(ratio), top, bottom, bottom+18, ratio)
+		fmt.Fprintf(svg, `<path d="M%.0f %dV%d" stroke="#ccc"/><text x="%.0f" y="%d" text-anchor="middle" fill="#666">%g×</text>`+"\n",
+			x(ratio), top, bottom, x(ratio), bottom+18, ratio)
 	}
 	for i, r := range results {
 		y, end := top+row*i, x(r.ratio())
