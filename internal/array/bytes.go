@@ -70,7 +70,11 @@ func (r rowReader) ReadAt(p []byte, offset int64) (int, error) {
 	first, end := from/width, (from+len(p)+width-1)/width
 	rows := p
 	if (end-first)*width != len(p) {
-		rows = make([]byte, (end-first)*width)
+		n, err := r.c.Affordable([]int{end - first, width}, 1)
+		if err != nil {
+			return 0, err
+		}
+		rows = make([]byte, n)
 	}
 	if err := r.c.Read(r.ctx, r.c.RowBox(first, end-first), driver.Data{Bytes: rows}); err != nil {
 		return 0, err

@@ -47,8 +47,8 @@ type Contents struct {
 	Storage driver.Storage
 	// StoreAs is a stored type that the user chose, or nil.
 	StoreAs *dtype.Type
-	// Restyled is set once the user chose storage that Source does not have.
-	Restyled bool
+	// Restylings counts the user's choices of storage since Source was written.
+	Restylings int
 	// Blob marks bytes that the user, the schema or the file calls a blob.
 	Blob bool
 	// OneRow marks a stored scalar that stands for an array of one element.
@@ -58,6 +58,9 @@ type Contents struct {
 	// Err is why the array is unusable.
 	Err error
 }
+
+// Restyled reports whether the user chose storage that Source does not have.
+func (c *Contents) Restyled() bool { return c.Restylings > 0 }
 
 // Rows returns the length of the first dimension, which is 1 for a scalar.
 func (c *Contents) Rows() int {

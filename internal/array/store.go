@@ -39,6 +39,7 @@ type Store struct {
 	grower Grower
 	// version counts the changes. It is written under mu.
 	version atomic.Uint64
+	loans   loans
 }
 
 // New returns a store that starts as c.
@@ -87,6 +88,10 @@ func Growable(t reflect.Type, rowShape []int) *Store {
 func (s *Store) Snapshot() *Contents {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	return s.snapshot()
+}
+
+func (s *Store) snapshot() *Contents {
 	c := s.c
 	c.Shape = slices.Clone(c.Shape)
 	return &c
@@ -107,9 +112,10 @@ func (s *Store) Edit(change func(*Contents)) {
 	s.setDrain()
 }
 
-// Attach records that the rows of was, an earlier snapshot, are now in source,
-// which n describes. Rows appended since then stay in memory.
-func (s *Store) Attach(was *Contents, source Source, n *driver.Node) {
+// Attach records that the rows of was, which is on loan, are now in source,
+// which n describes. Rows appended since then stay in memory, and other changes
+// since then are made again.
+func (s *Store) Attach(ctx context.Context, was *Contents, source Source, n *driver.Node) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	c := &s.c
@@ -124,14 +130,19 @@ func (s *Store) Attach(was *Contents, source Source, n *driver.Node) {
 		elem.Append(&tail, rest)
 		c.Err = err
 	}
-	c.Type, c.Shape, c.Storage = n.Type, slices.Clone(n.Shape), n.Storage
+	c.Type, c.Shape = n.Type, slices.Clone(n.Shape)
 	c.Source, c.Stored, c.Tail, c.Stream = source, c.Rows(), tail, nil
-	c.StoreAs, c.Restyled = nil, false
+	if c.Restylings == was.Restylings {
+		c.Storage, c.StoreAs, c.Restylings = n.Storage, nil, 0
+	}
 	if n.Null {
 		c.Shape, c.Stored = []int{0}, 0
 	}
 	if later > 0 {
 		c.Shape[0] += later
+	}
+	for _, p := range s.loans.missed {
+		c.Err = errors.Join(c.Err, c.apply(ctx, p))
 	}
 	s.setDrain()
 }
@@ -141,7 +152,7 @@ func (s *Store) setDrain() {
 	s.version.Add(1)
 	c := &s.c
 	// References wait for a save, by when their targets have a path.
-	if s.grower, _ = c.Source.(Grower); s.grower != nil && !c.Restyled && len(c.Shape) > 0 && c.Storage.MaxShape != nil &&
+	if s.grower, _ = c.Source.(Grower); s.grower != nil && !c.Restyled() && len(c.Shape) > 0 && c.Storage.MaxShape != nil &&
 		!c.Type.Contains(dtype.Reference) {
 		s.drainAt = c.BatchRows()
 	}
@@ -292,36 +303,4 @@ func (c *Contents) CanAppend(n int) (rows int, err error) {
 		return 0, c.Wrap(fmt.Errorf("%d values are not whole rows of the shape %v", n, c.Shape[1:]))
 	}
 	return n / c.RowLen(), nil
-}
-
-// Write stores src, of type t, in the part box.
-func (s *Store) Write(ctx context.Context, box driver.Box, src driver.Data, t dtype.Type) error {
-	c := s.Snapshot()
-	src, err := elem.Recode(src, t, c.Type, false)
-	if err != nil {
-		return c.Wrap(err)
-	}
-	if _, tail := c.split(box); tail.Len() > 0 {
-		// Rows in memory must not go to the file between the split and the copy.
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		c = &s.c
-	}
-	head, tail := c.split(box)
-	if head.Len() > 0 {
-		sink, ok := c.Source.(Sink)
-		if !ok {
-			return c.Wrap(errors.New("elements can be written only in memory or in a file that is open for writing"))
-		}
-		if err := sink.Write(ctx, head, src.Slice(c.Type, 0, head.Len())); err != nil {
-			return err
-		}
-	}
-	if tail.Len() > 0 {
-		rest := src.Slice(c.Type, head.Len(), box.Len())
-		c.runs(tail, func(inTail, inBox, n int) {
-			c.Tail.Slice(c.Type, inTail, inTail+n).CopyFrom(rest.Slice(c.Type, inBox, inBox+n))
-		})
-	}
-	return nil
 }

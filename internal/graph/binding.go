@@ -93,6 +93,22 @@ func (n *Node) Attr(name string) *Node { return named(n.Attrs, name) }
 // Child returns the group, dataset or link of that name, or nil.
 func (n *Node) Child(name string) *Node { return named(n.Children, name) }
 
+// FieldAt returns the field for the member at a rule's path below n, or nil.
+func (n *Node) FieldAt(path string) *Field {
+	elems, attr, isAttr := layout.Split(path)
+	for _, key := range elems {
+		if n = n.Child(layout.Unescape(key)); n == nil {
+			return nil
+		}
+	}
+	if isAttr {
+		if n = n.Attr(layout.Unescape(attr)); n == nil {
+			return nil
+		}
+	}
+	return n.Field
+}
+
 func named(nodes []*Node, name string) *Node {
 	for _, n := range nodes {
 		if n.Name == name {

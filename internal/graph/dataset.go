@@ -3,6 +3,7 @@ package graph
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/hdmfgen/hdmfgen/internal/array"
@@ -25,6 +26,8 @@ func (e *Entry) Contents() *array.Contents {
 
 // Read implements array.Source.
 func (d Dataset) Read(ctx context.Context, box driver.Box, dst driver.Data) error {
+	d.Entry.File.moving.RLock()
+	defer d.Entry.File.moving.RUnlock()
 	if err := d.Entry.Gone(); err != nil {
 		return err
 	}
@@ -59,6 +62,8 @@ func (d Dataset) canChange() error {
 
 // Write implements array.Sink.
 func (d Dataset) Write(ctx context.Context, box driver.Box, src driver.Data) error {
+	d.Entry.File.moving.RLock()
+	defer d.Entry.File.moving.RUnlock()
 	if err := d.canChange(); err != nil {
 		return err
 	}
@@ -78,11 +83,31 @@ func (d Dataset) Grow(ctx context.Context, box driver.Box, rows driver.Data) (bo
 	if err := d.canChange(); err != nil {
 		return false, err
 	}
+	f.noteGrowth(d.Entry)
 	if err := d.Entry.Extend(ctx, d.Entry.Path(), box, rows); err != nil {
 		f.Break(fmt.Errorf("an earlier append failed: %w", err))
 		return false, err
 	}
 	return true, nil
+}
+
+func (f *File) noteGrowth(e *Entry) {
+	f.tree.Lock()
+	defer f.tree.Unlock()
+	if f.grown == nil {
+		f.grown = map[*Entry][]int{}
+	}
+	if f.grown[e] == nil {
+		f.grown[e] = e.node.Shape
+	}
+}
+
+// Grown returns the datasets that have taken rows since the last save, with the
+// shapes that they had then.
+func (f *File) Grown() map[*Entry][]int {
+	f.tree.Lock()
+	defer f.tree.Unlock()
+	return maps.Clone(f.grown)
 }
 
 // CanGrow reports whether the dataset n can be resized to that many rows.

@@ -13,22 +13,29 @@ type Editor struct {
 	left []*Entry
 }
 
-// Edit calls change while nothing else uses the file's entries. From then on
+// Edit calls store and then, unless that fails, change. Meanwhile nothing is
+// read from the file by way of an entry, so store may move things. From then on
 // the file is read with schema, and its types are named by typeKey.
-func (f *File) Edit(schema layout.Schema, typeKey string, change func(*Editor)) {
+func (f *File) Edit(schema layout.Schema, typeKey string, store func() error, change func(*Editor)) error {
 	ed := &Editor{f: f}
 	f.loading.Lock()
-	f.tree.Lock()
-	f.schema.Store(&schema)
-	f.typeKey = typeKey
-	change(ed)
-	f.tree.Unlock()
+	f.moving.Lock()
+	err := store()
+	if err == nil {
+		f.tree.Lock()
+		f.schema.Store(&schema)
+		f.typeKey, f.grown = typeKey, nil
+		change(ed)
+		f.tree.Unlock()
+	}
+	f.moving.Unlock()
 	f.loading.Unlock()
 	for _, e := range ed.left {
 		e.File.loading.Lock()
 		e.state, e.store = nil, nil
 		e.File.loading.Unlock()
 	}
+	return err
 }
 
 // ForgetSchema makes the file read its cached schema again when it needs it.

@@ -119,12 +119,14 @@ func (e *Entry) Loaded() (*State, *array.Store) {
 func (e *Entry) Names(ctx context.Context) ([]string, error) {
 	f := e.File
 	f.tree.Lock()
-	names, known, path := e.names, e.listed || e.node.Kind != driver.Group, e.path
+	names, known := e.names, e.listed || e.node.Kind != driver.Group
 	f.tree.Unlock()
 	if known {
 		return names, nil
 	}
-	names, err := f.Driver.List(ctx, path)
+	f.moving.RLock()
+	defer f.moving.RUnlock()
+	names, err := f.Driver.List(ctx, e.Path())
 	if err != nil {
 		return nil, err
 	}
@@ -150,7 +152,7 @@ func (e *Entry) Child(ctx context.Context, name string) (*Entry, error) {
 	}
 	f := e.File
 	f.tree.Lock()
-	child, path, possible := e.children[name], e.path, e.node.Kind == driver.Group
+	child, possible := e.children[name], e.node.Kind == driver.Group
 	if child == nil && e.listed {
 		_, possible = slices.BinarySearch(e.names, name)
 	}
@@ -158,7 +160,9 @@ func (e *Entry) Child(ctx context.Context, name string) (*Entry, error) {
 	if child != nil || !possible || name == "" || name == "." || strings.ContainsAny(name, "/\x00") {
 		return child, nil
 	}
-	n, err := f.Driver.Node(ctx, walk.Join(path, name))
+	f.moving.RLock()
+	defer f.moving.RUnlock()
+	n, err := f.Driver.Node(ctx, walk.Join(e.Path(), name))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {

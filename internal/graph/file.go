@@ -43,11 +43,15 @@ type File struct {
 
 	*family
 	root *Entry
+	// moving is shared by whoever takes the path of an entry to the driver. It
+	// comes after loading, and before tree.
+	moving sync.RWMutex
 	// tree guards the entries, apart from their objects and arrays.
 	tree    sync.Mutex
 	typeKey string
 	byID    map[string]*Entry
 	parents map[string]string
+	grown   map[*Entry][]int
 	broken  atomic.Pointer[error]
 }
 

@@ -121,7 +121,8 @@ func (l *loader) object(e *Entry, fallback *hdmfimpl.Type) (Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.typ == nil && suits(fallback, e.Node()) {
+	// What the schema declares without a type is no object of an unknown one.
+	if c.typ == nil && suits(fallback, e.Node()) && (c.slot == nil || c.slot.Type != "") {
 		c = e.setClass(class{typ: fallback, slot: c.slot})
 	}
 	if c.typ == nil {

@@ -79,7 +79,8 @@ func (s *State) Member(ctx context.Context, path string) (*array.Store, error) {
 		return nil, fmt.Errorf("%s has no attribute %q: %w", e.Path(), attr, fs.ErrNotExist)
 	}
 	_, m, err := e.Member(ctx)
-	return array.New(AttrContents(e, a, m.Attr(a.Name))), err
+	load := func(ref string) (any, error) { return Dataset{e}.Object(ctx, ref) }
+	return array.New(attrContents(e, a, m.Attr(a.Name), load)), err
 }
 
 // Extras returns the paths of the members that no field or set of the object

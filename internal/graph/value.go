@@ -10,6 +10,7 @@ import (
 	"github.com/hdmfgen/hdmfgen/internal/array"
 	"github.com/hdmfgen/hdmfgen/internal/elem"
 	"github.com/hdmfgen/hdmfgen/internal/layout"
+	"github.com/hdmfgen/hdmfgen/internal/transfer"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 )
@@ -145,7 +146,7 @@ func assign(v reflect.Value, f *Field, m *layout.Member, e *Entry, a *driver.Att
 	case a.Type.Kind == dtype.Other:
 		return fmt.Errorf("the stored type %s has no Go type", a.Type)
 	case f.Form == Lazy:
-		c := AttrContents(e, a, m)
+		c := attrContents(e, a, m, o.Object)
 		if !fits(f, &c) {
 			return fmt.Errorf("it cannot hold the stored type %s", a.Type)
 		}
@@ -186,8 +187,8 @@ func assignList(field reflect.Value, codec *elem.Codec, a *driver.Attr, shape []
 	return nil
 }
 
-// AttrContents returns a copy of the attribute a of e as an array. m may be nil.
-func AttrContents(e *Entry, a *driver.Attr, m *layout.Member) array.Contents {
+// attrContents returns a copy of the attribute a of e as an array. m may be nil.
+func attrContents(e *Entry, a *driver.Attr, m *layout.Member, load func(ref string) (any, error)) array.Contents {
 	restored := RestoreWidth(*a, m)
 	c := array.Contents{Type: restored.Type, Shape: a.Shape, Tail: driver.NewData(restored.Type, 0)}
 	elem.Append(&c.Tail, restored.Data)
@@ -195,7 +196,20 @@ func AttrContents(e *Entry, a *driver.Attr, m *layout.Member) array.Contents {
 		c.Shape = []int{0}
 	}
 	if c.Type.Contains(dtype.Reference) {
-		c.Resolve = func(ctx context.Context, path string) (any, error) { return Dataset{e}.Object(ctx, path) }
+		// The copy outlives the paths in it, so their objects are found now.
+		objects := map[string]any{}
+		transfer.MapReferences(c.Type, c.Tail, func(ref string) string {
+			if object, err := load(ref); err == nil {
+				objects[ref] = object
+			}
+			return ref
+		})
+		c.Resolve = func(ctx context.Context, path string) (any, error) {
+			if object, found := objects[path]; found {
+				return object, nil
+			}
+			return Dataset{e}.Object(ctx, path)
+		}
 	}
 	return described(&c, m)
 }

@@ -7,16 +7,21 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 )
 
-// adopt makes the objects and arrays of a plan that has been carried out those
-// of f, as if they had been read from it.
-func (p *plan) adopt(f *graph.File) error {
-	nodes, err := p.storedNodes(f)
-	if err != nil {
-		f.Break(err)
+// adopt makes the objects and arrays of a plan those of f, as if they had been
+// read from it. The plan has been carried out, unless move is given to do that.
+func (p *plan) adopt(f *graph.File, move func() error) error {
+	var nodes map[*item]*driver.Node
+	store := func() (err error) {
+		if move != nil {
+			err = move()
+		}
+		if err == nil {
+			nodes, err = p.storedNodes(f)
+		}
 		return err
 	}
 	entries := make(map[*item]*graph.Entry, len(p.items))
-	f.Edit(p.schema, p.typeKey, func(ed *graph.Editor) {
+	err := f.Edit(p.schema, p.typeKey, store, func(ed *graph.Editor) {
 		if p.recached {
 			ed.ForgetSchema()
 		}
@@ -38,11 +43,15 @@ func (p *plan) adopt(f *graph.File) error {
 			}
 		}
 	})
+	if err != nil {
+		f.Break(err)
+		return err
+	}
 	attached := map[any]bool{}
 	for _, it := range p.items {
 		e := entries[it]
 		if it.store != nil && !attached[it.store] && (it.kept == nil || it.dirty) {
-			it.store.Attach(it.was, graph.Dataset{Entry: e}, nodes[it])
+			it.store.Attach(context.WithoutCancel(p.ctx), it.was, graph.Dataset{Entry: e}, nodes[it])
 		}
 		attached[it.store] = true
 		for _, use := range it.sets {

@@ -106,7 +106,7 @@ func (f fields) dataset(group *item, n *graph.Node, m *layout.Member, at stored)
 
 // setStore makes an array the contents of the dataset it. m may be nil.
 func (p *plan) setStore(it *item, s *array.Store, m *layout.Member) {
-	it.store, it.was = s, s.Snapshot()
+	it.store, it.was = s, p.loans.take(s)
 	c := *it.was
 	source := it.source()
 	if source != nil {
@@ -119,7 +119,7 @@ func (p *plan) setStore(it *item, s *array.Store, m *layout.Member) {
 	}
 	if p.wantsScalar(&c) {
 		p.ok(s.Settle(p.ctx))
-		it.was = s.Snapshot()
+		it.was = p.loans.take(s)
 		c = *it.was
 	}
 	t, err := p.settleType(&c, rule, source != nil)
@@ -141,7 +141,7 @@ func (p *plan) setStore(it *item, s *array.Store, m *layout.Member) {
 	}
 	p.setContents(it, &c)
 	it.node.Type = t
-	if source != nil && !c.Restyled {
+	if source != nil && !c.Restyled() {
 		it.node.Null = source.Node().Null && c.Rows() == 0
 	}
 	if it.node.Null {

@@ -60,7 +60,7 @@ func (p *plan) candidate(it *item) *graph.Entry {
 		if e == nil || it.was == nil {
 			return e
 		}
-		if n := e.Node(); !it.was.Restyled && n.Type.Equal(it.node.Type) && (it.was.Rows() == it.was.Stored || graph.CanGrow(n, it.was.Rows())) {
+		if n := e.Node(); !it.was.Restyled() && n.Type.Equal(it.node.Type) && (it.was.Rows() == it.was.Stored || graph.CanGrow(n, it.was.Rows())) {
 			return e
 		}
 		return nil

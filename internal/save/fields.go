@@ -55,7 +55,14 @@ func (p *plan) object(s *graph.State, slot *layout.Member) *item {
 	if origin.Entry == nil {
 		p.imply(it, b.Root, m)
 	}
-	p.setMembers(it, s.Members(), m)
+	members := s.Members()
+	for path := range members {
+		if field := b.Root.FieldAt(path); field != nil && !field.In(v).IsZero() {
+			p.fault(it, "", "", ruleName, "SetMember was called for %q, which the field %s holds; change that instead", path, field.Name)
+			delete(members, path)
+		}
+	}
+	p.setMembers(it, members, m)
 	return it
 }
 

@@ -200,7 +200,7 @@ func (p *plan) resolveContents(it *item) {
 		it.was = it.contents
 	} else if it.contents.Stream != nil {
 		p.ok(it.store.Settle(p.ctx))
-		it.was = it.store.Snapshot()
+		it.was = p.loans.take(it.store)
 		it.contents, it.node.Shape = it.was, it.was.Shape
 	}
 	c := *it.contents

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/hdmfgen/hdmfgen/internal/array"
 	"github.com/hdmfgen/hdmfgen/internal/graph"
 	"github.com/hdmfgen/hdmfgen/internal/rules"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
@@ -15,10 +16,31 @@ type Options struct {
 	Binary BinaryForm
 	// Progress, if not nil, is told the bytes written and those known of.
 	Progress func(done, total int64)
+
+	loans *loans
+}
+
+// loans are the arrays whose snapshots one call is storing.
+type loans []*array.Store
+
+func (l *loans) take(s *array.Store) *array.Contents {
+	*l = append(*l, s)
+	return s.Lend()
+}
+
+// begin readies o for one call, which runs end when it is done.
+func (o *Options) begin() (end func()) {
+	o.loans = new(loans)
+	return func() {
+		for _, s := range *o.loans {
+			s.Return()
+		}
+	}
 }
 
 // Validate returns all that is wrong or doubtful in a file that has root.
 func Validate(ctx context.Context, root graph.Object, o Options) ([]rules.Finding, error) {
+	defer o.begin()()
 	_, found, err := planFile(ctx, "", root, o)
 	return found, err
 }
@@ -41,6 +63,7 @@ func planFile(ctx context.Context, place string, root graph.Object, o Options) (
 
 // Write stores root as a new file, and closes it.
 func Write(ctx context.Context, at driver.Location, root graph.Object, o Options) error {
+	defer o.begin()()
 	_, d, err := create(ctx, at, root, o, false)
 	if err != nil {
 		return err
@@ -50,12 +73,13 @@ func Write(ctx context.Context, at driver.Location, root graph.Object, o Options
 
 // Create stores root as a new file, which the objects belong to from then on.
 func Create(ctx context.Context, at driver.Location, root graph.Object, o Options) (*graph.File, error) {
+	defer o.begin()()
 	p, d, err := create(ctx, at, root, o, true)
 	if err != nil {
 		return nil, err
 	}
 	f := graph.Adopt(d, at, o.Options)
-	if err := p.adopt(f); err != nil {
+	if err := p.adopt(f, nil); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
 	return f, nil
@@ -90,14 +114,15 @@ func (o Options) refuse(found []rules.Finding) error {
 	return violations(found)
 }
 
-// Save stores the changes to the objects of f, and flushes it. If they fail
-// the check and last is set, it still stores the rows that were appended.
+// Save stores the changes to the objects of f, and flushes it. If last is set
+// and they fail the check or cannot be read, it still stores the rows that were appended.
 func Save(ctx context.Context, f *graph.File, o Options, last bool) error {
 	f.Saving.Lock()
 	defer f.Saving.Unlock()
 	if err := f.CanChange(); err != nil {
 		return err
 	}
+	defer o.begin()()
 	p, structural, err := planUpdate(ctx, f, o, true)
 	// A link or reference anywhere may lead to what is moved or removed.
 	if err == nil && structural {
@@ -114,17 +139,22 @@ func Save(ctx context.Context, f *graph.File, o Options, last bool) error {
 	if err != nil {
 		return err
 	}
-	if err := o.refuse(found); err != nil {
-		if last {
-			return errors.Join(err, p.rescue(found))
-		}
-		return err
-	}
 	u := updater{writer: p.writer(f.Driver, true), moved: map[*graph.Entry]string{}}
-	if err := u.update(); err != nil {
+	if err = o.refuse(found); err == nil {
+		err = u.prepare()
+	}
+	switch {
+	case err != nil && last && f.CanChange() == nil:
+		return errors.Join(err, p.rescue(found))
+	case err != nil:
+		return err
+	case structural:
+		return p.adopt(f, u.commit)
+	}
+	if err := u.commit(); err != nil {
 		return err
 	}
-	return p.adopt(f)
+	return p.adopt(f, nil)
 }
 
 func planUpdate(ctx context.Context, f *graph.File, o Options, lazy bool) (p *plan, structural bool, err error) {

@@ -25,16 +25,21 @@ type updater struct {
 	moved map[*graph.Entry]string
 }
 
-// update changes the file. What can fail for reasons outside it, such as a
-// stream or a cancelled copy, is written aside first and can be taken back.
-func (u *updater) update() error {
-	ctx := context.WithoutCancel(u.ctx)
-	if err := u.stage(); err != nil {
-		if undo := u.dropStash(ctx); undo != nil {
+// prepare writes aside what can fail for reasons outside the file, such as a
+// stream or a cancelled copy, and takes it back if it does.
+func (u *updater) prepare() error {
+	err := u.stage()
+	if err != nil {
+		if undo := u.dropStash(context.WithoutCancel(u.ctx)); undo != nil {
 			u.file.Break(fmt.Errorf("an earlier save failed: %w", undo))
 		}
-		return err
 	}
+	return err
+}
+
+// commit changes the file. It reads no array, and loads no object.
+func (u *updater) commit() error {
+	ctx := context.WithoutCancel(u.ctx)
 	for _, step := range []func(context.Context) error{u.displace, u.arrange, u.amend, u.dropStash, u.dst.Flush} {
 		if err := step(ctx); err != nil {
 			u.file.Break(fmt.Errorf("an earlier save failed: %w", err))
@@ -235,17 +240,28 @@ func (p *plan) rescue(found []rules.Finding) error {
 			mark(it)
 		}
 	}
-	ctx := context.WithoutCancel(p.ctx)
+	ctx, grown := context.WithoutCancel(p.ctx), p.file.Grown()
 	for _, it := range p.items {
 		sound := it.stays && !it.stub && !it.overwrite && len(it.stale) == 0 && it.kept.Path() == it.path
 		for outer := it.parent; sound && outer != nil; outer = outer.parent {
-			sound = !unsound[outer] || outer.node.Attr("colnames") == nil
+			sound = !unsound[outer] || !isTable(&outer.node)
 		}
 		if sound {
+			delete(grown, it.kept)
 			if err := it.extend(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	// A column of a table that is left out may have written some rows already.
+	for e, shape := range grown {
+		if parent, _ := e.Place(); isTable(parent.Node()) {
+			if err := p.file.Driver.Resize(ctx, e.Path(), shape); err != nil {
 				return err
 			}
 		}
 	}
 	return p.file.Driver.Flush(ctx)
 }
+
+func isTable(n *driver.Node) bool { return n.Attr("colnames") != nil }

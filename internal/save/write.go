@@ -72,7 +72,7 @@ func (w *writer) make(ctx context.Context, it *item, path string) error {
 // verbatim reports whether a dataset is its source, with nothing changed.
 func (it *item) verbatim() bool {
 	n := it.source().Node()
-	return (it.was == nil || !it.was.Restyled) && n.Type.Equal(it.node.Type) && slices.Equal(n.Shape, it.node.Shape)
+	return (it.was == nil || !it.was.Restyled()) && n.Type.Equal(it.node.Type) && slices.Equal(n.Shape, it.node.Shape)
 }
 
 func (w *writer) makeDataset(ctx context.Context, it *item, path string, n *driver.Node) error {
@@ -89,7 +89,7 @@ func (w *writer) makeDataset(ctx context.Context, it *item, path string, n *driv
 	}
 	w.chooseChunks(it, n)
 	it.node.Storage = n.Storage
-	if source != nil && !it.was.Restyled {
+	if source != nil && !it.was.Restyled() {
 		return transfer.Make(ctx, w.dst, path, n)
 	}
 	return w.dst.Make(ctx, path, n)

@@ -54,7 +54,7 @@ func Zeros[T any](shape ...int) *Array[T] {
 // FromSeq returns an array of the rows that blocks yields, each of the shape
 // rowShape. A block is any number of whole rows, and may be reused for the next.
 // The blocks are asked for as the array is written, and an error from them
-// fails the write.
+// fails the write. A second write, or a second try, ranges over blocks again.
 func FromSeq[T any](blocks iter.Seq2[[]T, error], rowShape ...int) *Array[T] {
 	s := array.Growable(reflect.TypeFor[T](), rowShape)
 	form := s.Snapshot()

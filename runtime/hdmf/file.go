@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"reflect"
 	"sync"
 
@@ -35,7 +36,12 @@ func Update(ctx context.Context, at Location, options ...Option) (*File, error) 
 	return open(ctx, at, true, options)
 }
 
-var errNilLocation = errors.New("the location is nil")
+var (
+	errNilLocation = errors.New("the location is nil")
+	errNilFile     = fmt.Errorf("the file has not been opened: %w", fs.ErrInvalid)
+)
+
+func (f *File) isNil() bool { return f == nil || f.file == nil }
 
 func open(ctx context.Context, at Location, update bool, options []Option) (*File, error) {
 	o, err := gather(at, options)
@@ -90,6 +96,9 @@ func Validate(ctx context.Context, root Object, options ...Option) (Problems, er
 // [As] would give it. A path that leads nowhere matches [io/fs.ErrNotExist].
 func Get[T Object](ctx context.Context, f *File, path string) (T, error) {
 	var none T
+	if f.isNil() {
+		return none, errNilFile
+	}
 	wanted := typeOf[T]()
 	if wanted != nil {
 		if err := f.file.Use(wanted.Namespace); err != nil {
@@ -108,18 +117,32 @@ func Get[T Object](ctx context.Context, f *File, path string) (T, error) {
 }
 
 // Problems lists what did not fit the bindings in the objects read so far.
-func (f *File) Problems() Problems { return problemsOf(f.file.Problems()) }
+func (f *File) Problems() Problems {
+	if f.isNil() {
+		return nil
+	}
+	return problemsOf(f.file.Problems())
+}
 
 // Save checks and stores every change to the file's objects, with all that was
 // appended, and flushes it: that much outlives the process, however it ends.
 // Unchanged data is not copied. After [Problems] or a cancelled context the file
 // is as it was, and Save can be called again.
-func (f *File) Save(ctx context.Context) error { return save.Save(ctx, f.file, f.options, false) }
+func (f *File) Save(ctx context.Context) error {
+	if f.isNil() {
+		return errNilFile
+	}
+	return save.Save(ctx, f.file, f.options, false)
+}
 
 // Close saves a file that is open for writing, and closes it. If the changes
-// fail the check it returns their [Problems], and stores only the rows that were
-// appended to arrays and valid tables. Later calls do nothing.
+// fail the check, or a new array or blob cannot be read, it returns the error and
+// stores only the rows that were appended to arrays and valid tables. Later
+// calls do nothing.
 func (f *File) Close() (err error) {
+	if f.isNil() {
+		return errNilFile
+	}
 	f.closing.Do(func() {
 		if f.file.Writable {
 			err = save.Save(context.Background(), f.file, f.options, true)
@@ -132,6 +155,9 @@ func (f *File) Close() (err error) {
 // Discard closes the file and gives up the changes since the last Save. Elements
 // that [Array.Write] has changed may stay changed. Later calls do nothing.
 func (f *File) Discard() (err error) {
+	if f.isNil() {
+		return errNilFile
+	}
 	f.closing.Do(func() { err = f.file.Close() })
 	return err
 }

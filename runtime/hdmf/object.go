@@ -122,7 +122,8 @@ func Member(ctx context.Context, x Object, path string) (AnyArray, error) {
 
 // SetMember gives x a dataset or attribute that none of its fields holds, from
 // the next write on. The path is as for [Member], and groups on the way are made
-// as needed. A nil value removes the member. x must not be nil.
+// as needed. A nil value removes the member. A path whose field is set fails the
+// write. x must not be nil.
 func SetMember(x Object, path string, value AnyArray) {
 	graph.StateOf(x).SetMember(path, array.Of(value))
 }

@@ -26,10 +26,10 @@ func restyle(h holder, options []StorageOption) {
 	storeOf(h).Edit(func(c *array.Contents) {
 		for _, o := range options {
 			if o.apply != nil && c.Err == nil {
-				c.Err, c.Restyled = o.apply(c), true
+				c.Err, c.Restylings = o.apply(c), c.Restylings+1
 			}
 		}
-		if c.Restyled && c.Storage.Native != nil {
+		if c.Restyled() && c.Storage.Native != nil {
 			c.Storage.Native = nil
 			// A compressor that only the source's backend knows cannot be asked for by name.
 			if !slices.Contains([]string{driver.NoCompression, driver.Gzip, driver.Zstd}, c.Storage.Compression) {
