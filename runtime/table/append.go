@@ -18,9 +18,10 @@ import (
 // column when it is first needed; with no rows it makes those that cannot be
 // absent, so that an empty table can be written.
 //
-// A nil id is the row's number. A nil slice is an empty cell, and any other nil
-// leaves the column out, which every row must then do. A column that is a region
-// must exist first, to say which table it points into: see [Region].
+// A nil id is the row's number, or one more than the last id if that is higher.
+// A nil slice is an empty cell, and any other nil leaves the column out, which
+// every row must then do. A column that is a region must exist first, to say
+// which table it points into: see [Region].
 func Append[R any](ctx context.Context, t Table, rows ...R) error {
 	if graph.IsNil(t) {
 		return errNilTable
@@ -134,7 +135,9 @@ func (a *appender) bind(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(fields, func(f field) bool { return f.name == idName }) {
+	if at := slices.IndexFunc(fields, func(f field) bool { return f.name == idName }); at >= 0 && fields[at].isCategory() {
+		return columnError(a.table, idName, errors.New("it cannot be a row"))
+	} else if at < 0 {
 		fields = append([]field{{name: idName}}, fields...)
 	}
 	a.rows = length(a.table)
@@ -151,18 +154,32 @@ func (a *appender) bind(ctx context.Context) error {
 			return columnError(a.table, f.name, err)
 		}
 	}
+	lacks := func(name string) bool {
+		return !slices.ContainsFunc(fields, func(f field) bool { return f.name == name })
+	}
 	listed, _ := names(a.table.Object(), "colnames")
 	for _, name := range listed {
-		if !slices.ContainsFunc(fields, func(f field) bool { return f.name == name }) && !a.isIndex(name) {
+		if lacks(name) && !a.isIndex(name) {
 			return columnError(a.table, name, fmt.Errorf("the row type %s has no field for it", a.row))
 		}
 	}
-	return nil
+	categories, _ := names(a.table.Object(), "categories")
+	if i := slices.IndexFunc(categories, lacks); i >= 0 {
+		return fmt.Errorf("%s, category %q: the row type %s has no field for it", describe(a.table), categories[i], a.row)
+	}
+	return a.id.findNextID(ctx)
 }
 
 // isIndex reports whether name is that of an index, which some writers list.
 func (a *appender) isIndex(name string) bool {
-	return slices.ContainsFunc(a.sinks, func(s *sink) bool { return len(s.levels) > 1 && s.name+indexSuffix == name })
+	for _, s := range a.sinks {
+		for i := 1; i < len(s.levels); i++ {
+			if s.levelName(i) == name {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (a *appender) bindCategory(ctx context.Context, f field) error {

@@ -33,6 +33,8 @@ type sink struct {
 	direct bool
 	// nilable is set if a cell can be nil.
 	nilable bool
+	// nextID, in the column of ids, is one more than the last.
+	nextID int
 }
 
 // level is the data of a column, or an index.
@@ -95,7 +97,7 @@ func (s *sink) bind(ctx context.Context) error {
 	m := s.owner.member(s.name)
 	switch {
 	case len(objects) > 0 && slices.ContainsFunc(s.levels, func(l *level) bool { return l.rows > 0 }):
-		if err := s.inspect(); err != nil || s.levels[0].rows > 0 {
+		if err := s.inspect(ctx); err != nil || s.levels[0].rows > 0 {
 			return err
 		}
 		_, leaf := cellForm(s.typ)
@@ -107,15 +109,38 @@ func (s *sink) bind(ctx context.Context) error {
 }
 
 // inspect checks a column that has rows against the table.
-func (s *sink) inspect() error {
+func (s *sink) inspect(ctx context.Context) error {
 	if slices.ContainsFunc(s.levels, func(l *level) bool { return l.store == nil }) {
 		return errors.New("the column or its index has no Values")
 	}
 	if have := s.levels[len(s.levels)-1].rows; have != s.owner.rows {
 		return fmt.Errorf("it has %d rows, and the table has %d ids", have, s.owner.rows)
 	}
+	// The next cell starts where the last ends, so it would take in what lies between.
+	for i, index := range s.levels[1:] {
+		end := make([]int, min(index.rows, 1))
+		if err := readEnds(ctx, index.form, index.rows-len(end), end); err != nil {
+			return err
+		}
+		if have := s.levels[i].rows; len(end) > 0 && end[0] != have {
+			return fmt.Errorf("its index ends at %d, and there are %d values", end[0], have)
+		}
+	}
 	s.region = referent(s.levels[0].object, "table")
 	s.noteDirect()
+	return nil
+}
+
+// findNextID looks at the last id, since some writers do not count from 0.
+func (s *sink) findNextID(ctx context.Context) error {
+	ids, last := s.levels[0], []int{-1}
+	if ids.rows == 0 || len(ids.form.Shape) != 1 {
+		return nil
+	}
+	if err := ids.form.Decode(ctx, ids.form.RowBox(ids.rows-1, 1), reflect.ValueOf(last), false); err != nil {
+		return columnError(s.owner.table, idName, err)
+	}
+	s.nextID = last[0] + 1
 	return nil
 }
 
@@ -213,8 +238,7 @@ func cellForm(t reflect.Type) (depth int, leaf reflect.Type) {
 func (s *sink) startData(leaf reflect.Type) error {
 	data := s.levels[0]
 	if array.IsHolder(leaf) || isAny(leaf) {
-		// Writers give empty columns whatever type is at hand.
-		if data.store != nil && (data.form.Provisional || data.form.Source != nil && data.form.Storage.MaxShape == nil) {
+		if data.store != nil && data.isGuess() {
 			data.store = nil
 		}
 		return nil
@@ -230,11 +254,18 @@ func (s *sink) startData(leaf reflect.Type) error {
 	} else if s.region != nil && t.Kind == dtype.Int {
 		t.Size = 4
 	}
-	if data.store == nil || !codec.Fits(data.form.Type) {
+	if data.store == nil || !codec.Fits(data.form.Type) ||
+		data.isGuess() && (data.form.Type.Kind != t.Kind || len(dims) > 0 && !slices.Equal(dims, data.form.Shape[1:])) {
 		return s.setType(t, dims)
 	}
 	s.noteDirect()
 	return nil
+}
+
+// isGuess reports whether the type of an empty level says nothing of its values.
+// Writers give an empty column whatever type is at hand, unless it is to grow.
+func (l *level) isGuess() bool {
+	return l.form.Provisional || l.form.Source != nil && l.form.Storage.MaxShape == nil
 }
 
 // setType makes the empty data hold rows of the shape dims, and of type t or
@@ -282,8 +313,11 @@ func (l *level) widen(ctx context.Context, t dtype.Type) error {
 		return err
 	}
 	l.restore(&layout.Member{}, t, old.Shape[1:])
-	if old.Storage.Compression == driver.Gzip {
-		l.store.Edit(func(c *array.Contents) { c.Storage.Compression, c.Storage.Level = driver.Gzip, old.Storage.Level })
+	if was := old.Storage; was.Compression == driver.Gzip || was.Compression == driver.Zstd && was.Native == nil {
+		l.store.Edit(func(c *array.Contents) {
+			c.Storage.Compression, c.Storage.Level = was.Compression, was.Level
+			c.Storage.Shuffle, c.Storage.Checksum = was.Shuffle && t.Plain(), was.Checksum && t.Plain()
+		})
 	}
 	l.staged, l.added = staged, added
 	return errors.Join(l.store.Append(ctx, all, &t, old.Rows()), l.use(l.store))

@@ -29,7 +29,7 @@ func (s *sink) stage(ctx context.Context, rows batch) error {
 			data.staged.Bytes = append(data.staged.Bytes, unsafe.Slice((*byte)(rows.at(i, s.offset)), data.form.Type.Size)...)
 			data.added++
 		} else if s.typ == nil || s.skips(rows.at(i, s.offset)) && s == s.owner.id {
-			err = s.levels[0].addCount(ctx, s, s.owner.rows+i)
+			err = s.addID(ctx, s.owner.rows+i)
 		} else if len(s.levels) > 0 || !s.skips(rows.at(i, s.offset)) {
 			err = s.stageCell(ctx, reflect.NewAt(s.typ, rows.at(i, s.offset)).Elem(), s.owner.rows+i)
 		}
@@ -47,7 +47,7 @@ func (s *sink) stageCell(ctx context.Context, cell reflect.Value, row int) error
 	absent := elem.IsNil(cell) || cell.Kind() == reflect.Slice && cell.IsNil()
 	switch {
 	case absent && s == s.owner.id:
-		return s.levels[0].addCount(ctx, s, row)
+		return s.addID(ctx, row)
 	case absent && len(s.levels) == 0:
 		return nil
 	case absent && len(s.levels) == 1:
@@ -59,7 +59,17 @@ func (s *sink) stageCell(ctx context.Context, cell reflect.Value, row int) error
 			return err
 		}
 	}
+	if id := reflect.Indirect(cell); s == s.owner.id && id.CanInt() {
+		s.nextID = int(id.Int()) + 1
+	}
 	return s.add(ctx, cell, len(s.levels)-1)
+}
+
+// addID stages the id of a row that has none.
+func (s *sink) addID(ctx context.Context, row int) error {
+	id := max(row, s.nextID)
+	s.nextID = id + 1
+	return s.levels[0].addCount(ctx, s, id)
 }
 
 // add stages v as one row of a level.
