@@ -48,7 +48,13 @@ func (c *Contents) decodeBatch(ctx context.Context, box driver.Box, codec *elem.
 		if len(box.Start) > 0 && box.Start[0] > 0 {
 			err = fmt.Errorf("counting from row %d: %w", box.Start[0], err)
 		}
-		err = fmt.Errorf("%w; read it through hdmf.View[%s], or accept the change with Rounded", err, c.Type.GoType())
+		natural := "any"
+		if t := c.Type.GoType(); t != nil {
+			natural = t.String()
+		}
+		if err = fmt.Errorf("%w; read it through hdmf.View[%s]", err, natural); !round {
+			err = fmt.Errorf("%w or, if the nearest value in range will do, Rounded", err)
+		}
 	}
 	return c.Wrap(err)
 }

@@ -140,7 +140,19 @@ func encodeEach(values reflect.Value, to dtype.Type, refs *Refs) (driver.Data, e
 	for i := range values.Len() {
 		v := values.Index(i).Elem()
 		if !v.IsValid() {
-			return all, fmt.Errorf("element %d is nil", i)
+			if to.Kind != dtype.Reference {
+				return all, fmt.Errorf("element %d is nil", i)
+			}
+			all.Strings = append(all.Strings, "")
+			continue
+		}
+		if record, ok := v.Interface().(map[string]any); ok {
+			d, err := encodeMap(record, to, refs)
+			if err != nil {
+				return all, err
+			}
+			Append(&all, d)
+			continue
 		}
 		c, err := For(v.Type())
 		if err != nil {
@@ -164,6 +176,20 @@ func AppendBytes(d *driver.Data, more []byte) {
 		d.Bytes = append(make([]byte, 0, n+max(len(more), min(n, 64<<20), n/4)), d.Bytes...)
 	}
 	d.Bytes = append(d.Bytes, more...)
+}
+
+// encodeMap is the reverse of decodeMaps, for one element.
+func encodeMap(record map[string]any, to dtype.Type, refs *Refs) (d driver.Data, err error) {
+	if to.Kind != dtype.Struct || len(to.Fields) != len(record) {
+		return d, fmt.Errorf("a map of %d keys cannot be converted to %s", len(record), to)
+	}
+	columns := make([]driver.Data, len(to.Fields))
+	for i, f := range to.Fields {
+		if columns[i], err = encodeEach(reflect.ValueOf([]any{record[f.Name]}), f.Type, refs); err != nil {
+			return d, fmt.Errorf("field %q: %w", f.Name, err)
+		}
+	}
+	return driver.JoinFields(to, columns), nil
 }
 
 // Append adds a copy of the elements of more to d, which has the same type.

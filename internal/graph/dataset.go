@@ -45,9 +45,9 @@ func (d Dataset) Object(ctx context.Context, path string) (any, error) {
 func (d Dataset) String() string { return d.Entry.Path() }
 
 // Halted implements array.Grower. Rows added to an array of a read-only file
-// stay in memory, for writing elsewhere.
+// stay in memory, for writing elsewhere while the file is open.
 func (d Dataset) Halted() error {
-	if f := d.Entry.File; f.Writable && f.broken.Load() != nil {
+	if d.Entry.File.broken.Load() != nil {
 		return d.canChange()
 	}
 	return nil

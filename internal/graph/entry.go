@@ -103,7 +103,7 @@ func (e *Entry) Gone() error {
 	e.File.tree.Lock()
 	defer e.File.tree.Unlock()
 	if e.gone {
-		return fmt.Errorf("%s was removed or replaced in %s: %w", e.path, e.File.Location, fs.ErrNotExist)
+		return NotFound("%s was removed or replaced in %s by a Save, and cannot be used again", e.path, e.File.Location)
 	}
 	return nil
 }
@@ -193,6 +193,16 @@ func (d *DeadEnd) Error() string { return d.Err.Error() }
 
 func (d *DeadEnd) Unwrap() error { return d.Err }
 
+// NotFound returns an error that matches fs.ErrNotExist, without that one's
+// words about a file: the file is there, and something in it is not.
+func NotFound(format string, args ...any) error { return notFound(fmt.Sprintf(format, args...)) }
+
+type notFound string
+
+func (n notFound) Error() string { return string(n) }
+
+func (notFound) Unwrap() error { return fs.ErrNotExist }
+
 // maxHops bounds a chain of links, as libhdf5 and Linux do.
 const maxHops = 40
 
@@ -218,7 +228,7 @@ func (e *Entry) find(ctx context.Context, path string, hops *int) (*Entry, error
 			return nil, err
 		}
 		if child == nil {
-			return nil, &DeadEnd{ruleDangling, fmt.Errorf("%s has no %q: %w", e.Path(), name, fs.ErrNotExist)}
+			return nil, &DeadEnd{ruleDangling, NotFound("%s has no %q", e.Path(), name)}
 		}
 		if e, err = child.follow(ctx, hops); err != nil {
 			return nil, err

@@ -149,7 +149,7 @@ func (e *Entry) Describe() string {
 	case name == "":
 		return "a " + kind + " that has no type"
 	case e.File.schema.Load().Lookup(space, name) == nil:
-		return fmt.Sprintf("a %s of the type %q in %q, whose bindings were not given", kind, name, space)
+		return fmt.Sprintf("a %s of the type %q in %q, whose bindings were not given; pass their Namespace() to Open", kind, name, space)
 	}
 	return fmt.Sprintf("a %s of the type %s", kind, name)
 }

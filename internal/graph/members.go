@@ -58,7 +58,7 @@ func (s *State) Member(ctx context.Context, path string) (*array.Store, error) {
 	if store != nil {
 		return store, nil
 	} else if set || origin == nil {
-		return nil, fmt.Errorf("the %s has no stored member %q: %w", s.Type().Name, path, fs.ErrNotExist)
+		return nil, NotFound("the %s has no stored member %q", s.Type().Name, path)
 	}
 	elems, attr, isAttr := layout.Split(path)
 	for i := range elems {
@@ -76,7 +76,7 @@ func (s *State) Member(ctx context.Context, path string) (*array.Store, error) {
 	}
 	a := e.Node().Attr(layout.Unescape(attr))
 	if a == nil {
-		return nil, fmt.Errorf("%s has no attribute %q: %w", e.Path(), attr, fs.ErrNotExist)
+		return nil, NotFound("%s has no attribute %q", e.Path(), attr)
 	}
 	_, m, err := e.Member(ctx)
 	load := func(ref string) (any, error) { return Dataset{e}.Object(ctx, ref) }

@@ -3,8 +3,6 @@ package graph
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
 	"maps"
 	"slices"
 	"sync"
@@ -99,9 +97,9 @@ func (s *Set) Get(ctx context.Context, name string) (Object, error) {
 		}
 	}
 	if home.Group == nil {
-		return nil, fmt.Errorf("the set has no %q: %w", name, fs.ErrNotExist)
+		return nil, NotFound("the set has no %q", name)
 	}
-	return nil, fmt.Errorf("the set in %s has no %q: %w", home.Group.Path(), name, fs.ErrNotExist)
+	return nil, NotFound("the set in %s has no %q", home.Group.Path(), name)
 }
 
 // Names returns the names in the set, sorted.

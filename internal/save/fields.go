@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/hdmfgen/hdmfgen/internal/array"
 	"github.com/hdmfgen/hdmfgen/internal/graph"
 	"github.com/hdmfgen/hdmfgen/internal/layout"
 	"github.com/hdmfgen/hdmfgen/internal/rules"
@@ -48,22 +49,31 @@ func (p *plan) object(s *graph.State, slot *layout.Member) *item {
 			p.fault(it, "", "", ruleValue, "the inherited field %s is set, but %s has a field of its own for that member", hidden.Name, t.Name)
 		}
 	}
-	if it.node.Kind == driver.Dataset {
+	members := p.unheld(it, s.Members(), v, b)
+	if values := members["."]; it.node.Kind == driver.Dataset && values != nil {
+		p.setStore(it, values, m)
+		delete(members, ".")
+	} else if it.node.Kind == driver.Dataset {
 		f.values(it, b.Root.Field, m)
 	}
 	f.members(it, b.Root, m, origin.Entry)
 	if origin.Entry == nil {
 		p.imply(it, b.Root, m)
 	}
-	members := s.Members()
+	p.setMembers(it, members, m)
+	return it
+}
+
+// unheld returns the members that were set by path, less those that a field of
+// the struct v holds too, which are faults.
+func (p *plan) unheld(it *item, members map[string]*array.Store, v reflect.Value, b *graph.Binding) map[string]*array.Store {
 	for path := range members {
 		if field := b.Root.FieldAt(path); field != nil && !field.In(v).IsZero() {
 			p.fault(it, "", "", ruleName, "SetMember was called for %q, which the field %s holds; change that instead", path, field.Name)
 			delete(members, path)
 		}
 	}
-	p.setMembers(it, members, m)
-	return it
+	return members
 }
 
 func nodeKind(kind hdmfimpl.Kind) driver.Kind {
@@ -210,7 +220,7 @@ func (f fields) absent(parent *item, n *graph.Node, m *layout.Member) bool {
 			continue
 		}
 		if value, _, changed, _ := f.value(a.Field, rule); changed && !f.isImplied(value, a.Field, rule) {
-			f.fault(parent, n.Name, a.Name, ruleValue, "the field %s is set, but the object that it is an attribute of is absent or in another file", a.Field.Name)
+			f.fault(parent, n.Name, a.Name, ruleValue, "the field %s is set, but it is an attribute of %q, which is absent or in another file", a.Field.Name, n.Name)
 		}
 	}
 	for _, c := range n.Children {

@@ -123,6 +123,8 @@ func (a *Array[T]) Blocks(ctx context.Context) iter.Seq2[Block[T], error] {
 // rows are written in batches as they come, and [File.Save] makes them last.
 //
 // A stored array that was not made to grow is copied by the next Save, once.
+// Rows added to an array of a file from [Open] stay in memory, for [Write] to
+// store in another file.
 func (a *Array[T]) Append(ctx context.Context, values ...T) error {
 	return appendTo(ctx, a.untyped(), values)
 }

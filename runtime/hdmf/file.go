@@ -111,7 +111,7 @@ func Get[T Object](ctx context.Context, f *File, path string) (T, error) {
 	}
 	t, ok := As[T](x)
 	if !ok {
-		return none, fmt.Errorf("%s: %s is read as %s, which is no %s", f.file.Location, path, qualified(x), reflect.TypeFor[T]())
+		return none, fmt.Errorf("%s: %s is read as %s, which is not a %s", f.file.Location, path, qualified(x), reflect.TypeFor[T]())
 	}
 	return t, nil
 }

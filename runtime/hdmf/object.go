@@ -107,8 +107,8 @@ func Extras(ctx context.Context, x Object) ([]string, error) {
 }
 
 // Member returns a stored dataset or attribute of x by its path, whether or not
-// a field holds it: "gain", "@vendor", "notes/log" or "data@offset". In a name,
-// each of % @ * and / is written as %XX.
+// a field holds it: "gain", "@vendor", "notes/log", "data@offset", or "." for
+// the values of a dataset. In a name, each of % @ * and / is written as %XX.
 func Member(ctx context.Context, x Object, path string) (AnyArray, error) {
 	if graph.IsNil(x) {
 		return nil, errNilObject

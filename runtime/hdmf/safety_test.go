@@ -170,3 +170,23 @@ func TestWriteOverTheFileBeingRead(t *testing.T) {
 		}
 	})
 }
+
+func TestSetMemberGivesADatasetItsValues(t *testing.T) {
+	cells := new(kit.Cells)
+	check(t, table.Append(ctx, cells, kit.CellsRow{Depth: 1}))
+	cells.Depth.AsData().Values = nil
+	hdmf.SetMember(cells.Depth, ".", hdmf.Of(2.5))
+	f, _ := opened(t, written(t, memory.New(), rootOf("cells", cells)))
+	same(t, floats(must(hdmf.Member(ctx, get[*kit.Cells](t, f, "/things/cells").Depth, "."))), []float64{2.5})
+}
+
+func TestAppendToAFileThatWasOnlyRead(t *testing.T) {
+	f, root := opened(t, written(t, memory.New(), &kit.Root{Main: series(1)}))
+	data := hdmf.View[float64](root.Main.AsSeries().Data)
+	check(t, data.Append(ctx, 2))
+	_, copied := opened(t, written(t, memory.New(), root))
+	same(t, floats(copied.Main.AsSeries().Data), []float64{1, 2})
+	if err := errors.Join(f.Close(), data.Append(ctx, 3)); !errors.Is(err, fs.ErrClosed) {
+		t.Errorf("appending after Close gave %v", err)
+	}
+}

@@ -78,7 +78,7 @@ func getEntry(ctx context.Context, h *setHandle, name string, dst any) error {
 	value.SetZero()
 	x, err := graph.SetOf(h).Get(ctx, name)
 	if err == nil && !cast(x, value) {
-		err = fmt.Errorf("%q is a %s, which is no %s", name, qualified(x), value.Type())
+		err = fmt.Errorf("%q is a %s, which is not a %s", name, qualified(x), value.Type())
 	}
 	return err
 }

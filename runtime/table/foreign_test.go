@@ -82,3 +82,10 @@ func TestARowNeedsEveryCategory(t *testing.T) {
 	check(t, table.Append(ctx, aligned, row{}))
 	failsWith(t, table.Append(ctx, aligned, hdmfcommon.DynamicTableRow{}), `category "cells": the row type`)
 }
+
+func TestACompoundReadAsAnyCanBeAppended(t *testing.T) {
+	tbl := reread(t, memory.New(), handMade(hdmf.Of[int32](0), hdmf.Of(point{1, "a"}), hdmf.Of[uint8](1)))
+	check(t, table.Append(ctx, tbl, all[only[any]](tbl)...))
+	failsWith(t, table.Append(ctx, tbl, only[any]{[]any{map[string]any{"x": 1, "y": 2}}}), `field "label"`)
+	same(t, must(table.Col[[]point](tbl, "values").Read(ctx)), [][]point{{{1, "a"}}, {{1, "a"}}})
+}

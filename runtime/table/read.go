@@ -3,7 +3,6 @@ package table
 import (
 	"context"
 	"fmt"
-	"io/fs"
 	"iter"
 	"reflect"
 
@@ -62,7 +61,7 @@ func readColumn(ctx context.Context, table Table, name string, row *int, dst any
 	return nil
 }
 
-var errNoColumn = fmt.Errorf("the table has none of that name: %w", fs.ErrNotExist)
+var errNoColumn = graph.NotFound("the table has no such column")
 
 func columnError(t *graph.State, name string, err error) error {
 	return fmt.Errorf("%s, column %q: %w", describe(t), name, err)
@@ -149,7 +148,7 @@ func (r *rowReader) openCategory(ctx context.Context, t *graph.State, f field, c
 	if category, ok := child.(Table); ok {
 		_, err = r.open(ctx, graph.StateOf(category), f.typ, f.index)
 	} else if err == nil && count > 0 {
-		err = fmt.Errorf("%s has no category %q: %w", describe(t), f.name, fs.ErrNotExist)
+		err = graph.NotFound("%s has no category %q", describe(t), f.name)
 	}
 	return err
 }

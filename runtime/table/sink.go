@@ -118,6 +118,9 @@ func (s *sink) inspect(ctx context.Context) error {
 	}
 	// The next cell starts where the last ends, so it would take in what lies between.
 	for i, index := range s.levels[1:] {
+		if index.form.Type.Region {
+			return errors.New("its index holds region references, as in the betas of NWB 2.0, and such a column can only be read")
+		}
 		end := make([]int, min(index.rows, 1))
 		if err := readEnds(ctx, index.form, index.rows-len(end), end); err != nil {
 			return err

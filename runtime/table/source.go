@@ -54,7 +54,7 @@ func (s *source) rows() int { return s.levels[len(s.levels)-1].Rows() }
 // cells returns the cells of count rows from first, as a slice of t.
 func (s *source) cells(ctx context.Context, t reflect.Type, first, count int) (reflect.Value, error) {
 	if first < 0 || first > s.rows()-count {
-		return reflect.Value{}, fmt.Errorf("there is no row %d in the column's %d", first+count-1, s.rows())
+		return reflect.Value{}, fmt.Errorf("there is no row %d, since the column has %d rows", first+count-1, s.rows())
 	}
 	return s.read(ctx, t, len(s.levels)-1, first, count)
 }

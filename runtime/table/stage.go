@@ -85,6 +85,8 @@ func (s *sink) add(ctx context.Context, v reflect.Value, level int) error {
 	switch {
 	case elem.IsNil(v):
 		return errors.New("a value is nil")
+	case level == 0 && v.Kind() == reflect.Map && s.levels[0].store != nil && len(s.levels[0].form.Shape) == 1:
+		return s.addValues(ctx, reflect.ValueOf([]any{v.Interface()}), 1) // a compound, as it is read into any
 	case level == 0:
 		return s.addBlock(ctx, v)
 	case v.Kind() != reflect.Slice:

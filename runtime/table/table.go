@@ -170,7 +170,7 @@ func chain(ctx context.Context, t *graph.State, name string) ([]graph.Object, er
 			return objects, err
 		}
 		if v, b := graph.StateOf(o).Struct(); b.Root.Field == nil || b.Root.Field.Form != graph.Lazy {
-			return nil, fmt.Errorf("%q is a %s, which is no column", name, v.Type())
+			return nil, fmt.Errorf("%q is a %s, which is not a column", name, v.Type())
 		}
 		// An ordinary column may have a name that ends like that of an index.
 		if len(objects) > 0 && !attr(o, "target").IsValid() {
