@@ -78,6 +78,25 @@ with h5py.File("copy.h5") as f:
 	}
 }
 
+// The files have a user block, attributes over 64 KiB, text behind LZF, and an
+// array of 10 TB with three chunks.
+func TestConvertKeepsUnusualFiles(t *testing.T) {
+	needPeersAndHDF5(t)
+	script, _ := filepath.Abs("testdata/unusual_files.py")
+	t.Chdir(t.TempDir())
+	testenv.Python(t, script, "write", ".")
+	for _, name := range []string{"unusual", "sparse"} {
+		for _, line := range []string{
+			"N.h5 N-copy.h5", "--zarr-format 2 N.h5 N2.zarr", "N2.zarr N3.zarr", "N3.zarr N-back.h5", "--compress gzip:1 N.h5 N-packed.h5",
+		} {
+			expectRun(t, "convert "+strings.ReplaceAll(line, "N", name), exitOK)
+		}
+	}
+	if got := testenv.Python(t, script, "check", ".", "-copy.h5", "-back.h5", "-packed.h5"); strings.Count(got, "checked") != 3 {
+		t.Error(got)
+	}
+}
+
 func TestConvertStockZarrOpensInPyNWB(t *testing.T) {
 	needPeersAndHDF5(t)
 	out := filepath.Join(t.TempDir(), "out.nwb")

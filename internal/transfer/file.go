@@ -9,6 +9,10 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 )
 
+// manyReferences is the length from which an attribute of references is made
+// with its object, as nulls at first, because only then can HDF5 find it room.
+const manyReferences = 256
+
 // Options adjusts File.
 type Options struct {
 	// Adjust, if not nil, may change a copy of each group's or dataset's Node
@@ -89,11 +93,15 @@ func (c *copier) make(ctx context.Context, path string) error {
 	}
 	var now, later []driver.Attr
 	for _, a := range n.Attrs {
+		a.Large = true // a copy keeps whatever its source holds
 		if a.Type.Contains(dtype.Reference) {
 			later = append(later, a)
-		} else {
-			now = append(now, a)
+			if a.Data.Len(a.Type) < manyReferences {
+				continue
+			}
+			a.Data = driver.NewData(a.Type, a.Data.Len(a.Type))
 		}
+		now = append(now, a)
 	}
 	if later != nil {
 		c.referring = append(c.referring, pending{path, &driver.Node{Attrs: later}})

@@ -82,8 +82,21 @@ func Contents(ctx context.Context, dst driver.File, dstPath string, src driver.R
 	if chunks == nil {
 		chunks = n.Storage.Chunks
 	}
-	size := int64(max(n.Type.ItemSize(), 1))
-	return walk.ReadBlocks(ctx, src, srcPath, n, chunks, blockBytes, func(box driver.Box, block driver.Data) error {
+	parts := []driver.Box{driver.Whole(n.Shape)}
+	if bytes.Equal(storage.Fill, n.Storage.Fill) {
+		var err error
+		if parts, err = walk.StoredParts(ctx, src, srcPath, n); err != nil {
+			return err
+		}
+	}
+	size, unwritten := int64(max(n.Type.ItemSize(), 1)), Size(n)
+	for _, part := range parts {
+		unwritten -= int64(part.Len()) * size
+	}
+	if unwritten > 0 {
+		progress(unwritten)
+	}
+	return walk.ReadParts(ctx, src, srcPath, n, parts, chunks, blockBytes, func(box driver.Box, block driver.Data) error {
 		// Leaving out what was never written keeps a sparse dataset sparse.
 		if storage.Chunks == nil || !allFill(block.Bytes, storage.Fill) {
 			if err := dst.Write(ctx, dstPath, box, block); err != nil {

@@ -17,23 +17,34 @@ const sampleLen = 32
 // serves for the next.
 func ReadBlocks(ctx context.Context, r driver.Reader, path string, n *driver.Node, chunks []int, maxBytes int,
 	use func(driver.Box, driver.Data) error) error {
+	return ReadParts(ctx, r, path, n, []driver.Box{driver.Whole(n.Shape)}, chunks, maxBytes, use)
+}
+
+// ReadParts is [ReadBlocks] for some parts of the dataset.
+func ReadParts(ctx context.Context, r driver.Reader, path string, n *driver.Node, parts []driver.Box, chunks []int, maxBytes int,
+	use func(driver.Box, driver.Data) error) error {
 	size, err := ItemSize(ctx, r, path, n)
 	if err != nil || n.Null {
 		return err
 	}
 	var buffer driver.Data
 	room := 0
-	for box := range Blocks(n.Shape, chunks, size, maxBytes) {
-		if box.Len() > room {
-			room = box.Len()
-			buffer = driver.NewData(n.Type, room)
-		}
-		block := buffer.Slice(n.Type, 0, box.Len())
-		if err := r.Read(ctx, path, box, block); err != nil {
-			return err
-		}
-		if err := use(box, block); err != nil {
-			return err
+	for _, part := range parts {
+		for box := range Blocks(part.Count, chunks, size, maxBytes) {
+			for axis, first := range part.Start {
+				box.Start[axis] += first
+			}
+			if box.Len() > room {
+				room = box.Len()
+				buffer = driver.NewData(n.Type, room)
+			}
+			block := buffer.Slice(n.Type, 0, box.Len())
+			if err := r.Read(ctx, path, box, block); err != nil {
+				return err
+			}
+			if err := use(box, block); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

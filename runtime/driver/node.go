@@ -66,6 +66,9 @@ type Attr struct {
 	// Widthless marks numbers whose exact type the file does not record, as in
 	// JSON. Type is then int64, uint64 or float64, whichever holds them.
 	Widthless bool
+	// Large lets bytes pass the limit of 64 KiB that HDF5 files keep for the sake
+	// of other tools. It is set on what another writer has stored past that.
+	Large bool
 }
 
 // Unlimited is the maximum length of a dimension that can grow without end.

@@ -18,10 +18,6 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
 )
 
-// maxAttrSize is the room for an attribute with its name, type and shape.
-// libhdf5 takes a few bytes more without an error, and ruins the object.
-const maxAttrSize = 65528
-
 func (f *file) attrs(o *object) ([]driver.Attr, error) {
 	if h := f.shortcut.headerOf(o); h != nil {
 		return f.storedAttrs(o, h.Attrs)
@@ -95,7 +91,7 @@ func (f *file) readAttr(o *object, a *driver.Attr) (*element, error) {
 	if a.Type = e.typ; a.Null || e.typ.Kind == dtype.Other {
 		return e, nil
 	}
-	a.Data = driver.NewData(e.typ, n)
+	a.Data, a.Large = driver.NewData(e.typ, n), isBytes(a.Type) && oversize(a, e) != nil
 	d := decoder{f: f, owner: o}
 	d.all(e, raw, &a.Data)
 	return e, d.err
@@ -108,7 +104,7 @@ type readyAttr struct {
 	raw     []byte
 }
 
-func (f *file) prepareAttr(a *driver.Attr) (r readyAttr, err error) {
+func (f *file) prepareAttr(o *object, a *driver.Attr) (r readyAttr, err error) {
 	if a.Name == "" {
 		return r, errors.New("the name is empty")
 	}
@@ -119,17 +115,12 @@ func (f *file) prepareAttr(a *driver.Attr) (r readyAttr, err error) {
 	if r.element, err = f.stock.elementFor(&a.Type); err != nil {
 		return r, err
 	}
-	n := driver.Box{Count: a.Shape}.Len()
-	if a.Null {
-		n = 0
+	if err := oversize(a, r.element); err != nil {
+		if err := f.admit(o, a, err); err != nil {
+			return r, err
+		}
 	}
-	padded := func(n int) int { return (n + 7) &^ 7 }
-	const header, keyPrefix = 8, 2
-	room := maxAttrSize - header - padded(len(a.Name)+1) - padded(r.element.messageSize-keyPrefix) - (8 + 16*len(a.Shape))
-	if size := n * r.element.diskSize; size > room {
-		return r, fmt.Errorf("it takes %d bytes, and HDF5's limit of 64 KiB for an attribute leaves room for %d; store it as a dataset", size, max(room, 0))
-	}
-	if n > 0 {
+	if n := (driver.Box{Count: a.Shape}).Len(); n > 0 && !a.Null {
 		r.raw, err = f.encode(r.element, &a.Data, n)
 	}
 	return r, err
@@ -142,7 +133,7 @@ func (f *file) putAttrs(o *object, attrs []driver.Attr, replace bool) error {
 		if err := contract.Attr(&attrs[i]); err != nil {
 			return err
 		}
-		r, err := f.prepareAttr(&attrs[i])
+		r, err := f.prepareAttr(o, &attrs[i])
 		if err != nil {
 			return fmt.Errorf("attribute %q: %w", attrs[i].Name, err)
 		}
@@ -152,6 +143,7 @@ func (f *file) putAttrs(o *object, attrs []driver.Attr, replace bool) error {
 	if err != nil {
 		return err
 	}
+	f.pristine = false
 	for _, r := range ready {
 		space, err := f.stock.space(r.Shape, nil, r.Null)
 		if err == nil {
@@ -166,6 +158,11 @@ func (f *file) putAttrs(o *object, attrs []driver.Attr, replace bool) error {
 
 func (f *file) SetAttrs(ctx context.Context, path string, attrs []driver.Attr) error {
 	return f.call(ctx, toWrite, "set attributes of", path, func() error {
+		if f.pristine && path == "/" && f.needRoom(attrs) {
+			if f.failure = f.restartRoomy(); f.failure != nil {
+				return f.failure
+			}
+		}
 		o, err := f.find(path)
 		if err != nil {
 			return err

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -131,9 +132,16 @@ func (f *file) CopyContents(ctx context.Context, path string, src driver.Reader,
 	if err != nil {
 		return err
 	}
+	var candidates iter.Seq[driver.Box]
+	if err := read(func() (err error) { candidates, err = from.candidates(ctx); return err }); err != nil {
+		return err
+	}
+	if progress == nil {
+		progress = func(int64) {}
+	}
 	whole := driver.Whole(from.shape)
-	for index := range chunk.Positions(chunk.Covering(from.storage.Chunks, whole)) {
-		bounds := chunk.Bounds(from.storage.Chunks, index)
+	left := whole.Len()
+	for bounds := range candidates {
 		var stored []byte
 		var skipped uint32
 		err := read(func() (err error) {
@@ -147,11 +155,28 @@ func (f *file) CopyContents(ctx context.Context, path string, src driver.Reader,
 		if err != nil {
 			return err
 		}
-		if progress != nil {
-			progress(int64(chunk.Intersect(bounds, whole).Len()) * int64(from.size))
-		}
+		n := chunk.Intersect(bounds, whole).Len()
+		left -= n
+		progress(int64(n) * int64(from.size))
+	}
+	if left > 0 {
+		progress(int64(left) * int64(from.size))
 	}
 	return nil
+}
+
+// candidates yields the bounds of each chunk that may be stored.
+func (v *view) candidates(ctx context.Context) (iter.Seq[driver.Box], error) {
+	if parts, err := v.storedParts(ctx); !errors.Is(err, errors.ErrUnsupported) {
+		return slices.Values(parts), err
+	}
+	return func(yield func(driver.Box) bool) {
+		for index := range chunk.Positions(chunk.Covering(v.storage.Chunks, driver.Whole(v.shape))) {
+			if !yield(chunk.Bounds(v.storage.Chunks, index)) {
+				return
+			}
+		}
+	}, nil
 }
 
 // storedLike reports whether the chunks of d mean the same in other.

@@ -134,7 +134,8 @@ func (f *file) inspectDataset(o *object, id C.hid_t) (*dataset, error) {
 	if slices.Contains(d.shape, driver.Unlimited) {
 		return nil, fmt.Errorf("shape %v is too large", info.shape[:info.rank])
 	}
-	if _, err := dtype.Count(d.shape, e.size); err != nil {
+	count, err := dtype.Count(d.shape, e.size)
+	if err != nil {
 		return nil, err
 	}
 	if !slices.Equal(info.shape[:info.rank], info.max_shape[:info.rank]) {
@@ -144,10 +145,12 @@ func (f *file) inspectDataset(o *object, id C.hid_t) (*dataset, error) {
 		return nil, err
 	}
 	if d.layout == C.H5D_CONTIGUOUS && !d.external {
-		// An undefined address, where nothing was written, comes out negative.
-		offset := int64(C.H5Dget_offset(id))
-		if d.blank = offset < 0 && d.isSmall() && d.storage.Fill == nil; !f.writable {
-			d.offset = max(offset, 0)
+		// The offset cannot tell whether there is space: libhdf5 adds the size of a
+		// user block even to the undefined address.
+		space := int64(C.H5Dget_storage_size(id))
+		d.blank = space == 0 && d.isSmall() && d.storage.Fill == nil
+		if !f.writable && space > 0 && space == int64(count)*int64(e.diskSize) {
+			d.offset = max(int64(C.H5Dget_offset(id)), 0)
 		}
 	}
 	d.array = f.arrayFor(o, d)
@@ -155,7 +158,7 @@ func (f *file) inspectDataset(o *object, id C.hid_t) (*dataset, error) {
 }
 
 // makeDataset also returns the description, where that takes no further calls.
-func (f *file) makeDataset(s slot, n *driver.Node) (id C.hid_t, d *dataset, err error) {
+func (f *file) makeDataset(s slot, n *driver.Node, roomy bool) (id C.hid_t, d *dataset, err error) {
 	if err := contract.Dataset(n); err != nil {
 		return 0, nil, err
 	}
@@ -168,7 +171,7 @@ func (f *file) makeDataset(s slot, n *driver.Node) (id C.hid_t, d *dataset, err 
 		return 0, nil, err
 	}
 	propertiesID := idOf(f.stock.datasetCreate)
-	if storage.Chunks == nil && storage.Fill == nil {
+	if storage.Chunks == nil && storage.Fill == nil && !roomy {
 		d = &dataset{element: e, shape: slices.Clone(n.Shape), null: n.Null, storage: storage, layout: C.H5D_CONTIGUOUS}
 		// Any other properties are copied, which is a fifth of a small dataset's cost.
 		if d.isSmall() {
@@ -183,6 +186,11 @@ func (f *file) makeDataset(s slot, n *driver.Node) (id C.hid_t, d *dataset, err 
 		propertiesID = idOf(properties)
 		if err := setStorage(properties, storage, e); err != nil {
 			return 0, nil, err
+		}
+		if roomy {
+			if err := check(C.hg_make_roomy(propertiesID)); err != nil {
+				return 0, nil, err
+			}
 		}
 	}
 	space, err := f.stock.space(n.Shape, storage.MaxShape, n.Null)

@@ -40,14 +40,16 @@ func (f *file) taken(s slot) bool {
 func (f *file) make(s slot, n *driver.Node) (err error) {
 	var id C.hid_t
 	var d *dataset
+	f.pristine = false
+	roomy := f.needRoom(n.Attrs)
 	switch n.Kind {
 	case driver.SoftLink, driver.ExternalLink, driver.HardLink:
 		return f.makeLink(s, n)
 	case driver.Group:
-		id = C.H5Gcreate2(s.id, s.cName, C.H5P_DEFAULT, C.H5P_DEFAULT, C.H5P_DEFAULT)
+		id = C.hg_make_group(s.id, s.cName, C.bool(roomy))
 		err = check(id)
 	case driver.Dataset:
-		id, d, err = f.makeDataset(s, n)
+		id, d, err = f.makeDataset(s, n, roomy)
 	case driver.NamedType:
 		id, err = makeType(s, n)
 	default:

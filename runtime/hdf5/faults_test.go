@@ -154,7 +154,18 @@ func TestAttributeLimit(t *testing.T) {
 			typ, shape := c.attr(n)
 			return []driver.Attr{{Name: "blob", Type: typ, Shape: shape, Data: driver.NewData(typ, driver.Whole(shape).Len())}}
 		}
-		wantError(t, f.Make(ctx, path, &driver.Node{Kind: driver.Group, Attrs: sized(c.most + 1)}), nil, path, `"blob"`, "64 KiB")
+		large := &driver.Node{Kind: driver.Group, Attrs: sized(c.most + 1)}
+		if path != "/text" {
+			wantError(t, f.Make(ctx, path, large), nil, path, `"blob"`, "64 KiB")
+			large.Attrs[0].Large = true
+		}
+		must(t, f.Make(ctx, path+"-large", large))
+		for _, n := range []int{1, 2 * c.most, 3 * c.most} { // a roomy object stays so
+			large.Attrs = sized(n)
+			large.Attrs[0].Large = true
+			must(t, f.SetAttrs(ctx, path+"-large", large.Attrs))
+		}
+		sizes[path+"-large"] = 3 * c.most
 		must(t, f.Make(ctx, path, &driver.Node{Kind: driver.Group, Attrs: sized(c.most)}))
 		wantError(t, f.SetAttrs(ctx, path, sized(c.most+1)), nil, path, "64 KiB")
 		sizes[path] = c.most

@@ -36,6 +36,8 @@ type file struct {
 	id      C.hid_t
 	store   *C.hg_store
 	failure error // ends all work on the file
+	// pristine says that the file is new, and has been neither changed nor flushed.
+	pristine bool
 	objects
 	search   search
 	stock    stock
@@ -83,20 +85,27 @@ func (f *file) start(create bool) error {
 	}
 	// A writer that was killed leaves bytes past the end.
 	f.store.committed = min(f.store.committed, f.store.end)
+	if f.pristine = create; !f.writable {
+		f.shortcut = newShortcut(f)
+	}
+	if err := f.findRoot(); err != nil {
+		return err
+	}
+	return f.stock.open()
+}
+
+func (f *file) findRoot() error {
 	if err := check(C.hg_object_info(f.id, &lib.object)); err != nil {
 		return err
 	}
-	if !f.writable {
-		f.shortcut = newShortcut(f)
-	}
 	f.byAddress = map[address]*object{}
 	f.root = f.adopt(nil, "", address(lib.object.addr))
-	return f.stock.open()
+	return nil
 }
 
 // attach hands the store to libhdf5.
 func (f *file) attach(create bool) error {
-	f.id = C.hg_open_file(lib.text(f.name), f.store, C.bool(create))
+	f.id = C.hg_open_file(lib.text(f.name), f.store, C.bool(create), false)
 	return check(f.id)
 }
 
@@ -179,6 +188,7 @@ func (f *file) Flush(ctx context.Context) error {
 
 // commit makes the file on disk what it would be if libhdf5 had closed it.
 func (f *file) commit() error {
+	f.pristine = false
 	var info C.H5F_info2_t
 	if err := check(C.H5Fget_info2(f.id, &info)); err != nil {
 		return err

@@ -67,6 +67,11 @@ func lastError() error {
 	if message == "" {
 		message = "the call failed"
 	}
+	if strings.Contains(message, "bad version number") || strings.Contains(message, "wrong version number") {
+		var major, minor, release C.uint
+		C.H5get_libversion(&major, &minor, &release)
+		return fmt.Errorf("libhdf5: %s; the file is damaged, or its format needs a newer libhdf5 than %d.%d.%d", message, major, minor, release)
+	}
 	return errors.New("libhdf5: " + message)
 }
 

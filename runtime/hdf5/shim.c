@@ -58,6 +58,8 @@ hid_t hg_open_object(hid_t file, haddr_t addr) {
 
 typedef H5O_info2_t object_info;
 typedef H5L_info2_t link_info;
+typedef H5O_native_info_t header_info;
+#define get_header_info(object, info) H5Oget_native_info(object, info, H5O_NATIVE_INFO_HDR)
 #define get_object_info H5Oget_info3
 #define get_link_info H5Lget_info2
 #define iterate_links H5Literate2
@@ -68,12 +70,33 @@ hid_t hg_open_object(hid_t file, haddr_t addr) { return H5Oopen_by_addr(file, ad
 
 typedef H5O_info_t object_info;
 typedef H5L_info_t link_info;
+typedef H5O_info_t header_info;
+#define get_header_info(object, info) H5Oget_info2(object, info, H5O_INFO_HDR)
 #define get_object_info H5Oget_info2
 #define get_link_info H5Lget_info
 #define iterate_links H5Literate
 #define OBJECT_ADDR(info) (info).addr
 #define LINK_ADDR(info) (info).u.address
 #endif
+
+// Tracking the order of attributes is the one way to give a single object the
+// newer header.
+herr_t hg_make_roomy(hid_t creation_properties) {
+	return H5Pset_attr_creation_order(creation_properties, H5P_CRT_ORDER_TRACKED);
+}
+
+hid_t hg_make_group(hid_t parent, const char *name, bool roomy) {
+	if (!roomy) return H5Gcreate2(parent, name, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+	hid_t gcpl = H5Pcreate(H5P_GROUP_CREATE);
+	hid_t group = hg_make_roomy(gcpl) < 0 ? -1 : H5Gcreate2(parent, name, H5P_DEFAULT, gcpl, H5P_DEFAULT);
+	H5Pclose(gcpl);
+	return group;
+}
+
+htri_t hg_is_roomy(hid_t object) {
+	header_info info;
+	return get_header_info(object, &info) < 0 ? -1 : info.hdr.version > 1;
+}
 
 herr_t hg_object_info(hid_t object, hg_object *out) {
 	object_info info;
@@ -191,6 +214,21 @@ herr_t hg_transfer(hid_t dataset, bool write, hid_t type, hid_t dxpl, int rank, 
 	if (status >= 0)
 		status = write ? H5Dwrite(dataset, type, memory, file, dxpl, buf) : H5Dread(dataset, type, memory, file, dxpl, buf);
 	if (rank > 0) H5Sclose(memory), H5Sclose(file);
+	return status;
+}
+
+// Version 1.10 needs the dataspace for these two, where later ones take H5S_ALL.
+herr_t hg_count_chunks(hid_t dataset, hsize_t *count) {
+	hid_t space = H5Dget_space(dataset);
+	herr_t status = H5Dget_num_chunks(dataset, space, count);
+	H5Sclose(space);
+	return status;
+}
+
+herr_t hg_nth_chunk(hid_t dataset, hsize_t n, hsize_t *start) {
+	hid_t space = H5Dget_space(dataset);
+	herr_t status = H5Dget_chunk_info(dataset, space, n, start, NULL, NULL, NULL);
+	H5Sclose(space);
 	return status;
 }
 

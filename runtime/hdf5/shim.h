@@ -13,7 +13,13 @@ void hg_enter(void);
 // hg_take_error returns the first error since the last call, or "".
 const char *hg_take_error(void);
 
-hid_t hg_open_file(const char *name, hg_store *s, bool create);
+// A new file's root is roomy if that is asked for.
+hid_t hg_open_file(const char *name, hg_store *s, bool create, bool roomy);
+
+// A roomy object has the header of HDF5 1.8, which takes attributes of any size.
+herr_t hg_make_roomy(hid_t creation_properties);
+hid_t hg_make_group(hid_t parent, const char *name, bool roomy);
+htri_t hg_is_roomy(hid_t object);
 
 // Objects and links.
 typedef struct {
@@ -62,6 +68,8 @@ herr_t hg_put_attr(hid_t object, const char *name, bool replace, hid_t type, hid
 
 // hg_transfer reads or writes a box, or with rank 0 the whole dataset.
 herr_t hg_transfer(hid_t dataset, bool write, hid_t type, hid_t dxpl, int rank, const hsize_t *start, const hsize_t *count, char *buf);
+herr_t hg_count_chunks(hid_t dataset, hsize_t *count);
+herr_t hg_nth_chunk(hid_t dataset, hsize_t n, hsize_t *start);
 herr_t hg_read_chunk(hid_t dataset, hg_store *s, const hsize_t *start, uint32_t *skipped, char *buf, size_t room);
 herr_t hg_write_chunk(hid_t dataset, const hsize_t *start, uint32_t skipped, const char *buf, size_t size);
 

@@ -2,6 +2,7 @@
 
 // The virtual file driver through which libhdf5 reaches a store.
 
+#include "_cgo_export.h"
 #include "shim.h"
 
 #include <fcntl.h>
@@ -106,6 +107,15 @@ static const H5FD_class_t vfd = {
 	.fl_map = H5FD_FLMAP_DICHOTOMY,
 };
 
+static const H5Z_class2_t lzf = {
+	.version = H5Z_CLASS_T_VERS,
+	.id = 32000,
+	.encoder_present = true,
+	.decoder_present = true,
+	.name = "lzf",
+	.filter = (H5Z_func_t)hgFilterLZF,
+};
+
 static herr_t set_caches(hid_t fapl) {
 	// Metadata is mostly passed through once, which a cache that fits the
 	// processor's does fastest. It still grows for the heap of a large group.
@@ -121,17 +131,18 @@ static herr_t set_caches(hid_t fapl) {
 	return H5Pset_cache(fapl, 0, 521, 4 << 20, 0.75);
 }
 
-hid_t hg_open_file(const char *name, hg_store *s, bool create) {
+hid_t hg_open_file(const char *name, hg_store *s, bool create, bool roomy) {
 	static hid_t driver;
-	if (driver <= 0 && (driver = H5FDregister(&vfd)) < 0) return -1;
-	hid_t file = -1, fapl = H5Pcreate(H5P_FILE_ACCESS);
-	if (H5Pset_driver(fapl, driver, NULL) >= 0 && set_caches(fapl) >= 0 &&
+	if (driver <= 0 && (H5Zregister(&lzf) < 0 || (driver = H5FDregister(&vfd)) < 0)) return -1;
+	hid_t file = -1, fapl = H5Pcreate(H5P_FILE_ACCESS), fcpl = roomy ? H5Pcreate(H5P_FILE_CREATE) : H5P_DEFAULT;
+	if (H5Pset_driver(fapl, driver, NULL) >= 0 && set_caches(fapl) >= 0 && (!roomy || hg_make_roomy(fcpl) >= 0) &&
 	    H5Pset_libver_bounds(fapl, H5F_LIBVER_EARLIEST, H5F_LIBVER_LATEST) >= 0) {
 		opening = s;
-		file = create ? H5Fcreate(name, H5F_ACC_TRUNC, H5P_DEFAULT, fapl)
+		file = create ? H5Fcreate(name, H5F_ACC_TRUNC, fcpl, fapl)
 		              : H5Fopen(name, s->shadow < 0 ? H5F_ACC_RDONLY : H5F_ACC_RDWR, fapl);
 		opening = NULL;
 	}
 	H5Pclose(fapl);
+	if (roomy) H5Pclose(fcpl);
 	return file;
 }

@@ -156,10 +156,11 @@ func (f *file) Resize(ctx context.Context, path string, shape []int) error {
 	}
 }
 
-func (f *file) StoredSize(ctx context.Context, path string) (size int64, err error) {
-	err = f.do(ctx, reading, path, func() error {
+// withKeys passes the array at path, and the keys of its stored chunks, to use.
+func (f *file) withKeys(ctx context.Context, path string, use func(*contents, []Entry) error) error {
+	return f.do(ctx, reading, path, func() error {
 		if _, ok := f.store.(*httpStore); ok {
-			return fmt.Errorf("a web server does not list sizes: %w", errors.ErrUnsupported)
+			return fmt.Errorf("a web server does not list chunks: %w", errors.ErrUnsupported)
 		}
 		c, _, err := f.dataset(ctx, path, reading)
 		if err != nil {
@@ -169,12 +170,43 @@ func (f *file) StoredSize(ctx context.Context, path string) (size int64, err err
 			return err
 		}
 		keys, err := keysUnder(ctx, f.store, c.entry.home)
-		for _, key := range keys {
-			if !meta.IsDocument(key.Name) {
-				size += key.Size
-			}
+		if err != nil {
+			return err
 		}
-		return err
+		return use(c, slices.DeleteFunc(keys, func(key Entry) bool { return meta.IsDocument(key.Name) }))
+	})
+}
+
+func (f *file) StoredSize(ctx context.Context, path string) (size int64, err error) {
+	err = f.withKeys(ctx, path, func(_ *contents, keys []Entry) error {
+		for _, key := range keys {
+			size += key.Size
+		}
+		return nil
 	})
 	return size, err
+}
+
+// StoredParts implements walk.Sparse.
+func (f *file) StoredParts(ctx context.Context, path string) (parts []driver.Box, err error) {
+	err = f.withKeys(ctx, path, func(c *contents, keys []Entry) error {
+		extent := slices.Clone(c.Chunks)
+		if shard := c.layout.Shard; shard != nil {
+			for axis := range extent {
+				extent[axis] *= shard.Grid[axis]
+			}
+		}
+		grid := chunk.Covering(extent, driver.Whole(c.layout.Shape))
+		if len(keys) > grid.Len()/2 {
+			return errors.ErrUnsupported
+		}
+		for _, key := range keys {
+			index, ok := c.layout.Position(key.Name)
+			if ok && chunk.CheckBox(grid.Count, driver.Box{Start: index, Count: slices.Repeat([]int{1}, len(index))}) == nil {
+				parts = append(parts, chunk.Bounds(extent, index))
+			}
+		}
+		return c.checkStillThere(ctx)
+	})
+	return parts, err
 }

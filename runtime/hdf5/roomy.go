@@ -1,0 +1,86 @@
+//go:build cgo && unix
+
+package hdf5
+
+// In HDF5's earliest format an attribute is limited to 64 KiB. An object that
+// is made with a larger one is "roomy": it alone gets the header of HDF5 1.8.
+
+// #include "shim.h"
+import "C"
+
+import (
+	"fmt"
+
+	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+)
+
+// maxAttrSize is the room for an attribute with its name, type and shape.
+// libhdf5 takes a few bytes more without an error, and ruins the object.
+const maxAttrSize = 65528
+
+// oversize returns an error if a, stored as e, does not fit the earliest format.
+func oversize(a *driver.Attr, e *element) error {
+	padded := func(n int) int { return (n + 7) &^ 7 }
+	const header, keyPrefix = 8, 2
+	room := maxAttrSize - header - padded(len(a.Name)+1) - padded(e.messageSize-keyPrefix) - (8 + 16*len(a.Shape))
+	size := 0
+	if !a.Null {
+		size = driver.Box{Count: a.Shape}.Len() * e.diskSize
+	}
+	if size <= room {
+		return nil
+	}
+	return fmt.Errorf("it takes %d bytes, and HDF5's limit of 64 KiB for an attribute leaves room for %d", size, max(room, 0))
+}
+
+func isBytes(t dtype.Type) bool { return t.Kind == dtype.Opaque || t.Kind == dtype.Uint && t.Size == 1 }
+
+// needRoom reports whether attrs call for a roomy object. It leaves their faults
+// to putAttrs.
+func (f *file) needRoom(attrs []driver.Attr) bool {
+	for i := range attrs {
+		a := &attrs[i]
+		if len(a.Shape) == 0 && a.Type.Kind == dtype.Text {
+			continue // by far the most common, and its characters are in a heap
+		}
+		if e, err := f.stock.elementFor(&a.Type); err == nil && oversize(a, e) != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// admit returns nil if o may take a, although that is oversize for the reason given.
+func (f *file) admit(o *object, a *driver.Attr, reason error) error {
+	// PyNWB cannot export such a file, and a blob has a better place.
+	if isBytes(a.Type) && !a.Large || len(a.Name) > maxAttrSize/2 {
+		return fmt.Errorf("%w; store it as a dataset", reason)
+	}
+	id, err := f.handle(o)
+	if err != nil {
+		return err
+	}
+	roomy := C.hg_is_roomy(id)
+	if roomy == 0 {
+		return fmt.Errorf("%w; only a new object can take more, so write the file anew", reason)
+	}
+	return check(roomy)
+}
+
+// restartRoomy makes a pristine file again, with a roomy root.
+func (f *file) restartRoomy() error {
+	if err := f.detach(); err != nil {
+		return err
+	}
+	if err := f.disk.Truncate(0); err != nil {
+		return cause(err)
+	}
+	f.store.size, f.store.end = 0, 0
+	f.id = C.hg_open_file(lib.text(f.name), f.store, true, true)
+	if err := check(f.id); err != nil {
+		return err
+	}
+	f.search.restart()
+	return f.findRoot()
+}
