@@ -1,7 +1,9 @@
 package gen
 
 import (
+	"maps"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/dave/jennifer/jen"
@@ -60,10 +62,11 @@ func (e *emitter) namespace() {
 		}
 	}))
 	l.set("Cache", jen.Index().Add(e.impl("Source")).CustomFunc(lines, func(g *jen.Group) {
-		for _, doc := range ns.Cache() {
+		sources := ns.Cache().Sources
+		for _, path := range slices.Sorted(maps.Keys(sources)) {
 			var source literal
-			source.text("Path", doc.Path)
-			source.set("JSON", rawString(doc.JSON))
+			source.text("Path", path)
+			source.set("JSON", rawString(sources[path]))
 			g.Values(source...)
 		}
 	}))

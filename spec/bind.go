@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 )
 
 // Limits on a schema with all that it imports.
@@ -273,8 +274,12 @@ func (u *unit) lookup(f *file, name word) *Type {
 	d := f.report(ruleTypeUnknown, name.at, "the type %s is not defined", quote(name.text))
 	const mostSuggestions = 50
 	u.unknown++
-	switch {
+	switch unqualified := name.text[strings.LastIndexAny(name.text, ":./")+1:]; {
+	case u.visible[unqualified] != nil:
+		d.cure("a type is named without its namespace: write %s", quote(unqualified))
 	case u.unknown <= mostSuggestions && d.suggest(name.text, u.typeNames()):
+	case u.bare && f.nwbKeys && len(u.Imports) == 0:
+		d.cure("define it here or, for one of NWB's types, %s", cureNWB)
 	case u.bare:
 		d.cure("define it here, or pass -I the namespace that does")
 	default:

@@ -1,7 +1,7 @@
 package spec
 
 import (
-	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -9,11 +9,12 @@ import (
 	"github.com/hdmfgen/hdmfgen/spec/internal/document"
 )
 
-// Document is one JSON document of a cached schema.
-type Document struct {
-	// Path is relative to the group of the namespace's version.
-	Path string
-	JSON string
+// CachedNamespace is one namespace as a data file holds it.
+type CachedNamespace struct {
+	Name, Version string
+	// Sources holds JSON documents by their paths, which are relative to the
+	// group of the namespace's version.
+	Sources map[string]string
 }
 
 const (
@@ -25,26 +26,24 @@ const (
 	languageKey = "language"
 )
 
-// Cache returns the documents that files keep for ns, sorted by path.
+// Cache returns the documents that files keep for ns.
 //
 // They are lowered to what hdmf 4 can load: without binary, dtype_numpy, the
 // forms of language 3.0 and unknown keys, and with parents before their
-// subtypes. If that changes anything, the documents as written follow under
+// subtypes. If that changes anything, the documents as written lie under
 // "original/". [Cached] reads either.
-func (ns *Namespace) Cache() []Document {
-	u := ns.unit
-	if u == nil {
-		return nil
+func (ns *Namespace) Cache() CachedNamespace {
+	c := CachedNamespace{Name: ns.Name, Version: ns.Version}
+	if ns.unit == nil {
+		return c
 	}
-	written, lowered := u.documentsAs(asWritten{}), u.documentsAs(lowering{})
-	docs := lowered
-	if !slices.Equal(written, lowered) {
-		for _, d := range written {
-			docs = append(docs, Document{originalGroup + "/" + d.Path, d.JSON})
+	c.Sources = ns.unit.documentsAs(lowering{})
+	if written := ns.unit.documentsAs(asWritten{}); !maps.Equal(written, c.Sources) {
+		for path, text := range written {
+			c.Sources[originalGroup+"/"+path] = text
 		}
 	}
-	slices.SortFunc(docs, func(a, b Document) int { return cmp.Compare(a.Path, b.Path) })
-	return docs
+	return c
 }
 
 // rendering is a way to write out a namespace.
@@ -72,8 +71,8 @@ func (asWritten) top(n *node, language string) *node {
 	return n
 }
 
-func (u *unit) documentsAs(r rendering) []Document {
-	var docs []Document
+func (u *unit) documentsAs(r rendering) map[string]string {
+	docs := map[string]string{}
 	list := document.ListOf()
 	taken := u.importedSourceNames()
 	for _, e := range r.entries(u) {
@@ -81,13 +80,14 @@ func (u *unit) documentsAs(r rendering) []Document {
 		if e.file != nil {
 			name := sourceName(u.Name, e.source.text, taken)
 			n = n.With("source", document.Str(name))
-			docs = append(docs, Document{name, encode(r.top(sourceDocument(e.taken(), r), e.file.language))})
+			docs[name] = encode(r.top(sourceDocument(e.taken(), r), e.file.language))
 		}
 		list.Items = append(list.Items, n)
 	}
 	n := u.node.With("name", document.Str(u.Name)).With("version", document.Str(u.Version)).With("schema", list)
 	root := new(node).With("namespaces", document.ListOf(r.namespace(u, n)))
-	return append(docs, Document{namespaceDocument, encode(r.top(root, u.Language))})
+	docs[namespaceDocument] = encode(r.top(root, u.Language))
+	return docs
 }
 
 func sourceDocument(decls []*decl, r rendering) *node {

@@ -3,6 +3,7 @@ package spec_test
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,19 +21,19 @@ datasets:
 - {data_type_def: Clip, dtype: binary, doc: <A> clip.}
 - {data_type_def: Level, dtype: float32, dtype_numpy: '>f4', shape: scalar, value: .nan, doc: d, colour: red}`)
 	const listing = `{"namespaces":[{"name":"types","doc":"The types of types.%s","version":"0.1.0","schema":[{"source":"types"}]}]%s}`
-	want := []spec.Document{
-		{Path: "namespace", JSON: fmt.Sprintf(listing, ` [original: {\"language\":\"3.0.0\"}]`, "")},
-		{Path: "original/namespace", JSON: fmt.Sprintf(listing, "", `,"language":"3.0.0"`)},
-		{Path: "original/types", JSON: `{"datasets":[{"data_type_def":"Clip","dtype":"binary","doc":"<A> clip."},` +
-			`{"data_type_def":"Level","dtype":"float32","dtype_numpy":">f4","shape":"scalar","value":NaN,"doc":"d","colour":"red"}],"language":"3.0.0"}`},
-		{Path: "types", JSON: `{"datasets":[{"data_type_def":"Clip","dtype":"uint8",` +
+	want := map[string]string{
+		"namespace":          fmt.Sprintf(listing, ` [original: {\"language\":\"3.0.0\"}]`, ""),
+		"original/namespace": fmt.Sprintf(listing, "", `,"language":"3.0.0"`),
+		"original/types": `{"datasets":[{"data_type_def":"Clip","dtype":"binary","doc":"<A> clip."},` +
+			`{"data_type_def":"Level","dtype":"float32","dtype_numpy":">f4","shape":"scalar","value":NaN,"doc":"d","colour":"red"}],"language":"3.0.0"}`,
+		"types": `{"datasets":[{"data_type_def":"Clip","dtype":"uint8",` +
 			`"doc":"<A> clip. [original: {\"dtype\":\"binary\",\"dims\":null,\"shape\":null}]","dims":["num_bytes"],"shape":[null]},` +
-			`{"data_type_def":"Level","dtype":"float32","value":NaN,"doc":"d [original: {\"dtype_numpy\":\">f4\",\"shape\":\"scalar\"}]"}]}`},
+			`{"data_type_def":"Level","dtype":"float32","value":NaN,"doc":"d [original: {\"dtype_numpy\":\">f4\",\"shape\":\"scalar\"}]"}]}`,
 	}
-	if got := s.Namespaces[0].Cache(); !slices.Equal(got, want) {
+	if got := s.Namespaces[0].Cache().Sources; !maps.Equal(got, want) {
 		t.Errorf("got  %v\nwant %v", got, want)
 	}
-	if got := loadText(t, "groups: [{data_type_def: A, doc: d}]").Namespaces[0].Cache(); len(got) != 2 {
+	if got := loadText(t, "groups: [{data_type_def: A, doc: d}]").Namespaces[0].Cache().Sources; len(got) != 2 {
 		t.Errorf("a plain schema is cached as %v, want no originals", got)
 	}
 }

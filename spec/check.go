@@ -44,7 +44,31 @@ func checkMember(m *Member, t *Type) {
 	}
 	for _, c := range slices.Concat(m.Attributes, m.Children) {
 		checkMember(c, t)
+		if c.ChangedBy == t && c.Type != nil && c.Kind != Link {
+			checkFixedName(c, m)
+		}
 	}
+}
+
+// checkFixedName reports an include m in parent that is at odds with the name
+// that its type gives to all its objects.
+func checkFixedName(m, parent *Member) {
+	d, fixed := m.layers[len(m.layers)-1].decl, m.Type.Root.Name
+	if fixed == "" || d.target == nil {
+		return
+	}
+	var e *Diagnostic
+	switch name := quote(m.Type.Name); {
+	case m.Name != "" && m.Name != fixed:
+		e = d.file.report(ruleNameFixed, d.at("name"), "every %s is named %s, not %s", name, quote(fixed), quote(m.Name))
+	case m.Name == "" && m.Quantity.Max != 1:
+		e = d.file.report(ruleNameFixed, d.at("quantity"), "every %s is named %s, so a group can hold only one", name, quote(fixed))
+	case m.Name == "" && parent.Child(fixed) != nil && !parent.Child(fixed).Type.Is(m.Type):
+		e = d.file.report(ruleNameFixed, d.inc.at, "every %s is named %s, and so is a %s beside it", name, quote(fixed), parent.Child(fixed).Kind)
+	default:
+		return
+	}
+	e.cure("make that a `default_name` in the definition at %s, or change the include", m.Type.Pos)
 }
 
 // lastOwner names the type of the last layer that says something.

@@ -61,7 +61,7 @@ func TestPublishedSchemas(t *testing.T) {
 				(&comparison{t, shallow}).namespace(ns, views[ns.Name])
 			}
 			if entry.Name == "nwb-2.8.0" || entry.Name == "nwb-2.9.0" {
-				if docs := s.Namespace("core").Cache(); len(found) > 0 || slices.ContainsFunc(docs, func(d spec.Document) bool { return d.Path == "original/namespace" }) {
+				if len(found) > 0 || s.Namespace("core").Cache().Sources["original/namespace"] != "" {
 					t.Errorf("NWB needs lowering, or gets the warnings %v", found)
 				}
 			}

@@ -92,8 +92,15 @@ func (f *file) typeDecls() (decls []*decl, whole bool) {
 			return nil, true
 		}
 		f.found = slices.DeleteFunc(f.found, func(d Diagnostic) bool { return d.Warning })
-		f.report(ruleFile, root.Place, "the file has neither `groups` nor `datasets` at the top").
-			cure("list group types under `groups:` and dataset types under `datasets:`")
+		d := f.report(ruleFile, root.Place, "the file has neither `groups` nor `datasets` at the top")
+		switch {
+		case root.Has("schema"):
+			d.cure("a namespace file lists its namespaces under `namespaces:`")
+		case root.Has("namespaces"):
+			d.cure("it is a namespace file, so import from it with `namespace: NAME`")
+		default:
+			d.cure("list group types under `groups:` and dataset types under `datasets:`")
+		}
 		return nil, false
 	}
 	whole = true
@@ -164,6 +171,11 @@ func identifyingKeys(n *node, top bool) []string {
 
 // typeName returns the name of a type that is used under key.
 func (f *file) typeName(n *node, key string) word {
+	if v := n.Get(key); v != nil && !v.Scalar() {
+		f.report(ruleStructure, n.KeyPlace(key), "`%s` must be the name of one type, not %s", key, describe(v)).
+			cure("write `%s: Name`; to allow several types, name the one that they all extend", key)
+		return word{at: v.Place}
+	}
 	w := f.word(n, key)
 	if w.text == "" && n.Get(key).Scalar() {
 		f.report(ruleTypeUnknown, w.at, "`%s` is empty", key).cure("name a type")
@@ -177,19 +189,22 @@ func (d *decl) readIdentity(top bool) {
 	d.defaultName = f.checkedName(n, "default_name")
 	switch {
 	case top && !d.def.given():
-		f.report(ruleKeyMissing, n.Place, "a top-level %s must define a type", d.kind).cure("add `%s: Name`", keyDef)
+		f.report(ruleKeyMissing, n.Place, "a top-level %s must define a type", d.kind).
+			cure("add `%s: Name`, or indent it as a member of a type", f.typeKey(keyDef))
 	case !d.def.given() && !d.inc.given() && !d.name.given():
-		f.report(ruleNameMissing, n.Place, "the %s has neither a name nor a type", d.kind).cure("add `name` or `%s`", keyInc)
+		f.report(ruleNameMissing, n.Place, "the %s has neither a name nor a type", d.kind).cure("add `name` or `%s`", f.typeKey(keyInc))
 	case d.name.given() && d.defaultName.given():
 		f.report(ruleNameDefault, n.KeyPlace("default_name"), "`default_name` never applies beside a fixed `name`").cure("remove one")
 		d.defaultName = word{}
 	}
 	if !top && d.def.text != "" {
 		f.report(ruleTypeNested, d.def.at, "the type %s is defined inside another", quote(d.def.text)).
-			cure("define it at the top level, and include it here with `%s`", keyInc)
+			cure("define it at the top level, and include it here with `%s`", f.typeKey(keyInc))
 	}
 	if n.Has("linkable") && isV3(f.language) {
 		f.report(ruleKeyVersion, n.KeyPlace("linkable"), "language 3.0 has no `linkable`").cure("remove it")
+	} else {
+		f.boolean(n, "linkable")
 	}
 }
 
@@ -260,15 +275,10 @@ func (d *decl) readQuantity(top bool) {
 }
 
 func (d *decl) readRequired() {
-	switch v := d.node.Get("required"); {
-	case v == nil:
-	case v.Value == true:
+	if required, ok := d.file.boolean(d.node, "required"); required {
 		d.quantity = &Quantity{1, 1}
-	case v.Value == false:
+	} else if ok {
 		d.quantity = &Quantity{0, 1}
-	default:
-		d.file.report(ruleStructure, d.at("required"), "`required` must be a boolean, not %s", describe(v)).
-			cure("write `true` or `false` without quotes")
 	}
 }
 

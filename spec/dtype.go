@@ -54,6 +54,8 @@ func (f *file) dtype(n *node, mayBeCompound bool) dtypeDecl {
 	var t dtypeDecl
 	switch v := n.Get("dtype"); {
 	case v == nil:
+	case f.tooManyFields(n, "dtype"):
+		t.faulty = true
 	case v.Kind == document.Map:
 		t = f.reference(v)
 	case v.Text == "object":
@@ -73,10 +75,24 @@ func (f *file) dtype(n *node, mayBeCompound bool) dtypeDecl {
 	default:
 		t = f.compound(n)
 	}
-	if n.Get("dtype_numpy") != nil {
+	if f.tooManyFields(n, "dtype_numpy") {
+		t.faulty = true
+	} else if n.Get("dtype_numpy") != nil {
 		f.pin(&t, n, mayBeCompound)
 	}
 	return t
+}
+
+// maxFields limits the members that one compound declares.
+const maxFields = 1000
+
+func (f *file) tooManyFields(n *node, key string) bool {
+	v := n.Get(key)
+	if v == nil || len(v.Items) <= maxFields {
+		return false
+	}
+	f.report(ruleLimit, n.KeyPlace(key), "the compound has more members than the limit of %d", maxFields)
+	return true
 }
 
 func (f *file) reference(n *node) dtypeDecl {

@@ -32,6 +32,8 @@ type file struct {
 	language string
 	// cached is set for a document from a data file.
 	cached bool
+	// nwbKeys is set if the text spells type keys as NWB does.
+	nwbKeys bool
 
 	text    string
 	lines   []string
@@ -76,7 +78,7 @@ var problemRules = map[document.Cause]rule{
 
 func parseFile(name string, data []byte) *file {
 	doc := document.Parse(data)
-	f := &file{name: name, root: doc.Root, text: doc.Text}
+	f := &file{name: name, root: doc.Root, text: doc.Text, nwbKeys: strings.Contains(doc.Text, neuro+keyDef)}
 	for _, p := range doc.Problems {
 		f.report(problemRules[p.Cause], p.Place, "%s", p.Message).cure("%s", p.Hint)
 	}
@@ -145,6 +147,10 @@ func (d *Diagnostic) cure(format string, args ...any) { d.Hint = fmt.Sprintf(for
 // suggest offers the candidate that word misspells, and reports whether there is one.
 func (d *Diagnostic) suggest(word string, candidates []string) bool {
 	if d.Message == "" {
+		return true
+	}
+	if bare := strings.Trim(word, "‘’“”"); bare != word {
+		d.cure("YAML takes typographic quotes for letters, so write plain ones")
 		return true
 	}
 	near := nearest(word, candidates)

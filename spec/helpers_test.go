@@ -3,6 +3,7 @@ package spec_test
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -85,12 +86,8 @@ func ruleIDs(found spec.Diagnostics) string {
 func cached(s *spec.Schema, originals bool) []spec.CachedNamespace {
 	var all []spec.CachedNamespace
 	for _, ns := range s.Namespaces {
-		c := spec.CachedNamespace{Name: ns.Name, Version: ns.Version, Sources: map[string]string{}}
-		for _, d := range ns.Cache() {
-			if originals || !strings.HasPrefix(d.Path, "original/") {
-				c.Sources[d.Path] = d.JSON
-			}
-		}
+		c := ns.Cache()
+		maps.DeleteFunc(c.Sources, func(path, _ string) bool { return !originals && strings.HasPrefix(path, "original/") })
 		all = append(all, c)
 	}
 	return all

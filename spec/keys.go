@@ -68,6 +68,9 @@ func (f *file) checkKeys(n *node, fm form, needed ...string) *node {
 			continue
 		}
 		meant := fm.meant(p.Key)
+		if slices.Contains(needed, p.Key+"_def") && !slices.Contains(needed, meant) {
+			meant = p.Key + "_def" // at the top level, a type is defined and not included
+		}
 		if slices.Contains(needed, meant) && !n.Has(meant) {
 			f.report(ruleKeyMissing, p.Place, "%s needs `%s`, and %s is not one of its keys", fm.what, meant, quote(p.Key)).
 				cure("did you mean `%s`?", meant)
@@ -82,13 +85,24 @@ func (f *file) checkKeys(n *node, fm form, needed ...string) *node {
 			d.cure("%s is made optional with `quantity: '?'`", fm.what)
 		case meant != "" && !n.Has(meant):
 			d.cure("did you mean `%s`?", meant)
+		case p.Key == "shape" && fm.what == fieldForm.what:
+			d.cure("each member of a compound is one value, so give each element a member")
 		default:
 			d.cure("remove it, or check its indentation")
 		}
 	}
 	for _, key := range fm.required {
-		if n.Get(key) == nil && (key != "dtype" || n.Get("dtype_numpy") == nil) {
-			f.report(ruleKeyMissing, n.KeyPlace(key), "%s needs `%s`", fm.what, key).cure("add `%s: ...`", key)
+		if n.Get(key) != nil || key == "dtype" && n.Get("dtype_numpy") != nil {
+			continue
+		}
+		at := n.KeyPlace(key)
+		switch d := f.report(ruleKeyMissing, at, "%s needs `%s`", fm.what, key); {
+		case !n.Has(key):
+			d.cure("add `%s: ...`", key)
+		case strings.Contains(f.line(at.Line), "#"):
+			d.cure("what follows `#` is a comment, unless it is in quotes")
+		default:
+			d.cure("give it a value")
 		}
 	}
 	return n
@@ -103,6 +117,14 @@ func (f *file) spelt(n *node, key string) string {
 		f.report(ruleDuplicateKey, n.KeyPlace(key), "`%s` and `%s%s` are one key", key, neuro, key).cure("remove one")
 	}
 	return neuro + key
+}
+
+// typeKey returns key as the file would spell it, for use in a cure.
+func (f *file) typeKey(key string) string {
+	if f.nwbKeys {
+		return neuro + key
+	}
+	return key
 }
 
 // word is a piece of text and its place.
@@ -123,6 +145,18 @@ func (f *file) word(n *node, key string) word {
 		return word{at: v.Place}
 	}
 	return word{v.Text, v.Place}
+}
+
+// boolean returns the value under key, and whether there is one that is a boolean.
+func (f *file) boolean(n *node, key string) (value, ok bool) {
+	v := n.Get(key)
+	if v == nil {
+		return false, false
+	}
+	if value, ok = v.Value.(bool); !ok {
+		f.report(ruleStructure, n.KeyPlace(key), "`%s` must be a boolean, not %s", key, describe(v)).cure("write `true` or `false` without quotes")
+	}
+	return value, ok
 }
 
 // given reports whether the key was there, even with a faulty value.
@@ -169,8 +203,15 @@ func (f *file) mappings(n *node, key string) []*node {
 		} else if item.Kind == document.Map {
 			list = append(list, item)
 		} else {
-			f.report(ruleStructure, item.Place, "an entry of `%s` must be a mapping, not %s", key, describe(item)).
-				cure("write it as `key: value` lines")
+			d := f.report(ruleStructure, item.Place, "an entry of `%s` must be a mapping, not %s", key, describe(item))
+			switch {
+			case item.Kind == document.Null:
+				d.cure("remove the `-`")
+			case key == "schema" && item.Scalar():
+				d.cure("write `- source: FILE` or `- namespace: NAME`")
+			default:
+				d.cure("write it as `key: value` lines")
+			}
 		}
 	}
 	return list

@@ -197,6 +197,9 @@ func (l *loader) locate(name word, u *unit) *unit {
 	return nil
 }
 
+// cureNWB says where NWB's schema is to be had.
+const cureNWB = `pass -I an NWB file, a checkout of nwb-schema or an installed PyNWB: -I "$(python -c 'import pynwb; print(pynwb.__path__[0])')"`
+
 func (l *loader) reportMissing(name word, u *unit, shelves []*shelf) {
 	var known []string
 	for _, s := range shelves {
@@ -210,7 +213,9 @@ func (l *loader) reportMissing(name word, u *unit, shelves []*shelf) {
 	d := u.file.report(ruleNamespaceMissing, name.at, "the namespace %s was not found", quote(name.text))
 	switch {
 	case name.text == "core" || name.text == "hdmf-common" || name.text == "hdmf-experimental":
-		d.cure(`pass -I an NWB file, a checkout of nwb-schema or an installed PyNWB: -I "$(python -c 'import pynwb; print(pynwb.__path__[0])')"`)
+		d.cure(cureNWB)
+	case hasSchemaExtension(name.text):
+		d.cure("`namespace` takes the name of a namespace; a file of types is listed with `source`")
 	case !d.suggest(name.text, append(known, "core", "hdmf-common")):
 		d.cure("pass -I its namespace file, a folder that holds it, or a data file that uses it")
 	}
@@ -315,7 +320,11 @@ func (u *unit) reader(e *entry) func() *file {
 		for _, other := range (&shelf{folder: filepath.Dir(path)}).files() {
 			names = append(names, filepath.Base(other))
 		}
-		if !d.suggest(filepath.Base(path), names) && !d.suggest(filepath.Base(path)+".YAML", names) {
+		switch base := filepath.Base(path); {
+		case d.suggest(base, names), d.suggest(base+".YAML", names):
+		case !hasSchemaExtension(base):
+			d.cure("`source` takes the name of a file; a namespace is imported with `namespace`")
+		default:
 			d.cure("sources are looked for beside the namespace file")
 		}
 	}

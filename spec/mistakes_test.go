@@ -151,7 +151,16 @@ func TestMistakesEverywhere(t *testing.T) {
 		{"dan", "name: x, dtype: int, value: true", "value-type", "`int`"},
 		{"dan", "name: x, dtype: float32, value: 1e39", "value-type", "`float32`"},
 		{"dan", "name: x, dtype: numeric, value: many", "value-type", "`numeric`"},
-		{"dan", "name: x, dtype: bool, value: yes", "value-type", "`bool`"},
+		{"dan", "name: x, dtype: bool, value: yes", "value-type", "`true`"},
+		{"dan", "name: x, dtype: float, default_value: None", "value-type", "leave the key out"},
+		{"danf", "name: x, dtype: “text”", "dtype-unknown", "typographic"},
+		{"gdl", "name: x, quantity: ‘?’", "quantity-invalid", "typographic"},
+		{"gd", "name: x, linkable: no", "structure", "`false`"},
+		{"gd", "name: x, data_type_inc: [Leaf, Top]", "structure", "one type"},
+		{"gd", "name: x, data_type_inc: types.Leaf", "type-unknown", "write `Leaf`"},
+		{"danf", "name: x, dtype: {target_type: 'types:Leaf'}", "type-unknown", "write `Leaf`"},
+		{"dan", "name: x, dtype: int, shape: '(None, 3)'", "shape-invalid", "square brackets"},
+		{"f", "name: x, dtype: int, shape: [3]", "key-unknown", "one value"},
 		{"dan", "name: x, dtype: ascii, value: µV", "value-type", "`ascii`"},
 		{"dan", "name: x, dtype: isodatetime, value: today", "value-type", "`isodatetime`"},
 		{"dan", "name: x, dtype: text, value: {a: b}", "value-type", "a mapping"},
@@ -246,12 +255,83 @@ func TestSlipsInYAML(t *testing.T) {
 		{"- name: a|- dtype: text|  doc: d", "remove the `-`", 6},
 		{"- name: a|  dtype: text|  doc: d|  name: b|  dtype: text|  doc: d", "start a new entry", 8},
 		{"- name: a|  dtype: text|  doc: `a` is it", "in quotes", 7},
-		{"- name: a|  dtype: text|  doc: \"open|- name: b", "not valid YAML", 7},
+		{"- name: a|  dtype: text|  doc: \"open|- name: b|  dtype: text|  doc: d", "is not closed", 7},
+		{"- name: a|  doc: 'open|  dtype: text|- name: b|  doc: 'shut'|  dtype: text", "is not closed", 6},
+		{"- name: a|  shape: [null, 3|  dtype: text|  doc: d", "with `]`", 6},
+		{"- name: a|  dtype: text|  doc: 'the rig's name'", "after its closing `'`", 7},
+		{"- name: a|  dtype: text|  doc: \"On\" or off", "after its closing", 7},
+		{"- name: a|  dtype: text|  doc: [optional] a name", "after its closing `]`", 7},
+		{"- name: a|  dtype: text|  doc: \"in \\mu m\"", "single quotes", 7},
+		{"- name: a|  dtype: text|  doc: \"in C:\\Users\"", "single quotes", 7},
+		{"-name: a|  dtype: text|  doc: d", "`- name:`", 5},
+		{"- name: a| dtype: text|  doc: d", "lines up with none", 6},
+		{"- name: a|  dtype: text|  doc: d| required: false", "lines up with none", 8},
+		{"- name: a|  dtype: text\n<<<<<<< HEAD|  doc: d\n=======|  doc: e\n>>>>>>> topic", "merge conflict", 7},
+		{"- name: a|  dtype: text|  doc: # of channels", "is a comment", 7},
+		{"- name: a|  dtype: text|  doc: d|-", "remove the `-`", 8},
 		{"- name: a|  dtype: text|  doc: *absent", "no anchor", 7},
 	} {
 		_, found := check(strings.ReplaceAll("groups:\n- data_type_def: A|doc: d|attributes:|"+c.entry, "|", "\n  "))
 		if len(found) != 1 || found[0].Pos.Line != c.line || !strings.Contains(found[0].String(), c.words) {
 			t.Errorf("%s: got %v, want %q on line %d", c.entry, found, c.words, c.line)
+		}
+	}
+}
+
+func TestSlipsInYAMLHideNoOtherMistake(t *testing.T) {
+	_, found := check(`groups:
+- data_type_def: A
+  doc: 'The rig's parts.'
+  attributes:
+  -name: a
+    dtype: text
+    doc: "In \mu m."
+  - name: b
+   dtype: txt
+    doc: "Open.
+  - name: c
+    shape: [null, 3
+    dtype: text
+    doc: "Shut."
+`)
+	if want := []int{3, 5, 7, 9, 9, 10, 12}; !slices.EqualFunc(found, want, func(d spec.Diagnostic, line int) bool { return d.Pos.Line == line }) {
+		t.Errorf("got %v, want the lines %v", found, want)
+	}
+}
+
+func TestCures(t *testing.T) {
+	const namespace = "namespaces: [{name: n, doc: d, version: 1.0.0, schema: [@]}]"
+	for text, want := range map[string]string{
+		`{"groups": [] "datasets": []}`:                                                                "not valid JSON",
+		"name: n\nschema: []":                                                                          "under `namespaces:`",
+		"groups: [{neurodata_type: A, doc: d}]":                                                        "did you mean `neurodata_type_def`",
+		"groups: [{neurodata_type_def: A, doc: d, groups: [{doc: d}]}]":                                "`neurodata_type_inc`",
+		"groups: [{neurodata_type_def: A, neurodata_type_inc: TimeSeries, doc: d}]":                    "installed PyNWB",
+		"# hdmf-schema-language 3.0.0\ndatasets: [{data_type_def: A, doc: d, dtype: int, value: 200}]": "8 bits",
+		strings.Replace(namespace, "@", "types.yaml", 1):                                               "`- source: FILE`",
+		strings.Replace(namespace, "@", "{source: core}", 1):                                           "imported with `namespace`",
+		strings.Replace(namespace, "@", "{namespace: types.yaml}", 1):                                  "listed with `source`",
+	} {
+		if _, found := check(text); len(found) != 1 || !strings.Contains(found[0].String(), want) {
+			t.Errorf("%s: got %v, want %q", text, found, want)
+		}
+	}
+}
+
+func TestIncludesOfATypeThatFixesItsName(t *testing.T) {
+	for members, want := range map[string]string{
+		"groups: [{doc: d, data_type_inc: A, quantity: '?'}]":                 "",
+		"groups: [{doc: d, data_type_inc: A, name: a}]":                       "",
+		"groups: [{doc: d, data_type_def: N, name: n}]":                       "type-nested",
+		"links: [{doc: d, target_type: A, name: b}]":                          "",
+		"groups: [{doc: d, data_type_inc: A, name: b}]":                       "name-fixed",
+		"groups: [{doc: d, data_type_inc: Sub, quantity: '+'}]":               "name-fixed",
+		"groups: [{doc: d, data_type_inc: A}], datasets: [{doc: d, name: a}]": "name-fixed",
+	} {
+		_, found := check("groups:\n- {data_type_def: B, doc: d, " + members + "}\n" +
+			"- {data_type_def: A, name: a, doc: d}\n- {data_type_def: Sub, data_type_inc: A, doc: d}")
+		if ruleIDs(found) != want {
+			t.Errorf("%s: got %v, want %q", members, found, want)
 		}
 	}
 }

@@ -91,6 +91,9 @@ func barredInNamespace(r rune) bool {
 	return r == ':' || r == '/' || unicode.IsSpace(r) || unicode.IsControl(r)
 }
 
+// maxEntries limits the sources and imports of one namespace.
+const maxEntries = 1000
+
 func (f *file) unit(n *node) *unit {
 	n = f.checkKeys(n, namespaceForm)
 	name, version := f.word(n, "name"), f.word(n, "version")
@@ -111,6 +114,10 @@ func (f *file) unit(n *node) *unit {
 		f.report(ruleNamespaceName, version.at, "%s cannot be a version", quote(version.text)).cure("leave out `:` and `/`")
 	}
 	entries := f.mappings(n, "schema")
+	if len(entries) > maxEntries {
+		f.report(ruleLimit, n.KeyPlace("schema"), "`schema` has more entries than the limit of %d", maxEntries)
+		entries = nil
+	}
 	u.incomplete = n.Get("schema") == nil || len(entries) != len(n.Get("schema").Items)
 	for _, item := range entries {
 		if e := f.entry(item); e != nil {

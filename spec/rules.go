@@ -43,6 +43,7 @@ const (
 	ruleNameStyle
 	ruleNameReserved
 	ruleNameDefault
+	ruleNameFixed
 	ruleTypeUnknown
 	ruleTypeDuplicate
 	ruleTypeCycle
@@ -105,6 +106,7 @@ var rules = [...]Rule{
 	ruleNameStyle:          {"name-style", true, "A name is not an identifier."},
 	ruleNameReserved:       {"name-reserved", true, "An attribute has a name that files use for an object's type or id."},
 	ruleNameDefault:        {"name-default", true, "A default name stands beside a fixed one."},
+	ruleNameFixed:          {"name-fixed", true, "An include cannot have the name that its type fixes."},
 	ruleTypeUnknown:        {"type-unknown", false, "A type is used but not defined."},
 	ruleTypeDuplicate:      {"type-duplicate", false, "A namespace defines a type twice."},
 	ruleTypeCycle:          {"type-cycle", false, "A type extends itself."},

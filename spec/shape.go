@@ -57,6 +57,8 @@ func (f *file) alternatives(n *node, key string) (lists [][]*node, ok bool) {
 		if d.cure("write `%s: [...]` with an entry for each dimension", key); v.Scalar() && isIdentifier("_"+v.Text) {
 			d.cure("write `%s: [%s]`", key, v.Text)
 			d.suggest(v.Text, []string{"scalar"})
+		} else if strings.HasPrefix(v.Text, "(") {
+			d.cure("write a list in square brackets, with `null` for any length")
 		}
 		return nil, false
 	}

@@ -35,13 +35,6 @@ func Cached(label string, namespaces ...CachedNamespace) Source {
 	return Source{name: label, cached: namespaces, origin: inDataFile}
 }
 
-// CachedNamespace is one namespace as a data file holds it.
-type CachedNamespace struct {
-	Name, Version string
-	// Sources maps the Path of each [Document] to its JSON.
-	Sources map[string]string
-}
-
 // shelve opens a source. A folder is left unread.
 func (l *loader) shelve(src Source) *shelf {
 	s := new(shelf)

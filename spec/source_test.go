@@ -49,7 +49,7 @@ func TestFindingNamespaces(t *testing.T) {
 		{"my lab/spec/tÿpes.yml", "", "pass -I"},
 		{"my lab", "absent", "absent: error: cannot read the file"},
 		{"absent.yaml", "", "cannot read the file"},
-		{"site/other/junk.json", "", "not valid YAML"},
+		{"site/other/junk.json", "", "not valid JSON"},
 	} {
 		var o spec.Options
 		if c.include != "" {
@@ -184,6 +184,9 @@ func TestLimits(t *testing.T) {
 		"alias text":     {"- &a " + strings.Repeat("x", 100_000) + lines(1000, "\n- *a"), "aliases"},
 		"namespaces":     {"namespaces:\n" + lines(300, "- {name: nTHIS, doc: d, version: v, schema: []}\n"), "namespaces"},
 		"rank":           {"datasets: [{data_type_def: A, doc: d, shape: [" + lines(33, "1,") + "]}]", "32 dimensions"},
+		"entries":        {"namespaces:\n- name: n\n  doc: d\n  version: v\n  schema:\n" + lines(1001, "  - source: sTHIS.yaml\n"), "limit of 1000"},
+		"compound":       {"datasets: [{data_type_def: A, doc: d, dtype: [" + lines(1001, "{name: fTHIS, dtype: int, doc: d},") + "]}]", "limit of 1000"},
+		"structured":     {"datasets: [{data_type_def: A, doc: d, dtype_numpy: [" + lines(1001, "[fTHIS, '<i4'],") + "]}]", "limit of 1000"},
 		"ancestors":      {first + "}\n" + lines(1000, "- {data_type_def: TTHIS, data_type_inc: TLAST, doc: d}\n"), "ancestors"},
 		"types":          {`{"groups":[` + lines(20_000, `{"data_type_def":"TTHIS","doc":"d"},`) + `{"data_type_def":"T0","doc":"d"}]}`, "20000"},
 		"merged members": {first + ", groups: [" + lines(1100, "{name: gTHIS, doc: d},") + "]}\n" + lines(1000, "- {data_type_def: TTHIS, data_type_inc: T0, doc: d}\n"), "members"},
@@ -194,4 +197,23 @@ func TestLimits(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestKeysWithoutValues(t *testing.T) {
+	want := loadText(t, "groups: [{data_type_def: A, doc: d, datasets: [{name: x, doc: d}, {name: y, doc: d}]}]")
+	sameMeaning(t, loadText(t, `groups:
+- name:
+  data_type_def: A
+  quantity: # none
+  doc:
+    d
+  datasets:
+  - &x dtype:
+    name: x
+    doc: d
+    shape:
+  - {dtype: , name: y, doc: d, "dims": }
+  links:
+datasets:
+`), want)
 }

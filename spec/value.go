@@ -248,7 +248,7 @@ func (d *decl) checkValue(all facts) {
 			cure("change or remove the value")
 	case f.misfit != nil:
 		d.file.report(ruleValueType, f.misfit.Place, "%s does not fit the dtype %s", describe(f.misfit), all.dtype.label()).
-			cure("change the value or the dtype")
+			cure("%s", misfitCure(f.misfit, all.dtype))
 	case f.respelt != nil:
 		e := d.file.report(ruleValueSpelling, f.respelt.Place, "%s is not written as a value of the dtype %s", describe(f.respelt), all.dtype.label())
 		if value := f.scalar(f.respelt); value == any(f.respelt.Text) {
@@ -260,4 +260,19 @@ func (d *decl) checkValue(all facts) {
 		d.file.report(ruleValueShape, d.at(key), "the shape of `%s` is %s, not %s", key, shapesLabel([]Shape{shape}), shapesLabel(all.shapes())).
 			cure("change the value or `shape`; a value that cannot take the shape is ignored")
 	}
+}
+
+// misfitCure says what to do about a value that does not fit a dtype.
+func misfitCure(v *node, t DType) string {
+	switch {
+	case t.Name == "bool":
+		return "write `true` or `false`"
+	case t.Name == "isodatetime":
+		return "write an ISO 8601 date, such as `2024-03-01T12:00:00Z`"
+	case v.Text == "None" || v.Scalar() && v.Text == "":
+		return "for no value, leave the key out"
+	case v.Kind == document.Number && t.Numpy == "" && t.Name == t.Spelling+"8":
+		return "`" + t.Spelling + "` has 8 bits in language 3.0, so name a wider dtype"
+	}
+	return "change the value or the dtype"
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -35,10 +34,7 @@ func openDescriptors(cmd *cobra.Command, arg string) (name string, r io.ReadClos
 }
 
 func blueskyCheckCommand() *cobra.Command {
-	var (
-		strict bool
-		format string
-	)
+	var verdict verdictFlags
 	cmd := &cobra.Command{
 		Use:   "check FILE",
 		Short: "Find the mistakes in event descriptors",
@@ -49,28 +45,15 @@ Lines, and - is standard input.`,
   hdmfgen bluesky check --strict --format json run.jsonl`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			report := diagnosticFormats[format]
-			if report == nil {
-				return usagef("--format is text, json or github, not %q", format)
-			}
 			name, r, err := openDescriptors(cmd, args[0])
 			if err != nil {
 				return err
 			}
 			defer r.Close()
-			found := bluesky.Check(name, r)
-			report(cmd.OutOrStdout(), found)
-			if format == "text" && len(found) > 0 {
-				fmt.Fprintln(cmd.OutOrStdout(), tally(found))
-			}
-			if found.HasErrors() || strict && len(found) > 0 {
-				return errReported
-			}
-			return nil
+			return verdict.report(cmd.OutOrStdout(), bluesky.Check(name, r))
 		},
 	}
-	cmd.Flags().BoolVar(&strict, "strict", false, "fail on warnings too")
-	cmd.Flags().StringVar(&format, "format", "text", "`text`, json or github")
+	verdict.add(cmd)
 	return cmd
 }
 

@@ -30,7 +30,7 @@ Exit with 1 if there is any, or with --only, any of that kind.
 OLD may be a data file, which stands for the schema that it has cached.`,
 		Example: `  hdmfgen breaking --against v1/namespace.yaml schema/namespace.yaml
   hdmfgen breaking --only files --against session.nwb -I nwb-schema spec`,
-		Args: cobra.ExactArgs(1),
+		Args: oneSchema,
 		RunE: f.run,
 	}
 	includeFlag(cmd, &f.include)

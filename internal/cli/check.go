@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -13,8 +14,7 @@ import (
 func checkCommand() *cobra.Command {
 	var (
 		include, disable []string
-		strict           bool
-		format           string
+		verdict          verdictFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "check [-I PATH]... SCHEMA",
@@ -30,37 +30,52 @@ imports. Turn one off with --disable, or with a comment on or above its line:
 		Example: `  hdmfgen check schema/namespace.yaml
   hdmfgen check -I nwb-schema --strict --disable name-style spec
   hdmfgen check --format github types.yaml`,
-		Args: cobra.ExactArgs(1),
+		Args: oneSchema,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			report := diagnosticFormats[format]
-			if report == nil {
-				return usagef("--format is text, json or github, not %q", format)
-			}
 			if err := checkDisabled(disable); err != nil {
 				return err
 			}
-			schema, found, err := checkSchema(cmd.Context(), args[0], include, disable)
+			_, found, err := checkSchema(cmd.Context(), args[0], include, disable)
 			if err != nil {
 				return err
 			}
-			report(cmd.OutOrStdout(), found)
-			if format == "text" && len(found) > 0 {
-				fmt.Fprintln(cmd.OutOrStdout(), tally(found))
-			}
-			if schema == nil || strict && len(found) > 0 {
-				return errReported
-			}
-			return nil
+			return verdict.report(cmd.OutOrStdout(), found)
 		},
 	}
 	includeFlag(cmd, &include)
-	cmd.Flags().BoolVar(&strict, "strict", false, "fail on warnings too")
+	verdict.add(cmd)
 	cmd.Flags().StringSliceVar(&disable, "disable", nil, "turn off the warnings of `RULE` (repeatable, or with commas)")
-	cmd.Flags().StringVar(&format, "format", "text", "`text`, json or github")
-	// These fail only for a flag that does not exist.
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions([]string{"text", "json", "github"}, cobra.ShellCompDirectiveNoFileComp))
-	_ = cmd.RegisterFlagCompletionFunc("disable", cobra.FixedCompletions(warningRules(), cobra.ShellCompDirectiveNoFileComp))
+	offerValues(cmd, "disable", warningRules()...)
 	return cmd
+}
+
+// verdictFlags are the flags of a command whose result is a list of findings.
+type verdictFlags struct {
+	strict bool
+	format string
+}
+
+func (f *verdictFlags) add(cmd *cobra.Command) {
+	f.format = "text"
+	cmd.Flags().BoolVar(&f.strict, "strict", false, "fail on warnings too")
+	addChoice(cmd, &f.format, "format", "how to report", "text", "json", "github")
+}
+
+// report prints the findings, and returns errReported if they fail the check.
+func (f *verdictFlags) report(w io.Writer, found spec.Diagnostics) (err error) {
+	switch {
+	case f.format == "json":
+		err = printDiagnosticsJSON(w, found)
+	case f.format == "github":
+		printDiagnosticsGitHub(w, found)
+	case len(found) > 0:
+		printDiagnostics(w, found)
+		fmt.Fprintln(w, tally(found))
+	}
+	if err == nil && (found.HasErrors() || f.strict && len(found) > 0) {
+		return errReported
+	}
+	return err
 }
 
 func warningRules() []string {

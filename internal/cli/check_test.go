@@ -43,6 +43,7 @@ func TestCheckStatusAndText(t *testing.T) {
 		{"--format github a,b:%.yaml", exitFault, "::error file=a%2Cb%3A%25.yaml,title=file::cannot read the file: no such file or directory [file]\n"},
 		{"--disable syntax types.yaml", exitUsage, ""},
 		{"--format xml types.yaml", exitUsage, ""},
+		{"types.yaml types.yaml", exitUsage, ""},
 		{"", exitUsage, ""},
 	} {
 		if got := run(t, strings.Fields("check "+c.args)...); got.status != c.status || got.stdout != c.stdout {
@@ -73,7 +74,7 @@ func TestCheckPrintsNoEscapesFromTheSchema(t *testing.T) {
 		"groups: [{\"\\e\": 1, \"\\e\": 2}]",
 	} {
 		inFolderWithTypes(t, text)
-		for format := range diagnosticFormats {
+		for _, format := range []string{"text", "json", "github"} {
 			out := run(t, "check", "--format", format, "types.yaml").stdout
 			if out == "" || strings.ContainsAny(out, "\x1b\u009b\u202e") || strings.Contains(out, "\n::error::") {
 				t.Errorf("--format %s printed %q", format, out)

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bufio"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -85,15 +84,8 @@ func excerpt(line string, column int) (text string, cells int) {
 	return left + right, cells
 }
 
-// diagnosticFormats are the values of --format for findings in a schema.
-var diagnosticFormats = map[string]func(io.Writer, spec.Diagnostics){
-	"text":   printDiagnostics,
-	"json":   printDiagnosticsJSON,
-	"github": printDiagnosticsGitHub,
-}
-
 // printDiagnosticsJSON writes one array, which is empty if nothing was found.
-func printDiagnosticsJSON(w io.Writer, found spec.Diagnostics) {
+func printDiagnosticsJSON(w io.Writer, found spec.Diagnostics) error {
 	type record struct {
 		File     string `json:"file"`
 		Line     int    `json:"line"`
@@ -105,12 +97,9 @@ func printDiagnosticsJSON(w io.Writer, found spec.Diagnostics) {
 	}
 	records := make([]record, len(found))
 	for i, d := range found {
-		records[i] = record{d.Pos.File, d.Pos.Line, d.Pos.Column, d.Severity(), d.Rule, printable(d.Message), printable(d.Hint)}
+		records[i] = record{d.Pos.File, d.Pos.Line, d.Pos.Column, d.Severity(), d.Rule, d.Message, d.Hint}
 	}
-	enc := json.NewEncoder(w)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	_ = enc.Encode(records) // as with all output, a closed pipe is no fault of the schema
+	return printJSON(w, records)
 }
 
 // printDiagnosticsGitHub writes the workflow commands that make annotations.

@@ -21,7 +21,7 @@ imported ones included, gets a folder with a page for each type.
 It removes its own stale pages and never changes another file.`,
 		Example: `  hdmfgen docs -o reference schema/namespace.yaml
   hdmfgen docs -I nwb-schema -o reference spec`,
-		Args: cobra.ExactArgs(1),
+		Args: oneSchema,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if dir == "" {
 				return usagef("name the folder to write with -o DIR")
@@ -35,5 +35,6 @@ It removes its own stale pages and never changes another file.`,
 	}
 	includeFlag(cmd, &include)
 	cmd.Flags().StringVarP(&dir, "output", "o", "", "write the pages below `DIR`")
+	_ = cmd.MarkFlagDirname("output") // fails only for a flag that does not exist
 	return cmd
 }

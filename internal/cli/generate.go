@@ -3,9 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -37,7 +35,7 @@ and files that hdmfgen did not write are never touched.`,
   hdmfgen generate -I .venv/lib/python3.12/site-packages/pynwb -o gen spec
   hdmfgen generate -I nwb-schema --import core=example.com/nwb/core -o gen spec
   hdmfgen generate --check -o gen schema/namespace.yaml`,
-		Args: cobra.ExactArgs(1),
+		Args: oneSchema,
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
 	}
 	includeFlag(cmd, &f.include)
@@ -53,11 +51,7 @@ and files that hdmfgen did not write are never touched.`,
 }
 
 func (f *generateFlags) run(cmd *cobra.Command, arg string) error {
-	// A run is short and its live heap small, so collecting at the usual pace
-	// would take a quarter of its time to save a few megabytes.
-	if os.Getenv("GOGC") == "" {
-		defer debug.SetGCPercent(debug.SetGCPercent(400))
-	}
+	defer collectLess()()
 	options, err := f.options()
 	if err != nil {
 		return err

@@ -82,7 +82,7 @@ func TestGenerateFlags(t *testing.T) {
 		t.Error("an imported namespace was generated")
 	}
 	for args, want := range map[string]string{
-		"":                                   "accepts 1 arg",
+		"":                                   "name a SCHEMA",
 		"--import base schema":               "--import takes NS=GOPATH",
 		"--rename A=B --rename A=C schema":   "both B and C",
 		"--wide nope -I base schema":         `no namespace "nope"`,

@@ -2,6 +2,9 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"os"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -9,7 +12,28 @@ import (
 	"github.com/hdmfgen/hdmfgen/spec"
 )
 
-const loadingGCPercent = 500
+// oneSchema checks the arguments of a command that takes SCHEMA alone.
+func oneSchema(_ *cobra.Command, args []string) error {
+	switch {
+	case len(args) == 0:
+		return errors.New("name a SCHEMA: a namespace file, a folder that holds one, a file of types or a data file")
+	case len(args) > 1:
+		return fmt.Errorf("%q is a second SCHEMA; name the namespace file or its folder alone, and what it imports with -I", args[1])
+	}
+	return nil
+}
+
+// collectLess slows the garbage collector until restore is called. Work on a
+// schema is short and its live heap small, so collecting at the usual pace would
+// take a third of the time to save a few megabytes.
+func collectLess() (restore func()) {
+	if os.Getenv("GOGC") != "" {
+		return func() {}
+	}
+	const percent = 500
+	usual := debug.SetGCPercent(percent)
+	return func() { debug.SetGCPercent(usual) }
+}
 
 // includeFlag adds -I to a command that takes a schema.
 func includeFlag(cmd *cobra.Command, include *[]string) {
@@ -39,9 +63,7 @@ func checkSchema(ctx context.Context, arg string, include, disable []string) (*s
 			return nil, nil, err
 		}
 	}
-	// Parsing makes a few megabytes of garbage, and collecting that on the way
-	// would take a third of the time.
-	defer debug.SetGCPercent(debug.SetGCPercent(loadingGCPercent))
+	defer collectLess()()
 	schema, found := spec.Load(sources[0], spec.Options{Include: sources[1:], Disable: disable})
 	return schema, found, nil
 }

@@ -44,10 +44,10 @@ func foreignStore(t *testing.T) string {
 	for _, group := range []string{".", "specifications", "specifications/lab", version, version + "/original"} {
 		files[group+"/.zgroup"] = `{"zarr_format":2}`
 	}
-	for _, document := range schema.Namespace("lab").Cache() {
-		chunk, _ := json.Marshal([]any{document.JSON, "|O", []int{1}})
-		files[version+"/"+document.Path+"/.zarray"] = array + `"dtype":"|O","filters":[{"id":"json2"}]}`
-		files[version+"/"+document.Path+"/0"] = string(chunk)
+	for path, text := range schema.Namespace("lab").Cache().Sources {
+		chunk, _ := json.Marshal([]any{text, "|O", []int{1}})
+		files[version+"/"+path+"/.zarray"] = array + `"dtype":"|O","filters":[{"id":"json2"}]}`
+		files[version+"/"+path+"/0"] = string(chunk)
 	}
 	dir := t.TempDir()
 	for name, content := range files {

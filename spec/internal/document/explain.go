@@ -2,6 +2,7 @@ package document
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -18,27 +19,51 @@ func explain(text string, p *Problem) string {
 		return ""
 	}
 	lines := strings.Split(text, "\n")
-	// The parser may notice a slip only on the line after it, or the one before.
-	for _, i := range []int{p.Line - 1, p.Line - 2, p.Line} {
-		if i < 0 || i >= len(lines) {
-			continue
-		}
-		if slip, mended := slipIn(lines, i); slip != nil {
-			*p = *slip
-			if lines[i] = mended; mended == "" {
-				return ""
-			}
-			return strings.Join(lines, "\n")
-		}
-	}
-	if slip := strayColon(lines, p.Line-1); slip != nil && strings.HasPrefix(p.Message, "mapping value is not allowed") {
+	if i, slip, mended := findSlip(lines, p); slip != nil {
 		*p = *slip
+		if lines[i] = mended; mended == "" {
+			return ""
+		}
+		return strings.Join(lines, "\n")
 	}
-	if p.Hint == "" {
+	if p.Hint == "" && strings.HasPrefix(strings.TrimSpace(text), "{") {
+		p.Message = "this is not valid JSON: " + p.Message
+		p.Hint = "check the commas, quotes and brackets here and just above"
+	} else if p.Hint == "" {
 		p.Message = "this is not valid YAML: " + p.Message
 		p.Hint = "check the indentation, quotes and brackets here and just above"
 	}
 	return ""
+}
+
+// findSlip looks for the cause of p. It returns the index of the line that is
+// at fault, and that line mended or "".
+func findSlip(lines []string, p *Problem) (i int, slip *Problem, mended string) {
+	if i := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "<<<<<<< ") }); i >= 0 {
+		return i, &Problem{Place{i + 1, 1}, Syntax, "the file holds a merge conflict", "keep one side, and remove the markers"}, ""
+	}
+	at := min(p.Line, len(lines)) - 1
+	if strings.Contains(p.Message, "escape") && strings.Contains(lines[at], `\`) {
+		return at, &Problem{p.Place, Syntax, "a backslash in double quotes starts an escape, and this is none", "use single quotes, or double the backslash"},
+			strings.ReplaceAll(lines[at], `\`, "")
+	}
+	// The parser may notice a slip only on the line after it, or the one before.
+	for _, i := range []int{at, at - 1, at + 1} {
+		if i < 0 || i >= len(lines) {
+			continue
+		}
+		if slip, mended := slipIn(lines, i); slip != nil {
+			return i, slip, mended
+		}
+	}
+	if i, slip, mended := unclosed(lines, at); slip != nil {
+		return i, slip, mended
+	}
+	if strings.HasPrefix(p.Message, "mapping value is not allowed") {
+		return at, strayColon(lines, at), ""
+	}
+	slip, mended = misaligned(lines, at)
+	return at, slip, mended
 }
 
 // slipIn looks for a known slip in lines[i], and mends the line if it can.
@@ -64,6 +89,9 @@ func slipIn(lines []string, i int) (slip *Problem, mended string) {
 	if rest != "" && rest[0] > ' ' && isKey(key) && likeNeighbours(lines, i, key+": "+rest) == indent+key+": "+rest {
 		return &Problem{Place{i + 1, len(indent) + len(key) + 1}, Syntax, "a key's colon needs a space after it", "write `" + key + ": `"}, indent + key + ": " + rest
 	}
+	if name, dashed := strings.CutPrefix(key, "-"); dashed && isKey(name) && key != content {
+		return &Problem{Place{i + 1, len(indent) + 1}, Syntax, "the dash of an entry needs a space after it", "write `- " + name + ":`"}, indent + "- " + content[1:]
+	}
 	m := keyed().FindStringSubmatch(line)
 	if m == nil {
 		return nil, ""
@@ -76,6 +104,9 @@ func slipIn(lines []string, i int) (slip *Problem, mended string) {
 		return needsQuotes(at, value), m[1] + quoted
 	case strings.ContainsRune("`@%", rune(value[0])):
 		return &Problem{at, Syntax, "YAML text cannot start with this character", "put the text in quotes"}, m[1] + quoted
+	case runsOn(m[2]):
+		return &Problem{at, Syntax, "the value goes on after its closing `" + string(closers[value[0]]) + "`",
+			"put the whole text in single quotes, and double each one inside it"}, onOneLine(lines, i, m[1]+quoted)
 	case !strings.ContainsRune(`"'[{&*!#`, rune(value[0])) && strings.Contains(value+" ", ": "):
 		return &Problem{at, Syntax, "a colon and a space inside this text start a mapping", "put the text in quotes"}, onOneLine(lines, i, m[1]+quoted)
 	}
@@ -96,6 +127,37 @@ func strayColon(lines []string, i int) *Problem {
 		}
 	}
 	return nil
+}
+
+// misaligned reports a key in lines[i] that is indented less than the key above
+// it, but more than the one that holds them both.
+func misaligned(lines []string, i int) (slip *Problem, mended string) {
+	column, deeper := keyColumn(lines[i]), false
+	if !startsWithKey(lines[i]) {
+		return nil, ""
+	}
+	for _, above := range slices.Backward(lines[:i]) {
+		if !startsWithKey(above) {
+			continue
+		}
+		if keyColumn(above) <= column {
+			deeper = deeper && keyColumn(above) < column
+			break
+		}
+		deeper = true
+	}
+	if !deeper {
+		return nil, ""
+	}
+	if i+1 < len(lines) && keyColumn(lines[i+1]) == keyColumn(lines[i-1]) {
+		mended = likeNeighbours(lines, i, strings.TrimLeft(lines[i], " "))
+	}
+	return &Problem{Place{i + 1, column + 1}, Syntax, "this key lines up with none above it", "indent it like the other keys of its entry"}, mended
+}
+
+func startsWithKey(line string) bool {
+	key, _, found := strings.Cut(line[keyColumn(line):], ":")
+	return found && isKey(key)
 }
 
 func isKey(s string) bool { return s != "" && strings.Trim(s, "abcdefghijklmnopqrstuvwxyz_") == "" }

@@ -25,6 +25,10 @@ func (d *Document) readYAML() {
 			return
 		}
 		text = explain(text, p)
+		if last := len(mended) - 1; last >= 0 && text == "" && mended[last].Line == p.Line {
+			d.Problems = mended // the repair failed, and the line has its message already
+			return
+		}
 		mended = append(mended, *p)
 		if text == "" || len(mended) > maxRepairs || len(mended)*len(text) > MaxBytes {
 			d.Problems = mended
@@ -75,24 +79,47 @@ func (d *Document) parseYAML(text string) (root *Node, problem *Problem) {
 	return root, c.problem
 }
 
-// fillEmptyEntries drops comments, and writes out the null that a lone dash
-// stands for. The parser would take the key on the next line for its value.
+// fillEmptyEntries drops comments, and writes out the null that a lone dash or
+// key stands for. The parser would take the key on the next line for the value
+// of a dash, and needs time in proportion to the file for each null that it adds.
 func fillEmptyEntries(tokens token.Tokens) token.Tokens {
 	filled := make(token.Tokens, 0, len(tokens))
 	var last *token.Token
+	flow := 0
 	for _, tk := range tokens {
 		if tk.Type == token.CommentType {
 			continue
 		}
-		if last != nil && last.Type == token.SequenceEntryType && tk.Position.Line > last.Position.Line && tk.Position.Column <= last.Position.Column {
+		if last != nil && lacksValue(last, tk, flow > 0) {
 			at := *last.Position
 			at.Column += len("- ")
 			filled.Add(token.New("null", "null", &at))
 		}
 		filled.Add(tk)
 		last = tk
+		if tk.Type == token.SequenceStartType || tk.Type == token.MappingStartType {
+			flow++
+		} else if tk.Type == token.SequenceEndType || tk.Type == token.MappingEndType {
+			flow--
+		}
 	}
 	return filled
+}
+
+// lacksValue reports whether mark is a dash or a colon, and next is not its value.
+func lacksValue(mark, next *token.Token, inFlow bool) bool {
+	below := next.Position.Line > mark.Position.Line
+	switch {
+	case mark.Type == token.SequenceEntryType:
+		return below && next.Position.Column <= mark.Position.Column
+	case mark.Type != token.MappingValueType || mark.Prev == nil || mark.Prev.Position.Line != mark.Position.Line:
+		return false
+	case inFlow:
+		return next.Type == token.CollectEntryType || next.Type == token.MappingEndType
+	}
+	// A list may start in the column of its key.
+	key := keyColumnOf(mark.Prev)
+	return below && (next.Position.Column < key || next.Position.Column == key && next.Type != token.SequenceEntryType)
 }
 
 func syntaxProblem(err error) *Problem {
