@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -45,6 +46,22 @@ func verdicts(t *testing.T, args ...string) (all []verdict) {
 		t.Fatalf("%v: %+v", err, got)
 	}
 	return all
+}
+
+func TestValidMeansThatPyNWBReadsIt(t *testing.T) {
+	script, _ := filepath.Abs("testdata/unreadable_files.py")
+	inDataFolder(t)
+	words := strings.Fields(testenv.Python(t, script))
+	if len(words) == 0 {
+		t.Fatal("no files were made")
+	}
+	for c := range slices.Chunk(words, 3) {
+		file, place := c[0], c[1]
+		if c[2] != "fails" {
+			t.Errorf("PyNWB reads %s, with its change at %s", file, place)
+		}
+		expectRun(t, "validate "+file, exitFault, file+":"+place+": error:")
+	}
 }
 
 func TestValidateFindsTheSameInEveryFormat(t *testing.T) {

@@ -16,6 +16,7 @@ import (
 type member struct {
 	name, at string // at is the entry's own path
 	object          // what it leads to; it has no node if that is not known
+	target   string // the path of the object, in whatever file it is
 	linked   bool   // the object is stored, and checked, elsewhere
 }
 
@@ -37,6 +38,7 @@ func (c *checker) group(o object, m *layout.Member, complete bool) {
 	tallies := append(make([]tally, 0, 32), make([]tally, len(slots))...)
 	role := c.roleOf(o.typ)
 	var kept []member
+	taken := map[setEntry]string{}
 	for _, name := range names {
 		if c.ctx.Err() != nil {
 			return
@@ -61,10 +63,16 @@ func (c *checker) group(o object, m *layout.Member, complete bool) {
 			c.report(place{path: path}, NameClash, i >= 0 && m.Attr(name) != nil,
 				"its group has an attribute of the same name, and hdmf cannot read both")
 		}
+		if c.Stock {
+			c.stockMember(o, e, slot, taken)
+		}
 		c.fill(e, slot)
 		if role == tableRole || role == alignedRole {
 			kept = append(kept, e)
 		}
+	}
+	if c.Stock {
+		c.stockSeries(o, names)
 	}
 	for i, slot := range slots {
 		c.quantity(o, slot, tallies[i])
@@ -76,13 +84,13 @@ func (c *checker) group(o object, m *layout.Member, complete bool) {
 
 // member finds out what the entry at path is or leads to. slot may be nil.
 func (c *checker) member(name, path string, slot *layout.Member) member {
-	e := member{name: name, at: path}
+	e := member{name: name, at: path, target: path}
 	n, err := c.r.Node(c.ctx, path)
 	switch {
 	case err != nil:
 		c.unreadable(path, err)
 	case n.Kind == driver.SoftLink || n.Kind == driver.HardLink || n.Kind == driver.ExternalLink:
-		e.linked, e.object = true, c.follow(path, n, slot)
+		e.linked, e.target, e.object = true, n.Target, c.follow(path, n, slot)
 	default:
 		e.object = c.identify(path, n, slot)
 		if n.ID != "" {

@@ -115,6 +115,9 @@ func (c *checker) object(o object, slot *layout.Member) {
 	// Only a known type says which members are unknown.
 	complete := m != nil && (o.typ != nil || !o.typed() && slot.Type == "")
 	c.attributes(o.path, o, m, complete)
+	if c.Stock {
+		c.stockObject(o, m)
+	}
 	switch o.node.Kind {
 	case driver.Group:
 		c.group(o, m, complete)

@@ -48,6 +48,7 @@ const (
 	Aligned      = "aligned"       // the categories of an aligned table disagree
 	Unknown      = "unknown"       // a member that the schema does not know
 	Unreadable   = "unreadable"    // the storage fails to give an object's data
+	StockPyNWB   = "stock-pynwb"   // the schema allows it, but PyNWB cannot read it
 	Schema       = "schema"        // the cached schema has a mistake; for callers that load it
 )
 
@@ -85,6 +86,10 @@ type Options struct {
 	// or returns a nil Node and no error, the link is taken on trust.
 	Follow  func(ctx context.Context, file, path string) (*driver.Node, error)
 	Reading Reading
+	// Stock also asks what PyNWB cannot read, which a writer may have chosen on
+	// purpose. Part of that needs HDF5, which is nil for a file in another format.
+	Stock bool
+	HDF5  HDF5File
 	// Visit, if not nil, is told the rule for each dataset and attribute that has
 	// one. attr is nil for the dataset itself.
 	Visit func(path string, n *driver.Node, attr *driver.Attr, rule *hdmfimpl.Rule)
@@ -117,7 +122,11 @@ func Check(ctx context.Context, r driver.Reader, o Options) ([]Finding, error) {
 		if !top.typed() {
 			c.fault(place{"/", c.TypeKey}, Type, "the root has no type, so no rule applies to it")
 		}
+		c.isNWB = layout.Is(top.typ, "core:NWBFile")
 		c.object(top, nil)
+		if c.Stock && c.cachePath != "" {
+			c.stockCache(c.cachePath, 2)
+		}
 	}
 	return c.findings, ctx.Err()
 }
@@ -129,6 +138,7 @@ type checker struct {
 	links     driver.Reader // r for resolving paths, which pass the same groups often
 	otherKey  string        // the spelling of the type attribute that this file must not use
 	cachePath string
+	isNWB     bool
 	findings  []Finding
 
 	types   map[typeName]*hdmfimpl.Type

@@ -210,9 +210,9 @@ func TestRules(t *testing.T) {
 }
 
 // The manual must list each rule, as the error or warning that TestRules shows
-// it to be. The rule on cached schemas is package validate's.
+// it to be. The rules on cached schemas and on PyNWB are tested on real files.
 func TestManualListsEveryRule(t *testing.T) {
-	shown := []string{rules.Schema + " error", rules.Schema + " warning"}
+	shown := []string{rules.Schema + " error", rules.Schema + " warning", rules.StockPyNWB + " error", rules.StockPyNWB + " warning"}
 	for _, e := range edits {
 		for item := range strings.SplitSeq(e.want, ", ") {
 			if _, id, ok := strings.Cut(item, " "); ok && strings.HasSuffix(id, "?") {

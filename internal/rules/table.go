@@ -123,7 +123,9 @@ func (c *checker) table(o object, members []member, aligned bool) {
 		case column.node.Kind != driver.Dataset:
 			c.fault(place{o.path, "colnames"}, ColNames, "lists %q, which is %s and no column", name, column.describe())
 		default:
-			accounted[column.path] = true
+			if accounted[column.path] = true; c.Stock {
+				c.stockColumn(o, column)
+			}
 			c.columnLength(column, byName, indexOf, rows)
 		}
 		named[name] = true

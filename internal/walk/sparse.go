@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/hdmfgen/hdmfgen/internal/chunk"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 )
@@ -14,7 +13,7 @@ const sparseBytes = 32 << 20
 
 // Sparse is a Reader that can tell which parts of a dataset were ever written.
 type Sparse interface {
-	// StoredParts returns boxes that do not overlap, though they may pass the
+	// StoredParts returns boxes that do not overlap, though they may end past the
 	// shape, outside which every element is Storage.Fill. Where it cannot tell,
 	// or that would save little, the error matches [errors.ErrUnsupported].
 	StoredParts(ctx context.Context, path string) ([]driver.Box, error)
@@ -33,8 +32,11 @@ func StoredParts(ctx context.Context, r driver.Reader, path string, n *driver.No
 	if errors.Is(err, errors.ErrUnsupported) {
 		return []driver.Box{whole}, nil
 	}
-	for i := range parts {
-		parts[i] = chunk.Intersect(parts[i], whole)
+	for i, part := range parts {
+		parts[i].Count = make([]int, len(n.Shape))
+		for axis, length := range n.Shape {
+			parts[i].Count[axis] = min(part.Count[axis], length-part.Start[axis])
+		}
 	}
 	return parts, err
 }

@@ -73,13 +73,31 @@ func (f *file) describe(o *object) (*driver.Node, error) {
 	return n, err
 }
 
-func (f *file) describeLink(at string, link C.hg_link) (*driver.Node, error) {
+// LinkText implements rules.HDF5File.
+func (f *file) LinkText(ctx context.Context, path string) (text string, err error) {
+	err = f.call(ctx, toRead, "describe", path, func() error {
+		if _, err := f.find(path); !errors.Is(err, errIsLink) || lib.link._type != C.H5L_TYPE_SOFT {
+			return errors.New("it is no soft link")
+		}
+		value, err := f.linkValue(path, lib.link)
+		text, _, _ = strings.Cut(string(value), "\x00")
+		return err
+	})
+	return text, err
+}
+
+func (f *file) linkValue(at string, link C.hg_link) ([]byte, error) {
 	s, err := f.slot(at)
 	if err != nil {
 		return nil, err
 	}
 	value := make([]byte, link.size+1)
-	if err := check(C.H5Lget_val(s.id, s.cName, pointer(value), link.size, C.H5P_DEFAULT)); err != nil {
+	return value, check(C.H5Lget_val(s.id, s.cName, pointer(value), link.size, C.H5P_DEFAULT))
+}
+
+func (f *file) describeLink(at string, link C.hg_link) (*driver.Node, error) {
+	value, err := f.linkValue(at, link)
+	if err != nil {
 		return nil, err
 	}
 	switch link._type {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hdmfgen/hdmfgen/internal/fileschema"
@@ -103,7 +104,8 @@ func File(ctx context.Context, at driver.Location, o Options) (*Report, error) {
 	r := readAhead(ctx, file, func() { schema = fileschema.Load(cacheLabel, cached, o.Include, root.Text("namespace")) })
 	others := &externalFiles{locate: o.External}
 	defer others.close()
-	options := rules.Options{Lookup: schema.Lookup, Follow: others.follow, Reading: rules.ReadSample}
+	options := rules.Options{Lookup: schema.Lookup, Follow: others.follow, Reading: rules.ReadSample, Stock: true}
+	options.HDF5, _ = file.(rules.HDF5File)
 	if o.ReadAll {
 		options.Reading = rules.ReadAll
 	}
@@ -122,7 +124,7 @@ func File(ctx context.Context, at driver.Location, o Options) (*Report, error) {
 	if len(report.Namespaces) == 0 && len(report.Findings) == 0 {
 		return nil, fmt.Errorf("%s: %w, and those given lack its namespace %q", at, ErrNoSchema, root.Text("namespace"))
 	}
-	report.add(findings)
+	report.add(findings, root.Text("nwb_version"))
 	for _, ns := range cached {
 		for _, stray := range speccache.Namespace(ns).Strays() {
 			report.Findings = append(report.Findings, Finding{Path: speccache.DefaultPath, Rule: rules.Schema, Warning: true,
@@ -138,7 +140,7 @@ func (r *Report) addSchemaFault(message string) {
 	r.Findings = append(r.Findings, Finding{Path: speccache.DefaultPath, Rule: rules.Schema, Message: message})
 }
 
-func (r *Report) add(findings []rules.Finding) {
+func (r *Report) add(findings []rules.Finding, nwbVersion string) {
 	brokenCache := len(r.Findings) > 0
 	for _, f := range findings {
 		if brokenCache && (f.Rule == rules.UnknownType || f.Rule == rules.Unknown) {
@@ -146,8 +148,15 @@ func (r *Report) add(findings []rules.Finding) {
 		}
 		// NWB fixes nwb_version, yet means files to be read by other versions.
 		if f.Rule == rules.FixedValue && f.Path == "/" && f.Attr == "nwb_version" {
-			f.Warning = true
+			f.Warning = readableVersion(nwbVersion)
 		}
 		r.Findings = append(r.Findings, Finding(f))
 	}
+}
+
+// readableVersion reports whether PyNWB takes an nwb_version, such as 2.0b.
+func readableVersion(version string) bool {
+	first, _, _ := strings.Cut(strings.TrimPrefix(version, "NWB-"), ".")
+	major, err := strconv.Atoi(first)
+	return err == nil && major >= 2
 }

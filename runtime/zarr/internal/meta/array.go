@@ -75,7 +75,7 @@ func (a *Array) Key(index []int) string {
 // Position is the reverse of Key.
 func (a *Array) Position(key string) (index []int, ok bool) {
 	parts := strings.Split(key, a.separator)
-	for _, part := range parts[min(len(a.keyPrefix), len(parts)):] {
+	for _, part := range parts[len(a.keyPrefix):] {
 		i, _ := strconv.Atoi(part)
 		index = append(index, i)
 	}
