@@ -94,6 +94,8 @@ func TestStockPyNWB(t *testing.T) {
 		"OneRecord":     {"datasets", "dtype_numpy: [[a, '<i2']]" + scalar, "g['x'] = np.zeros((), [('a', '<i2')])"},
 		"TextRecord":    {"datasets", "dtype_numpy: [[a, '<i2'], [b, '|S4']]" + array, "g['x'] = np.ones(2, [('a', '<i2'), ('b', 'S4')])"},
 		"ByteGrid":      {"datasets", "dtype: binary, shape: [null, 2]", "put_blob(g, False, (3, 2))"},
+		"NullKeys":      {"datasets", "dtype: text, quantity: null, linkable: null, attributes: null" + scalar, "g['x'] = 'a'"},
+		"NullRequired":  {"attributes", "dtype: text, required: null" + scalar, "g.attrs['x'] = 'a'"},
 		"RecordAttr":    {"attributes", "dtype_numpy: [[a, '<i2']]" + array, "g.attrs['x'] = np.zeros(2, [('a', '<i2')])"},
 	}
 	for i, typestr := range []string{">i2", "|u1", "|b1", "<f2", ">f8", "<c8", "|S4", "<U4", "|V4", "<M8[ns]"} {

@@ -336,7 +336,12 @@ func distinct(decls []*decl) []*decl {
 	})
 }
 
-// repeats reports whether d says just what first does.
+// repeats reports whether d says just what first does. The quantity of a
+// definition belongs to the place where it stands, not to the type.
 func (d *decl) repeats(first *decl) bool {
-	return d.kind == first.kind && (d.node == first.node || d.node.JSON() == first.node.JSON())
+	a, b := d.node, first.node
+	if d.def.text != "" {
+		a, b = a.With("quantity", nil), b.With("quantity", nil)
+	}
+	return d.kind == first.kind && (d.node == first.node || a.JSON() == b.JSON())
 }

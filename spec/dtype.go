@@ -103,7 +103,11 @@ func (f *file) reference(n *node) dtypeDecl {
 	n = f.checkKeys(n, referenceForm)
 	t := dtypeDecl{DType: DType{Name: "reference", Spelling: "reference"}, target: f.typeName(n, "target_type")}
 	switch reftype := f.word(n, "reftype"); reftype.text {
-	case "", "object", "ref", "reference":
+	case "object", "ref", "reference":
+	case "":
+		if !isV3(f.language) && !reftype.given() && t.target.text != "" {
+			f.report(ruleKeyVersion, n.Place, "a reference needs a `reftype` before language 3.0, and hdmf refuses it without").cure("add `reftype: object`")
+		}
 	case "region":
 		t.Region = true
 		if isV3(f.language) {

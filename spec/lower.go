@@ -102,11 +102,14 @@ func (u *unit) loadsInOrder() bool {
 	return true
 }
 
-// known drops the keys that the form lacks, at which hdmf warns or fails, and
-// null values, which mean the same as no key.
+// neverNull are the keys that hdmf refuses with a null, which means no key.
+var neverNull = []string{"attributes", "datasets", "groups", "links", "quantity", "required", "linkable"}
+
+// known drops the keys at which hdmf warns or fails: those that the form lacks,
+// and null ones.
 func known(n *node, fm form) *node {
 	for _, p := range n.Pairs {
-		if !slices.Contains(fm.keys, p.Key) || p.Value.Kind == document.Null && listKinds[p.Key] != 0 {
+		if !slices.Contains(fm.keys, p.Key) || p.Value.Kind == document.Null && slices.Contains(neverNull, p.Key) {
 			n = n.With(p.Key, nil)
 		}
 	}

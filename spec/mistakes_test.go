@@ -112,7 +112,8 @@ func TestMistakesEverywhere(t *testing.T) {
 		{"danf", "name: x, dtype: float16", "dtype-unknown", "<f2"},
 		{"danf", "name: x, dtype: Leaf", "dtype-unknown", "target_type: Leaf"},
 		{"danf", "name: x, dtype: object", "dtype-object", "target_type"},
-		{"danf", "name: x, dtype: {target_type: Leef}", "type-unknown", "`Leaf`"},
+		{"danf", "name: x, dtype: {target_type: Leef, reftype: object}", "type-unknown", "`Leaf`"},
+		{"danf", "name: x, dtype: {target_type: Leaf}", "key-version", "`reftype: object`"},
 		{"danf", "name: x, dtype: {reftype: object}", "key-missing", "`target_type`"},
 		{"danf", "name: x, dtype: {target_type: Leaf, reftype: soft}", "dtype-reference", "`object`"},
 		{"dan", "name: x, dtype: []", "dtype-compound", "no members"},
@@ -128,7 +129,7 @@ func TestMistakesEverywhere(t *testing.T) {
 		{"danf", "name: x, dtype: numeric, dtype_numpy: '<c8'", "numpy-mismatch", "alone"},
 		{"danf", "name: x, dtype: binary, dtype_numpy: '|u1'", "numpy-mismatch", "|V<n>"},
 		{"danf", "name: x, dtype: ascii, dtype_numpy: '<U4'", "numpy-mismatch", "text"},
-		{"danf", "name: x, dtype: {target_type: Leaf}, dtype_numpy: '<u8'", "numpy-mismatch", "reference"},
+		{"danf", "name: x, dtype: {target_type: Leaf, reftype: object}, dtype_numpy: '<u8'", "numpy-mismatch", "reference"},
 		{"d", "name: x, dtype: [{name: y, dtype: int, doc: d}], dtype_numpy: [[z, '<i4']]", "numpy-mismatch", "different members"},
 		{"d", "name: x, dtype: [{name: y, dtype: int, doc: d}], dtype_numpy: [[y, '<f4']]", "numpy-mismatch", "float32"},
 		{"danf", "name: x, dtype_numpy: [[y, '<f4', [2]]]", "dtype-compound", "compound"},
@@ -158,14 +159,14 @@ func TestMistakesEverywhere(t *testing.T) {
 		{"gd", "name: x, linkable: no", "structure", "`false`"},
 		{"gd", "name: x, data_type_inc: [Leaf, Top]", "structure", "one type"},
 		{"gd", "name: x, data_type_inc: types.Leaf", "type-unknown", "write `Leaf`"},
-		{"danf", "name: x, dtype: {target_type: 'types:Leaf'}", "type-unknown", "write `Leaf`"},
+		{"danf", "name: x, dtype: {target_type: 'types:Leaf', reftype: object}", "type-unknown", "write `Leaf`"},
 		{"dan", "name: x, dtype: int, shape: '(None, 3)'", "shape-invalid", "square brackets"},
 		{"f", "name: x, dtype: int, shape: [3]", "key-unknown", "one value"},
 		{"dan", "name: x, dtype: ascii, value: µV", "value-type", "`ascii`"},
 		{"dan", "name: x, dtype: isodatetime, value: today", "value-type", "`isodatetime`"},
 		{"dan", "name: x, dtype: text, value: {a: b}", "value-type", "a mapping"},
 		{"dan", "name: x, dtype: text, dtype_numpy: '|S2', value: abc", "value-type", "|S2"},
-		{"dan", "name: x, dtype: {target_type: Leaf}, value: a", "value-type", "takes no"},
+		{"dan", "name: x, dtype: {target_type: Leaf, reftype: object}, value: a", "value-type", "takes no"},
 		{"dan", "name: x, dtype: int, shape: [2, null], value: [[1], [1, 2]]", "value-type", "rows"},
 		{"dan", "name: x, dtype: int, shape: [2], value: [1, 2, 3]", "value-shape", "(3), not (2)"},
 		{"dan", "name: x, dtype: text, value: 1.10", "value-spelling", "quotes"},
@@ -195,8 +196,8 @@ func TestRedefinitions(t *testing.T) {
 		{"datasets", "dtype: binary", "dtype: uint8", "subtype-dtype"},
 		{"datasets", "dtype_numpy: '<i2'", "dtype_numpy: '>i2'", "subtype-dtype"},
 		{"datasets", "dtype: [{name: a, dtype: int, doc: d}]", "dtype: [{name: a, dtype: text, doc: d}]", "subtype-dtype"},
-		{"datasets", "dtype: {target_type: A}", "dtype: {target_type: B}", ""},
-		{"attributes", "dtype: {target_type: B}", "dtype: {target_type: A}", "subtype-dtype"},
+		{"datasets", "dtype: {target_type: A, reftype: object}", "dtype: {target_type: B, reftype: object}", ""},
+		{"attributes", "dtype: {target_type: B, reftype: object}", "dtype: {target_type: A, reftype: object}", "subtype-dtype"},
 		{"attributes", "dtype: int, shape: [3]", "dtype: int, shape: [null]", "subtype-shape"},
 		{"attributes", "dtype: int", "dtype: int, shape: [null]", "subtype-shape"},
 		{"attributes", "dtype: int", "dtype: int, required: false", "subtype-quantity"},
@@ -333,6 +334,18 @@ func TestIncludesOfATypeThatFixesItsName(t *testing.T) {
 		if ruleIDs(found) != want {
 			t.Errorf("%s: got %v, want %q", members, found, want)
 		}
+	}
+}
+
+// hdmf's writer copies a whole definition to each place where a script uses it.
+func TestCopiedDefinitions(t *testing.T) {
+	const types = "groups:\n- {data_type_def: A, doc: d}\n- {data_type_def: B, doc: d, groups: [{data_type_def: A, doc: d, quantity: '*'}]}"
+	s, found := check(types)
+	if ruleIDs(found) != "type-nested repeated" || summary(root(t, s, "B").Children[0]) != "group * A" {
+		t.Errorf("got %v, want two warnings and any number of A", found)
+	}
+	if _, found := check(strings.Replace(types, "doc: d", "doc: other", 1)); ruleIDs(found) != "type-nested type-duplicate" {
+		t.Errorf("got %v for definitions that differ", found)
 	}
 }
 

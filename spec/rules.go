@@ -91,7 +91,7 @@ var rules = [...]Rule{
 	ruleIgnore:             {"ignore-comment", true, "An ignore comment names no warning."},
 	ruleKeyMissing:         {"key-missing", false, "A required key is absent."},
 	ruleKeyUnknown:         {"key-unknown", true, "A key means nothing where it stands."},
-	ruleKeyVersion:         {"key-version", true, "A key is not part of the file's language version."},
+	ruleKeyVersion:         {"key-version", true, "A key, or the lack of one, does not suit the file's language version."},
 	ruleNamespaceName:      {"namespace-name", false, "A namespace's name or version cannot be stored in a file."},
 	ruleNamespaceEntry:     {"namespace-entry", false, "A schema entry does not name one source or one namespace."},
 	ruleNamespaceMissing:   {"namespace-missing", false, "An imported namespace was not found."},
