@@ -120,3 +120,9 @@ func TestCatWindowFindsEveryElement(t *testing.T) {
 		})
 	}
 }
+
+func TestJSONKeepsBytesThatAreNotUTF8(t *testing.T) {
+	if got, want := string(appendJSONString(nil, "caf\xe9 \ufffd é")), `"caf\udce9 `+"\ufffd"+` é"`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

@@ -8,9 +8,11 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 	"unicode"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/hdmfgen/hdmfgen/internal/walk"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
@@ -167,15 +169,18 @@ func appendComma(out []byte, i int) []byte {
 }
 
 // appendJSONString quotes text. Unlike encoding/json it escapes every character
-// that a terminal would act on.
+// that a terminal would act on, and keeps a byte that is not UTF-8 as the lone
+// surrogate that Python's "surrogateescape" makes of it.
 func appendJSONString(out []byte, text string) []byte {
 	out = append(out, '"')
-	for _, r := range text {
-		switch r {
-		case '"', '\\':
+	for i, r := range text {
+		switch {
+		case r == '"' || r == '\\':
 			out = append(out, '\\', byte(r))
-		case '\n':
+		case r == '\n':
 			out = append(out, `\n`...)
+		case r == utf8.RuneError && !strings.HasPrefix(text[i:], string(utf8.RuneError)):
+			out = fmt.Appendf(out, `\udc%02x`, text[i])
 		default:
 			out = appendJSONRune(out, r)
 		}

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/hdmfgen/hdmfgen/internal/downstream"
@@ -94,6 +95,19 @@ func TestConvertKeepsUnusualFiles(t *testing.T) {
 	}
 	if got := testenv.Python(t, script, "check", ".", "-copy.h5", "-back.h5", "-packed.h5"); strings.Count(got, "checked") != 3 {
 		t.Error(got)
+	}
+}
+
+func TestConvertKeepsJSONAttributes(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const attrs = `{"huge":1180591620717411303424,"mixed":[1,"a"],"object":{"a":[null,1.5]},"ragged":[[1],[1,2]],"text":"{}"}`
+	if err := os.CopyFS("a.zarr", fstest.MapFS{".zgroup": {Data: []byte(`{"zarr_format":2}`)}, ".zattrs": {Data: []byte(attrs)}}); err != nil {
+		t.Fatal(err)
+	}
+	expectRun(t, "convert a.zarr b.zarr", exitOK)
+	expectRun(t, "convert --zarr-format 2 b.zarr c.zarr", exitOK)
+	if got, err := os.ReadFile("c.zarr/.zattrs"); string(got) != attrs {
+		t.Errorf("got %s, %v", got, err)
 	}
 }
 

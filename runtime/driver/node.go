@@ -66,6 +66,9 @@ type Attr struct {
 	// Widthless marks numbers whose exact type the file does not record, as in
 	// JSON. Type is then int64, uint64 or float64, whichever holds them.
 	Widthless bool
+	// JSON marks one string that spells a JSON value which is no array of one
+	// type, such as an object. A backend that keeps JSON stores that value.
+	JSON bool
 	// Large lets bytes pass the limit of 64 KiB that HDF5 files keep for the sake
 	// of other tools. It is set on what another writer has stored past that.
 	Large bool

@@ -93,6 +93,11 @@ func (o *Object) encodeAttr(a driver.Attr) (value, hint any, err error) {
 	if a.Name == specLocation && spelled == "reference" && len(a.Shape) == 0 && len(a.Data.Strings[0]) > 1 {
 		return strings.TrimPrefix(a.Data.Strings[0], "/"), nil, nil
 	}
+	if a.JSON && a.Type.Kind == dtype.Text && len(a.Shape) == 0 {
+		if parsed, err := pyjson.Parse([]byte(a.Data.Strings[0])); err == nil {
+			return parsed, nil, nil
+		}
+	}
 	value = o.attrValue(a)
 	guess := o.guessAttr(a.Name, value)
 	sameType := a.Widthless && guess.Widthless || !guess.Widthless && !guess.Null && guess.Type.Equal(a.Type)
@@ -191,7 +196,7 @@ func (o *Object) guessAttr(name string, value any) driver.Attr {
 			}
 		}
 	}
-	return driver.Attr{Name: name, Type: textType, Data: driver.Data{Strings: []string{string(pyjson.Append(nil, value))}}}
+	return driver.Attr{Name: name, Type: textType, JSON: true, Data: driver.Data{Strings: []string{string(pyjson.Append(nil, value))}}}
 }
 
 // candidates returns the types that may hold all the items.
