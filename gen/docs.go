@@ -140,7 +140,7 @@ func fieldDoc(model *mapping.Model, f *mapping.Field) comment {
 	} else {
 		doc = commentf("%s is the %s %q.", f.Name, m.Kind, strings.TrimPrefix(f.Tag, "@")).prose(m.Doc)
 		if m.Quantity.Min > 0 && !f.Required {
-			demands[0] = "required if what holds it is there"
+			demands[0] = fmt.Sprintf("required where %q exists", f.Tag[:strings.LastIndexAny(f.Tag, "/@")])
 		}
 	}
 	notes := []string{summary(demands)}

@@ -51,6 +51,9 @@ func (o *Output) Stale(dir string) ([]string, error) {
 // compare lists what has to change in dir. It fails if something that is not
 // ours is in the way.
 func (o *Output) compare(dir string) ([]filetx.Change, error) {
+	if err := filetx.CheckFolder(dir); err != nil {
+		return nil, err
+	}
 	var changes []filetx.Change
 	for _, f := range o.Files {
 		if !filepath.IsLocal(f.Path) {

@@ -178,3 +178,12 @@ func TestBreakingStatusAndFormats(t *testing.T) {
 	expectRun(t, call+"--only python schema", exitUsage, "files, go")
 	expectRun(t, "breaking --against missing.yaml -I base schema", exitFault, "missing.yaml")
 }
+
+func TestOutputThatIsAFile(t *testing.T) {
+	inProject(t)
+	for _, command := range []string{"generate", "docs"} {
+		if got := run(t, command, "-o", "go.mod", "base"); got.status != exitFault || !strings.Contains(got.stderr, "needs a folder") {
+			t.Errorf("%s: got %+v", command, got)
+		}
+	}
+}

@@ -4,6 +4,7 @@ package filetx
 import (
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -18,6 +19,14 @@ type Change struct {
 	Content []byte
 	// Exists is set if the folder has the file.
 	Exists bool
+}
+
+// CheckFolder fails if something other than a folder is at dir. It may be absent.
+func CheckFolder(dir string) error {
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return fmt.Errorf("%s is a file, and the output needs a folder", dir)
+	}
+	return nil
 }
 
 // Apply makes the changes in dir, and makes folders as needed. If it fails, dir

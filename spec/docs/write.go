@@ -19,6 +19,9 @@ import (
 // need be. It removes the pages of types that these namespaces no longer have,
 // and never changes a file that it did not generate. If it fails, dir is as it was.
 func Write(dir string, s *spec.Schema) error {
+	if err := filetx.CheckFolder(dir); err != nil {
+		return err
+	}
 	pages := Pages(s)
 	var changes []filetx.Change
 	folders := map[string]bool{}

@@ -193,8 +193,8 @@ type Series struct {
 
 	// TimesUnit is the attribute "times@unit". A fixed value.
 	//
-	// Required if what holds it is there; dtype text; scalar; always "seconds".
-	// Leave it unset to write that value.
+	// Required where "times" exists; dtype text; scalar; always "seconds". Leave it
+	// unset to write that value.
 	TimesUnit string `hdmf:"times@unit"`
 
 	// TimesClock is the attribute "times@clock". An attribute of an optional
