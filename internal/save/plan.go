@@ -46,6 +46,8 @@ type plan struct {
 	objects map[*graph.State]*item
 	raws    map[*graph.Entry]*item
 	byEntry map[*graph.Entry]*item
+	// heirs are the stored links that are to hold what they lead to.
+	heirs map[*graph.Entry]bool
 	// unfinished are the groups that may have edges without items.
 	unfinished []*item
 	// merged are datasets that became links, with the attributes they asked for.
@@ -75,9 +77,9 @@ type fault struct {
 	rules.Finding
 }
 
-func newPlan(ctx context.Context, o Options, file *graph.File) *plan {
+func newPlan(ctx context.Context, o Options, file *graph.File, place string, lazy bool) *plan {
 	return &plan{
-		ctx: ctx, Options: o, file: file,
+		ctx: ctx, Options: o, file: file, place: place, lazy: lazy,
 		objects: map[*graph.State]*item{}, raws: map[*graph.Entry]*item{}, byEntry: map[*graph.Entry]*item{},
 		held: map[*graph.State]bool{}, literals: map[literal]driver.Attr{},
 	}
@@ -96,12 +98,12 @@ func (p *plan) ok(err error) bool {
 }
 
 // build works out which items there are, starting from root, and where each goes.
-func (p *plan) build(root func() *item) error {
+func (p *plan) build(root func(*plan) *item) error {
 	defer p.release()
 	for _, ns := range p.Schema.Namespaces {
 		p.ok(p.schema.Add(ns))
 	}
-	p.root = root()
+	p.root = root(p)
 	p.root.parent, p.root.path = nil, "/"
 	for i := 0; i < len(p.unfinished) && p.ok(p.ctx.Err()) && p.err == nil; i++ {
 		p.finish(p.unfinished[i])
@@ -198,7 +200,7 @@ func (p *plan) finish(group *item) {
 		if !p.ok(err) {
 			return
 		}
-		if via.IsLink() {
+		if via.IsLink() && !p.heirs[via] {
 			link := p.start(via)
 			link.entry = via
 			group.put(edge{name: name, item: link, via: via, rank: wasHome})

@@ -67,11 +67,38 @@ func (p *plan) resolveLink(it *item) {
 			return
 		}
 	}
+	if it.target == nil && it.node.Kind == driver.SoftLink {
+		it.target = p.successor(it.from.File, it.node.Target)
+	}
 	if it.target != nil {
 		it.node.Target = it.target.path
 	} else if it.node.Kind == driver.SoftLink {
 		it.node.Target = p.mapPath(it, "", it.from.File, it.node.Target)
 	}
+}
+
+// successor returns the item that continues what a path of file leads to, by
+// whatever links, or nil.
+func (p *plan) successor(file *graph.File, path string) *item {
+	if p.lazy { // Nothing moves.
+		return nil
+	}
+	e, err := file.Root().Find(p.ctx, path)
+	if _, dead := errors.AsType[*graph.DeadEnd](err); dead || !p.ok(err) || e.File != file {
+		return nil
+	}
+	return p.byEntry[e]
+}
+
+// leadsTo returns the path of the plan's object that path leads to, and whether
+// that is target.
+func (p *plan) leadsTo(path string, target *item) (string, bool) {
+	path, _, err := walk.Resolve(p.ctx, p, path)
+	if err != nil {
+		return "", false
+	}
+	it, _, _ := p.at(path)
+	return path, it == target
 }
 
 // linkOutside makes an external link of one whose target is in another file.
@@ -110,7 +137,7 @@ func (p *plan) keepSpelling(it *item) {
 		return
 	}
 	it.node.Target = spelling
-	if path, _, err := walk.Resolve(p.ctx, p, it.path); err != nil || path != it.target.path {
+	if _, ok := p.leadsTo(it.path, it.target); !ok {
 		it.node.Target = it.target.path
 	}
 }
@@ -175,6 +202,16 @@ func (p *plan) mapReference(it *item, attr, ref string, refs *elem.Refs, file *g
 	case file == nil:
 		return ""
 	default:
+		if target = p.successor(file, ref); target != nil {
+			// Of several hard links, the one that it names may still do.
+			spelling, _ := p.remap(file, ref)
+			if path = target.path; spelling != path && spelling != "" {
+				if resolved, ok := p.leadsTo(spelling, target); ok {
+					path = resolved
+				}
+			}
+			break
+		}
 		// A reference cannot lead to a link, so it goes to the object.
 		resolved, _, err := walk.Resolve(p.ctx, p, p.mapPath(it, attr, file, ref))
 		if errors.Is(err, fs.ErrNotExist) {

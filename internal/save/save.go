@@ -49,9 +49,8 @@ func planFile(ctx context.Context, place string, root graph.Object, o Options) (
 	if graph.IsNil(root) {
 		return nil, nil, errors.New("the root object is nil")
 	}
-	p := newPlan(ctx, o, nil)
-	p.place = place
-	if err := p.build(func() *item { return p.object(graph.StateOf(root), nil) }); err != nil {
+	p, err := build(func() *plan { return newPlan(ctx, o, nil, place, false) }, func(p *plan) *item { return p.object(graph.StateOf(root), nil) })
+	if err != nil {
 		return nil, nil, err
 	}
 	if err := p.resolve(); err != nil {
@@ -158,9 +157,8 @@ func Save(ctx context.Context, f *graph.File, o Options, last bool) error {
 }
 
 func planUpdate(ctx context.Context, f *graph.File, o Options, lazy bool) (p *plan, structural bool, err error) {
-	p = newPlan(ctx, o, f)
-	p.lazy, p.place = lazy, f.Location.String()
-	if err := p.build(func() *item { return p.stored(f.Root()) }); err != nil {
+	p, err = build(func() *plan { return newPlan(ctx, o, f, f.Location.String(), lazy) }, func(p *plan) *item { return p.stored(f.Root()) })
+	if err != nil {
 		return nil, false, err
 	}
 	structural = p.match()
