@@ -68,6 +68,9 @@ func (f *file) dtype(n *node, mayBeCompound bool) dtypeDecl {
 		} else if (v.Text == "int" || v.Text == "uint") && isV3(f.language) {
 			t.Name = v.Text + "8"
 		}
+	case len(v.Items) == 1 && v.Items[0].Has("target_type") && !v.Items[0].Has("name"):
+		f.report(ruleStructure, v.Items[0].Place, "a reference is a mapping, and a list is a compound").cure("remove the `-`")
+		t = f.reference(v.Items[0])
 	case !mayBeCompound:
 		f.report(ruleDTypeCompound, n.KeyPlace("dtype"), "a compound cannot hold another compound").
 			cure("give each part a member of its own")

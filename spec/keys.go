@@ -67,6 +67,9 @@ func (f *file) checkKeys(n *node, fm form, needed ...string) *node {
 		if slices.Contains(fm.keys, p.Key) {
 			continue
 		}
+		if p.Key == "reftype" && n.Has("dtype") && n.Has("target_type") {
+			continue // it goes where target_type goes
+		}
 		meant := fm.meant(p.Key)
 		if slices.Contains(needed, p.Key+"_def") && !slices.Contains(needed, meant) {
 			meant = p.Key + "_def" // at the top level, a type is defined and not included
@@ -85,6 +88,8 @@ func (f *file) checkKeys(n *node, fm form, needed ...string) *node {
 			d.cure("%s is made optional with `quantity: '?'`", fm.what)
 		case meant != "" && !n.Has(meant):
 			d.cure("did you mean `%s`?", meant)
+		case p.Key == "target_type" && n.Has("dtype") && n.Get("dtype") == nil:
+			d.cure("indent the keys of a reference below `dtype`")
 		case p.Key == "shape" && fm.what == fieldForm.what:
 			d.cure("each member of a compound is one value, so give each element a member")
 		default:

@@ -5,11 +5,17 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 )
 
 // keyed splits a line into all up to the value of its key, and that value.
 var keyed = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^([ -]*\w+: +)(\S.*?)\s*$`)
+})
+
+// loneStar finds a "*" that is a whole entry of a list.
+var loneStar = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[ -]*(?:- |\w+: +\[(?:[^"'#]*[,[])? *)(\*) *(?:[],]|$)`)
 })
 
 // explain rewords p where the line shows a common slip. It returns the text
@@ -62,6 +68,10 @@ func findSlip(lines []string, p *Problem) (i int, slip *Problem, mended string) 
 	if strings.HasPrefix(p.Message, "mapping value is not allowed") {
 		return at, strayColon(lines, at), ""
 	}
+	if strings.HasPrefix(p.Message, "non-map value") && !strings.Contains(lines[at], ":") {
+		slip, mended = lostColon(lines[at], p.Place)
+		return at, slip, mended
+	}
 	slip, mended = misaligned(lines, at)
 	return at, slip, mended
 }
@@ -92,6 +102,10 @@ func slipIn(lines []string, i int) (slip *Problem, mended string) {
 	if name, dashed := strings.CutPrefix(key, "-"); dashed && isKey(name) && key != content {
 		return &Problem{Place{i + 1, len(indent) + 1}, Syntax, "the dash of an entry needs a space after it", "write `- " + name + ":`"}, indent + "- " + content[1:]
 	}
+	if star := loneStar().FindStringSubmatchIndex(line); star != nil {
+		at := Place{i + 1, utf8.RuneCountInString(line[:star[2]]) + 1}
+		return &Problem{at, Syntax, "a `*` in a list starts a YAML alias", "write `null` for any length"}, line[:star[2]] + "null" + line[star[3]:]
+	}
 	m := keyed().FindStringSubmatch(line)
 	if m == nil {
 		return nil, ""
@@ -102,8 +116,9 @@ func slipIn(lines []string, i int) (slip *Problem, mended string) {
 	switch {
 	case value == "*" || value == "?" || len(value) > 2 && strings.ContainsRune("|>", rune(value[0])) && isLetter(value[1]):
 		return needsQuotes(at, value), m[1] + quoted
-	case strings.ContainsRune("`@%", rune(value[0])):
-		return &Problem{at, Syntax, "YAML text cannot start with this character", "put the text in quotes"}, m[1] + quoted
+	case strings.ContainsRune("`@%", rune(value[0])), strings.HasPrefix(value, "- "),
+		value[0] == '*' && strings.Contains(value, " ") && !strings.ContainsAny(value, ",]}"):
+		return &Problem{at, Syntax, "YAML text cannot start with this character", "put the text in quotes"}, onOneLine(lines, i, m[1]+quoted)
 	case runsOn(m[2]):
 		return &Problem{at, Syntax, "the value goes on after its closing `" + string(closers[value[0]]) + "`",
 			"put the whole text in single quotes, and double each one inside it"}, onOneLine(lines, i, m[1]+quoted)
@@ -129,10 +144,20 @@ func strayColon(lines []string, i int) *Problem {
 	return nil
 }
 
-// misaligned reports a key in lines[i] that is indented less than the key above
-// it, but more than the one that holds them both.
+// lostColon explains a line among keys that has no colon.
+func lostColon(line string, at Place) (slip *Problem, mended string) {
+	slip = &Problem{at, Syntax, "the line stands among keys but has no colon", "write `key: value`, or indent it if it goes on with the text above"}
+	words := strings.Fields(strings.Replace(line, "=", " ", 1))
+	if len(words) > 0 && len(words) <= 2 && isKey(words[0]) {
+		mended = line[:keyColumn(line)] + words[0] + ": " + strings.Join(words[1:], "")
+	}
+	return slip, mended
+}
+
+// misaligned reports a key or an entry in lines[i] that starts in a column where
+// nothing that it could follow does.
 func misaligned(lines []string, i int) (slip *Problem, mended string) {
-	column, deeper := keyColumn(lines[i]), false
+	column, deeper := indentOf(lines[i]), false
 	if !startsWithKey(lines[i]) {
 		return nil, ""
 	}
@@ -140,11 +165,12 @@ func misaligned(lines []string, i int) (slip *Problem, mended string) {
 		if !startsWithKey(above) {
 			continue
 		}
-		if keyColumn(above) <= column {
-			deeper = deeper && keyColumn(above) < column
+		if indentOf(above) == column || keyColumn(above) == column {
+			return nil, ""
+		}
+		if deeper = deeper || keyColumn(above) > column; indentOf(above) < column {
 			break
 		}
-		deeper = true
 	}
 	if !deeper {
 		return nil, ""
@@ -152,7 +178,7 @@ func misaligned(lines []string, i int) (slip *Problem, mended string) {
 	if i+1 < len(lines) && keyColumn(lines[i+1]) == keyColumn(lines[i-1]) {
 		mended = likeNeighbours(lines, i, strings.TrimLeft(lines[i], " "))
 	}
-	return &Problem{Place{i + 1, column + 1}, Syntax, "this key lines up with none above it", "indent it like the other keys of its entry"}, mended
+	return &Problem{Place{i + 1, column + 1}, Syntax, "this line lines up with none above it", "indent it like the keys or entries that it belongs with"}, mended
 }
 
 func startsWithKey(line string) bool {
@@ -163,6 +189,8 @@ func startsWithKey(line string) bool {
 func isKey(s string) bool { return s != "" && strings.Trim(s, "abcdefghijklmnopqrstuvwxyz_") == "" }
 
 func isLetter(c byte) bool { return c|' ' >= 'a' && c|' ' <= 'z' }
+
+func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
 
 // keyColumn returns the offset of what follows a line's indentation and dashes.
 func keyColumn(line string) int { return len(line) - len(strings.TrimLeft(line, " -")) }
