@@ -137,6 +137,9 @@ func (f *file) nameDims(n *node, shapes []Shape, dims [][]*node) {
 		}
 		if len(dims) == len(shapes) && len(names) == len(shapes[i].Lengths) {
 			for _, name := range names {
+				if name.Kind == document.Null {
+					name = new(node) // however it is spelled
+				}
 				shapes[i].Dims = append(shapes[i].Dims, name.Text)
 			}
 		}

@@ -97,9 +97,10 @@ func fillEmptyEntries(tokens token.Tokens) token.Tokens {
 		}
 		filled.Add(tk)
 		last = tk
-		if tk.Type == token.SequenceStartType || tk.Type == token.MappingStartType {
+		switch tk.Type {
+		case token.SequenceStartType, token.MappingStartType:
 			flow++
-		} else if tk.Type == token.SequenceEndType || tk.Type == token.MappingEndType {
+		case token.SequenceEndType, token.MappingEndType:
 			flow--
 		}
 	}
