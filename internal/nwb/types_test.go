@@ -13,7 +13,7 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/internal/nwb/gen/core"
 	"github.com/hdmfgen/hdmfgen/internal/nwb/gen/hdmfcommon"
-	"github.com/hdmfgen/hdmfgen/runtime/hdf5"
+	"github.com/hdmfgen/hdmfgen/internal/specimen"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
 	"github.com/hdmfgen/hdmfgen/runtime/zarr"
 )
@@ -47,43 +47,8 @@ func TestEveryType(t *testing.T) {
 	t.Logf("%d types in NWB %s and hdmf-common %s", len(types), core.Namespace().Version, hdmfcommon.Namespace().Version)
 	for _, typ := range types {
 		t.Run(typ.Name, func(t *testing.T) {
-			b := builder{targets: map[string]hdmf.Object{}}
-			subject := b.object(typ.Namespace.Name+":"+typ.Name, nil)
-			holder, targets := new(hdmfcommon.SimpleMultiContainer), new(hdmfcommon.SimpleMultiContainer)
-			for _, target := range b.targets {
-				targets.Items.Put(nameOf(target.HDMFType(), target.HDMFType().Name), target)
-			}
-			var root hdmf.Object = holder
-			if file, ok := subject.(*core.NWBFile); ok {
-				root = file
-				placeInFile(file, b.targets)
-			} else {
-				holder.Items.Put("targets", targets)
-				holder.Items.Put(nameOf(typ, "subject"), subject)
-			}
-			dir := t.TempDir()
-			for _, at := range []hdmf.Location{hdf5.File(filepath.Join(dir, "a.nwb")), zarr.Dir(filepath.Join(dir, "a.zarr"))} {
-				check(t, hdmf.Write(ctx, at, root, hdmf.Strict()))
-				f := must(hdmf.Open(ctx, at, core.Namespace(), hdmf.Strict()))
-				check(t, differ{}.objects(root, must(hdmf.Get[hdmf.Object](ctx, f, "/"))))
-				check(t, f.Close())
-			}
+			check(t, specimen.Check(ctx, typ, filepath.Join(t.TempDir(), "file")))
 		})
-	}
-}
-
-// placeInFile puts the targets of links and references where a file takes them.
-func placeInFile(file *core.NWBFile, targets map[string]hdmf.Object) {
-	for _, target := range targets {
-		name := nameOf(target.HDMFType(), target.HDMFType().Name)
-		switch x := target.(type) {
-		case core.AnyBaseImage:
-			images := &core.Images{Description: "A target."}
-			images.Items.Put(name, x)
-			file.Analysis.Put(name, images)
-		case hdmfcommon.AnyContainer:
-			file.Analysis.Put(name, x)
-		}
 	}
 }
 

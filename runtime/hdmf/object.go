@@ -12,13 +12,13 @@ import (
 )
 
 type (
-	header = graph.Header
+	header = graph.Header //nolint:unused // Package graph reaches it through Base.
 	based  = graph.Based
 )
 
 // Base is embedded in every generated struct, and gives it its identity. A copy
 // of a struct is another object, with an object id of its own.
-type Base struct{ header }
+type Base struct{ header } //nolint:unused // As above.
 
 // HDMFSelf is for generated code only. It lets a pointer to an embedded parent
 // stand for the whole object.

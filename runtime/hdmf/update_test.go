@@ -201,11 +201,6 @@ func (e *editor) reopen() {
 }
 
 func (e *editor) apply(action int, a, b string, value float64) {
-	// What has not been read follows its link rather than its array, so the
-	// model holds only for series that have been.
-	for name := range e.want {
-		e.series(name)
-	}
 	hasA, hasB := e.want[a] != nil, e.want[b] != nil
 	switch {
 	case action == 0:

@@ -1,7 +1,8 @@
-package nwb
+package specimen
 
 import (
-	"bytes"
+	"context"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -15,16 +16,30 @@ import (
 )
 
 // differ finds the first difference between two graphs of objects.
-type differ map[hdmf.Object]hdmf.Object
+type differ struct {
+	ctx  context.Context
+	seen map[hdmf.Object]hdmf.Object
+	// lenient lets an empty field come back filled: with what the schema implies,
+	// or what another field for the same member holds.
+	lenient bool
+	// twins allows object ids to differ.
+	twins bool
+}
+
+// Alike returns the first difference between two graphs of objects that were
+// built separately. An empty field of want may be filled in got.
+func Alike(ctx context.Context, want, got hdmf.Object) error {
+	return differ{ctx: ctx, seen: map[hdmf.Object]hdmf.Object{}, lenient: true, twins: true}.objects(want, got)
+}
 
 func (d differ) objects(a, b hdmf.Object) error {
-	if seen, ok := d[a]; ok {
+	if seen, ok := d.seen[a]; ok {
 		if seen != b {
 			return fmt.Errorf("one %T became two", a)
 		}
 		return nil
 	}
-	if d[a] = b; a.HDMFType() != b.HDMFType() || hdmf.ObjectID(a) != hdmf.ObjectID(b) {
+	if d.seen[a] = b; a.HDMFType() != b.HDMFType() || !d.twins && hdmf.ObjectID(a) != hdmf.ObjectID(b) {
 		return fmt.Errorf("a %T became another object, a %T", a, b)
 	}
 	return d.values(reflect.ValueOf(a).Elem(), reflect.ValueOf(b).Elem())
@@ -32,25 +47,27 @@ func (d differ) objects(a, b hdmf.Object) error {
 
 func (d differ) values(a, b reflect.Value) error {
 	switch t := a.Type(); {
-	case t == reflect.TypeFor[hdmf.Base]():
+	case t == reflect.TypeFor[hdmf.Base](), d.lenient && a.IsZero():
 		return nil
 	case elem.IsNil(a) != elem.IsNil(b):
 		return fmt.Errorf("%v became %v", a, b)
 	case elem.IsNil(a):
 		return nil
+	case a.Kind() == reflect.Interface:
+		return d.values(a.Elem(), b.Elem())
 	case elem.IsObject(t):
 		return d.objects(a.Interface().(hdmf.Object), b.Interface().(hdmf.Object))
 	case array.IsHolder(t):
 		return d.arrays(a.Interface().(hdmf.AnyArray), b.Interface().(hdmf.AnyArray))
 	case strings.HasPrefix(t.Name(), "Set["):
 		return d.sets(graph.SetOf((*graph.SetHandle)(a.Addr().UnsafePointer())), graph.SetOf((*graph.SetHandle)(b.Addr().UnsafePointer())))
-	case t == reflect.TypeFor[time.Time]() && a.Interface().(time.Time).Equal(b.Interface().(time.Time)):
-		return nil
-	case t.Kind() == reflect.Pointer, t.Kind() == reflect.Interface:
+	case t == reflect.TypeFor[time.Time]():
+		return d.values(reflect.ValueOf(a.Interface().(time.Time).UnixNano()), reflect.ValueOf(b.Interface().(time.Time).UnixNano()))
+	case t.Kind() == reflect.Pointer:
 		return d.values(a.Elem(), b.Elem())
 	case t.Kind() == reflect.Struct, t.Kind() == reflect.Map, t.Kind() == reflect.Slice && a.Len() == b.Len():
 		return d.parts(a, b)
-	case !reflect.DeepEqual(a.Interface(), b.Interface()):
+	case fmt.Sprint(a) != fmt.Sprint(b): // which, unlike ==, takes a NaN for itself
 		return fmt.Errorf("%v became %v", a, b)
 	}
 	return nil
@@ -59,6 +76,9 @@ func (d differ) values(a, b reflect.Value) error {
 func (d differ) parts(a, b reflect.Value) error {
 	if a.Kind() == reflect.Struct {
 		for f := range a.Type().Fields() {
+			if !f.IsExported() {
+				continue
+			}
 			if err := d.values(a.FieldByIndex(f.Index), b.FieldByIndex(f.Index)); err != nil {
 				return fmt.Errorf("%s: %w", f.Name, err)
 			}
@@ -80,23 +100,36 @@ func (d differ) parts(a, b reflect.Value) error {
 }
 
 func (d differ) arrays(a, b hdmf.AnyArray) error {
-	// Text is marked ASCII where the schema says so.
-	describe := func(a hdmf.AnyArray) []byte {
-		return bytes.ReplaceAll(fmt.Append(nil, a.DType().String(), a.Shape()), []byte("ascii"), []byte("text"))
-	}
-	if !bytes.Equal(describe(a), describe(b)) {
+	// An unsigned scalar is stored as one row.
+	reshaped := !slices.Equal(a.Shape(), b.Shape()) && (len(a.Shape()) > 0 || !slices.Equal(b.Shape(), []int{1}))
+	if reshaped || a.DType().Size != b.DType().Size && a.DType().Kind == b.DType().Kind {
 		return fmt.Errorf("%v became %v", a, b)
 	}
-	return d.values(reflect.ValueOf(must(hdmf.View[any](a).Read(ctx))), reflect.ValueOf(must(hdmf.View[any](b).Read(ctx))))
+	first, err1 := hdmf.View[any](a).Read(d.ctx)
+	second, err2 := hdmf.View[any](b).Read(d.ctx)
+	if err := errors.Join(err1, err2); err != nil {
+		return err
+	}
+	return d.values(reflect.ValueOf(first), reflect.ValueOf(second))
 }
 
 func (d differ) sets(a, b *graph.Set) error {
-	names := must(a.Names(ctx))
-	if other := must(b.Names(ctx)); !slices.Equal(names, other) {
-		return fmt.Errorf("%q became %q", names, other)
+	names, err1 := a.Names(d.ctx)
+	others, err2 := b.Names(d.ctx)
+	if err := errors.Join(err1, err2); err != nil {
+		return err
+	}
+	if !slices.Equal(names, others) && (!d.lenient || len(names) > 0) {
+		return fmt.Errorf("%q became %q", names, others)
 	}
 	for _, name := range names {
-		if err := d.objects(must(a.Get(ctx, name)), must(b.Get(ctx, name))); err != nil {
+		first, err1 := a.Get(d.ctx, name)
+		second, err2 := b.Get(d.ctx, name)
+		err := errors.Join(err1, err2)
+		if err == nil {
+			err = d.objects(first, second)
+		}
+		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
