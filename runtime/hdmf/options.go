@@ -48,6 +48,7 @@ func Strict() Option {
 
 // Progress has report called as datasets are written, with the bytes so far and
 // the bytes in all, before compression. A stream adds to the total as it goes.
+// report must not use the file or its objects, which may be locked meanwhile.
 func Progress(report func(done, total int64)) Option {
 	return option(func(o *save.Options) error { o.Progress = report; return nil })
 }

@@ -190,3 +190,22 @@ func TestAppendToAFileThatWasOnlyRead(t *testing.T) {
 		t.Errorf("appending after Close gave %v", err)
 	}
 }
+
+func TestReplacingWhatOthersLeadTo(t *testing.T) {
+	old, first, second := &kit.Device{Model: new("old")}, series(1), series(2)
+	first.Device, second.Data = old, first.Data
+	at := written(t, memory.New(), rootOf("device", old, "a", first, "b", second))
+
+	f, root := updated(t, at)
+	root.Things.Put("device", &kit.Device{Model: new("new")})
+	check(t, f.Save(ctx))
+	first = get[*kit.Series](t, f, "/things/a")
+	same(t, *first.Device.AsDevice().Model, "new")
+
+	first.Data = hdmf.Of(3.0)
+	check(t, f.Save(ctx))
+	same(t, floats(get[*kit.Series](t, f, "/things/b").Data), []float64{1})
+
+	root.Things.Put("device", new(kit.Device))
+	violates(t, f.Save(ctx), "/things/a/device write-unplaced")
+}
