@@ -21,6 +21,8 @@ import (
 func (f *file) attrs(o *object) ([]driver.Attr, error) {
 	if h := f.shortcut.headerOf(o); h != nil {
 		return f.storedAttrs(o, h.Attrs)
+	} else if f.shortcut.header.Damaged {
+		return nil, errors.New("an attribute is damaged")
 	}
 	id, err := f.handle(o)
 	if err == nil {
@@ -49,6 +51,9 @@ func (f *file) storedAttrs(o *object, stored []classic.Attr) ([]driver.Attr, err
 		a := &attrs[i]
 		if a.Name = f.shortcut.name(stored[i].Name); f.shortcut.attr(a, &stored[i]) {
 			continue
+		}
+		if f.shortcut.reader.LostText(&stored[i]) {
+			return nil, fmt.Errorf("attribute %q is damaged", a.Name)
 		}
 		if !own { // following a reference reads other headers
 			stored, own = slices.Clone(stored), true

@@ -45,6 +45,8 @@ type Attr struct {
 type Header struct {
 	Links int // hard links to the object
 	Attrs []Attr
+	// Damaged marks a header that was declined for an impossible attribute.
+	Damaged bool
 
 	Group bool
 	// Members is where a group lists its members. It is zero for one that has
@@ -99,9 +101,12 @@ func (h *Header) add(kind uint64, c *cursor) bool {
 	case linkInfoMessage:
 		h.Group = true
 	case attributeMessage:
+		original := bytes.HasPrefix(c.rest, []byte{1})
+		c.take(2)
 		a, ok := attribute(c)
 		h.Attrs = append(h.Attrs, a)
-		return ok
+		h.Damaged = original && (c.failed || variableKind(a.Type) > variableText)
+		return ok && original && !h.Damaged
 	case datatypeMessage:
 		h.Type = c.rest
 	case dataspaceMessage:
@@ -124,7 +129,6 @@ func (h *Header) add(kind uint64, c *cursor) bool {
 }
 
 func attribute(c *cursor) (a Attr, ok bool) {
-	c.expect("\x01\x00")
 	nameSize, typeSize, spaceSize := c.number(2), c.number(2), c.number(2)
 	name, terminated := bytes.CutSuffix(c.padded(nameSize), []byte{0})
 	a.Name, a.Type = name, c.padded(typeSize)

@@ -2,7 +2,8 @@
 // which h5py, MatNWB and this module write, many times faster than libhdf5.
 //
 // It is only a short cut. For anything unusual or damaged it reports false, and
-// the caller asks libhdf5, which has the last word and the error message.
+// the caller asks libhdf5, which has the last word and the error message. The
+// exception is some sure damage to attributes, on which libhdf5 can crash.
 package classic
 
 import (

@@ -60,3 +60,41 @@ func (r *Reader) heap(addr uint64) heap {
 	r.heaps[addr] = h
 	return h
 }
+
+// variableText is the last of the two kinds of variable-length type.
+const variableText = 1
+
+// variableKind returns which kind a datatype message has, or -1 for another class.
+func variableKind(message []byte) int {
+	const variableClass = 9
+	if len(message) < 2 || message[0]&15 != variableClass {
+		return -1
+	}
+	return int(message[1] & 15)
+}
+
+// LostText reports whether a is text whose characters are surely not where it says.
+func (r *Reader) LostText(a *Attr) bool {
+	const entrySize = 16
+	if variableKind(a.Type) != variableText {
+		return false
+	}
+	n := 1
+	for _, length := range a.Shape {
+		n = min(n*min(length, len(a.Data)), len(a.Data))
+	}
+	for c := (cursor{rest: a.Data}); n > 0 && len(c.rest) >= entrySize; n-- {
+		entry := c.take(entrySize)
+		fields := cursor{rest: entry}
+		length, addr := fields.number(4), fields.number(8)
+		// A heap may be sound and yet too large for this package.
+		heapSize := r.at(addr+8, 8)
+		if size := heapSize.number(8); length == 0 || size > maxBlock && size <= r.size {
+			continue
+		}
+		if !r.Texts(make([]string, 1), entry) {
+			return true
+		}
+	}
+	return false
+}
