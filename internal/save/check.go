@@ -110,13 +110,17 @@ func (it *item) recode(d driver.Data) (driver.Data, error) {
 // check returns the faults of the plan and what the validator finds in the
 // items that enter accepts, or in all if that is nil.
 func (p *plan) check(enter func(*item) bool) ([]rules.Finding, error) {
-	o := rules.Options{Lookup: p.lookup, TypeKey: p.typeKey}
+	o := rules.Options{Lookup: p.lookup, TypeKey: p.typeKey, Stock: p.Strict || p.warn}
 	if enter != nil {
 		o.Enter = func(path string) bool { return p.byPath[path] != nil && enter(p.byPath[path]) }
 	}
 	found, err := rules.Check(p.ctx, p, o)
 	if err != nil {
 		return nil, err
+	}
+	// The schema allows these, and the writer may not need PyNWB.
+	for i := range found {
+		found[i].Warning = found[i].Warning || found[i].Rule == rules.StockPyNWB
 	}
 	if err := p.excuse(found); err != nil {
 		return nil, err

@@ -109,8 +109,8 @@ func (p *plan) setStore(it *item, s *array.Store, m *layout.Member) {
 	it.store, it.was = s, p.loans.take(s)
 	c := *it.was
 	source := it.source()
-	if source != nil {
-		p.ok(source.Gone())
+	if source != nil && c.Err == nil {
+		c.Err = source.Gone()
 	}
 	var rule *hdmfimpl.Rule
 	// What stays in its place stays as it is, even if it breaks a rule.

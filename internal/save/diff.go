@@ -57,6 +57,9 @@ func (p *plan) candidate(it *item) *graph.Entry {
 		}
 	case it.node.Kind == driver.Dataset:
 		e := it.source()
+		if e != nil && e.Gone() != nil {
+			return nil
+		}
 		if e == nil || it.was == nil {
 			return e
 		}

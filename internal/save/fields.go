@@ -27,6 +27,9 @@ func (p *plan) object(s *graph.State, slot *layout.Member) *item {
 	}
 	p.ok(errors.Join(b.Err, p.schema.Add(t.Namespace)))
 	m := layout.InSlot(t, slot)
+	if origin.Entry != nil && origin.Entry.Gone() != nil {
+		return p.gone(s, origin.Entry.Gone())
+	}
 	f := fields{plan: p, now: v, origin: origin}
 	if origin.Entry == nil {
 		f.owner = &item{node: driver.Node{Kind: nodeKind(m.Kind), Attrs: make([]driver.Attr, 0, len(m.Attrs)+3)}}
@@ -74,6 +77,14 @@ func (p *plan) unheld(it *item, members map[string]*array.Store, v reflect.Value
 		}
 	}
 	return members
+}
+
+// gone returns a stand-in for an object that a save has removed from its file.
+func (p *plan) gone(s *graph.State, why error) *item {
+	it := &item{node: driver.Node{Kind: driver.Group}}
+	p.objects[s] = it
+	p.fault(it, "", "", ruleValue, "%v", why)
+	return it
 }
 
 func nodeKind(kind hdmfimpl.Kind) driver.Kind {

@@ -18,6 +18,8 @@ type Options struct {
 	Progress func(done, total int64)
 
 	loans *loans
+	// warn is set if the caller will see warnings.
+	warn bool
 }
 
 // loans are the arrays whose snapshots one call is storing.
@@ -41,6 +43,7 @@ func (o *Options) begin() (end func()) {
 // Validate returns all that is wrong or doubtful in a file that has root.
 func Validate(ctx context.Context, root graph.Object, o Options) ([]rules.Finding, error) {
 	defer o.begin()()
+	o.warn = true
 	_, found, err := planFile(ctx, "", root, o)
 	return found, err
 }

@@ -41,15 +41,11 @@ func (w *writer) advance(bytes int64) {
 	}
 }
 
-func refers(a driver.Attr) bool { return a.Type.Contains(dtype.Reference) }
-
 // make creates it at path, apart from its references, whose targets may not
 // exist yet.
 func (w *writer) make(ctx context.Context, it *item, path string) error {
 	n := it.node
-	if slices.ContainsFunc(n.Attrs, refers) {
-		n.Attrs = slices.DeleteFunc(slices.Clone(n.Attrs), refers)
-	}
+	n.Attrs, _ = transfer.SplitAttrs(n.Attrs)
 	if n.Kind != driver.Dataset {
 		return w.dst.Make(ctx, path, &n)
 	}
@@ -262,13 +258,7 @@ func (w *writer) refer(ctx context.Context, it *item) error {
 	if it.isLink() {
 		return nil
 	}
-	var attrs []driver.Attr
-	for _, a := range it.node.Attrs {
-		if refers(a) {
-			attrs = append(attrs, a)
-		}
-	}
-	if len(attrs) > 0 {
+	if _, attrs := transfer.SplitAttrs(it.node.Attrs); attrs != nil {
 		if err := w.dst.SetAttrs(ctx, it.path, attrs); err != nil {
 			return err
 		}
@@ -289,7 +279,8 @@ func (w *writer) refer(ctx context.Context, it *item) error {
 // create writes the whole plan to an empty file.
 func (w *writer) create() error {
 	ctx := w.ctx
-	if err := w.dst.SetAttrs(ctx, "/", slices.DeleteFunc(slices.Clone(w.root.node.Attrs), refers)); err != nil {
+	attrs, _ := transfer.SplitAttrs(w.root.node.Attrs)
+	if err := w.dst.SetAttrs(ctx, "/", attrs); err != nil {
 		return err
 	}
 	for _, hardLinks := range []bool{false, true} {

@@ -3,15 +3,12 @@ package transfer
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/hdmfgen/hdmfgen/internal/walk"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 )
-
-// manyReferences is the length from which an attribute of references is made
-// with its object, as nulls at first, because only then can HDF5 find it room.
-const manyReferences = 256
 
 // Options adjusts File.
 type Options struct {
@@ -91,18 +88,11 @@ func (c *copier) make(ctx context.Context, path string) error {
 	if c.Adjust != nil && (n.Kind == driver.Group || n.Kind == driver.Dataset) {
 		c.Adjust(path, &n)
 	}
-	var now, later []driver.Attr
-	for _, a := range n.Attrs {
-		a.Large = true // a copy keeps whatever its source holds
-		if a.Type.Contains(dtype.Reference) {
-			later = append(later, a)
-			if a.Data.Len(a.Type) < manyReferences {
-				continue
-			}
-			a.Data = driver.NewData(a.Type, a.Data.Len(a.Type))
-		}
-		now = append(now, a)
+	n.Attrs = slices.Clone(n.Attrs)
+	for i := range n.Attrs {
+		n.Attrs[i].Large = true // a copy keeps whatever its source holds
 	}
+	now, later := SplitAttrs(n.Attrs)
 	if later != nil {
 		c.referring = append(c.referring, pending{path, &driver.Node{Attrs: later}})
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -206,4 +207,19 @@ func TestConcurrentReadersShareObjects(t *testing.T) {
 		}
 		readers.Wait()
 	})
+}
+
+func TestLargeAttributesSurvive(t *testing.T) {
+	root, device := new(kit.Root), new(kit.Device)
+	root.Things.Put("device", device)
+	for _, x := range []hdmf.Object{root, device} {
+		hdmf.SetMember(x, "@references", hdmf.Of(slices.Repeat([]hdmf.Object{device}, 9000)...))
+		hdmf.SetMember(x, "@numbers", hdmf.Of(make([]float64, 9000)...))
+	}
+	_, read := opened(t, written(t, hdf5.File(t.TempDir()+"/a.h5"), root))
+	again := written(t, hdf5.File(t.TempDir()+"/b.h5"), read)
+	for _, path := range []string{"/", "/things/device"} {
+		n := node(t, again, path)
+		same(t, []any{n.Attr("references").Data.Strings[8999], n.Attr("numbers").Shape}, []any{"/things/device", []int{9000}})
+	}
 }

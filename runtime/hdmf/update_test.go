@@ -229,3 +229,19 @@ func (e *editor) apply(action int, a, b string, value float64) {
 		*e.want[a] = append(*e.want[a], value)
 	}
 }
+
+func TestPlacingWhatWasRemovedLosesNoRows(t *testing.T) {
+	testschema.EachBackend(t, func(t *testing.T, place place) {
+		at, samples, removed := place(), hdmf.Growable[float64](), series(1)
+		root := rootOf("removed", removed)
+		root.Main = &kit.Series{Data: samples, DataUnit: "m"}
+		f := must(hdmf.Create(ctx, at, root))
+		root.Things.Delete("removed")
+		check(t, errors.Join(f.Save(ctx), samples.Append(ctx, 7)))
+		root.Things.Put("object", removed)
+		root.Things.Put("array", &kit.Series{Data: removed.Data, DataUnit: "m"})
+		violates(t, f.Close(), "/things/array/data write-value", "/things/object write-value")
+		_, got := opened(t, at)
+		same(t, floats(got.Main.AsSeries().Data), []float64{7})
+	})
+}
