@@ -204,8 +204,8 @@ func (s *Store) Append(ctx context.Context, d driver.Data, t *dtype.Type, rows i
 	return err
 }
 
-// AppendAt is Append for a caller that had t from the array at that version. It
-// returns the new version, or 0 if something else has changed the array since.
+// AppendAt is Append for a caller that had t from the array at the version that
+// Claim gave it. It returns that, or 0 if something else has changed the array.
 func (s *Store) AppendAt(ctx context.Context, version uint64, d *driver.Data, t *dtype.Type, rows int) (uint64, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -213,8 +213,9 @@ func (s *Store) AppendAt(ctx context.Context, version uint64, d *driver.Data, t 
 	if err := s.halted(); err != nil {
 		return 0, err
 	}
-	next := s.version.Add(1)
-	if next != version+1 {
+	next := s.version.Load()
+	if next != version {
+		s.version.Add(1)
 		recoded, err := elem.Recode(*d, *t, c.Type, false)
 		if err != nil {
 			return 0, c.Wrap(err)
@@ -234,15 +235,15 @@ func (s *Store) AppendAt(ctx context.Context, version uint64, d *driver.Data, t 
 }
 
 // Version returns a number that differs after any change to the array's rows or
-// settings. It is never 0.
+// settings, but for the rows added under the last Claim. It is never 0.
 func (s *Store) Version() uint64 { return s.version.Load() }
 
-// Status returns the number of rows, the version, and the reason why the array
-// takes no more rows, if there is one.
-func (s *Store) Status() (rows int, version uint64, err error) {
+// Claim returns the number of rows, a version that no other caller has, and the
+// reason why the array takes no more rows, if there is one.
+func (s *Store) Claim() (rows int, version uint64, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.c.Rows(), s.Version(), s.halted()
+	return s.c.Rows(), s.version.Add(1), s.halted()
 }
 
 func (s *Store) halted() error {

@@ -40,10 +40,12 @@ func IsNil(o Object) bool { return elem.IsNil(reflect.ValueOf(o)) }
 type State struct {
 	// Rows is held to add rows to a table, and shared to see it between rows.
 	Rows sync.RWMutex
-	// Table is for package table, under Rows.
-	Table any
+	// Table and Row are for package table, under Rows.
+	Table, Row any
 
-	header  *Header
+	header *Header
+	// first is the type that the object was first seen as, which needs no lock.
+	first   *hdmfimpl.Type
 	mu      sync.Mutex
 	typ     *hdmfimpl.Type
 	id      string
@@ -68,7 +70,9 @@ func StateOf(o Object) *State {
 		held := h.state.Load()
 		s, _ := held.(*State)
 		if s != nil && s.header == h {
-			s.note(t)
+			if t != s.first {
+				s.note(t)
+			}
 			return s
 		}
 		if own := s.copyFor(h, t); h.state.CompareAndSwap(held, own) {
@@ -79,7 +83,7 @@ func StateOf(o Object) *State {
 
 // copyFor returns the state of a struct that is new, or a copy of s's.
 func (s *State) copyFor(h *Header, t *hdmfimpl.Type) *State {
-	own := &State{header: h, typ: t}
+	own := &State{header: h, first: t, typ: t}
 	if s == nil {
 		return own
 	}

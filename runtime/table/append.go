@@ -8,6 +8,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/hdmfgen/hdmfgen/internal/array"
 	"github.com/hdmfgen/hdmfgen/internal/graph"
 	"github.com/hdmfgen/hdmfgen/internal/layout"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmfimpl"
@@ -32,7 +33,15 @@ func Append[R any](ctx context.Context, t Table, rows ...R) error {
 	s := graph.StateOf(t)
 	s.Rows.Lock()
 	defer s.Rows.Unlock()
-	batch := batch{reflect.TypeFor[R](), unsafe.Pointer(unsafe.SliceData(rows)), reflect.TypeFor[R]().Size(), len(rows)}
+	// Working on a copy lets the caller's rows stay on its stack.
+	buffer, _ := s.Row.(*[1]R)
+	if buffer == nil {
+		buffer = new([1]R)
+		s.Row = buffer
+	}
+	copied := append(buffer[:0], rows...)
+	defer clear(buffer[:])
+	batch := batch{reflect.TypeFor[R](), unsafe.Pointer(unsafe.SliceData(copied)), unsafe.Sizeof(buffer[0]), len(copied)}
 	a, err := prepare(ctx, s, batch)
 	if err == nil {
 		err = a.commit(ctx)
@@ -126,8 +135,8 @@ func (a *appender) current() bool {
 		}
 	}
 	// Its file may have been closed.
-	_, _, err := a.id.levels[0].store.Status()
-	return err == nil
+	grower, stored := a.id.levels[0].form.Source.(array.Grower)
+	return !stored || grower.Halted() == nil
 }
 
 func (a *appender) bind(ctx context.Context) error {

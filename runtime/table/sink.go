@@ -29,8 +29,9 @@ type sink struct {
 	// a number of rows that it is known to have.
 	region *graph.State
 	limit  int
-	// direct is set if a cell's memory is its stored form.
-	direct bool
+	// direct is set if a cell's memory is its stored form, and directList if that
+	// of the elements of a ragged cell is.
+	direct, directList bool
 	// nilable is set if a cell can be nil.
 	nilable bool
 	// nextID, in the column of ids, is one more than the last.
@@ -58,7 +59,7 @@ type level struct {
 }
 
 func (l *level) use(s *array.Store) (err error) {
-	l.rows, l.version, err = s.Status()
+	l.rows, l.version, err = s.Claim()
 	l.store, l.form = s, s.Snapshot()
 	return err
 }
@@ -148,11 +149,14 @@ func (s *sink) findNextID(ctx context.Context) error {
 }
 
 func (s *sink) noteDirect() {
-	s.direct = false
-	if data := s.levels[0]; s.typ != nil && len(s.levels) == 1 && s.region == nil && data.store != nil && len(data.form.Shape) == 1 {
-		codec, err := elem.For(s.typ)
-		s.direct = err == nil && codec.Raw() && codec.Type.Equal(data.form.Type)
+	data := s.levels[0]
+	stores := func(t reflect.Type) bool {
+		codec, err := elem.For(t)
+		return err == nil && codec.Raw() && codec.Type.Equal(data.form.Type)
 	}
+	simple := s.typ != nil && s.region == nil && data.store != nil && len(data.form.Shape) == 1
+	s.direct = simple && len(s.levels) == 1 && stores(s.typ)
+	s.directList = simple && len(s.levels) == 2 && s.typ.Kind() == reflect.Slice && stores(s.typ.Elem())
 }
 
 // start makes what is missing of a column that has no rows yet, and gives it

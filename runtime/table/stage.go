@@ -30,6 +30,8 @@ func (s *sink) stage(ctx context.Context, rows batch) error {
 			data.added++
 		} else if s.typ == nil || s.skips(rows.at(i, s.offset)) && s == s.owner.id {
 			err = s.addID(ctx, s.owner.rows+i)
+		} else if s.directList {
+			err = s.stageList(ctx, *(*[]byte)(rows.at(i, s.offset)))
 		} else if len(s.levels) > 0 || !s.skips(rows.at(i, s.offset)) {
 			err = s.stageCell(ctx, reflect.NewAt(s.typ, rows.at(i, s.offset)).Elem(), s.owner.rows+i)
 		}
@@ -38,6 +40,15 @@ func (s *sink) stage(ctx context.Context, rows batch) error {
 		}
 	}
 	return nil
+}
+
+// stageList stages a slice of any element type, of which list has the address
+// and the length.
+func (s *sink) stageList(ctx context.Context, list []byte) error {
+	data := s.levels[0]
+	data.staged.Bytes = append(data.staged.Bytes, unsafe.Slice(unsafe.SliceData(list), len(list)*data.form.Type.Size)...)
+	data.added += len(list)
+	return s.endCell(ctx, 1)
 }
 
 // skips reports whether the cell at p is nil, which shows in its first word.

@@ -7,8 +7,10 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
 	"unsafe"
 
+	"github.com/hdmfgen/hdmfgen/internal/elem"
 	"github.com/hdmfgen/hdmfgen/internal/nwb/gen/core"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
 )
@@ -110,7 +112,17 @@ func (w *worker) readBlob() error {
 	return w.withData(func(data hdmf.AnyArray) error { return w.got(hdmf.BlobOf(data).Bytes(w.ctx)) })
 }
 
-func (w *worker) readPlain() error { return w.got(os.ReadFile(w.path)) }
+// readPlain reads into the same kind of memory as the runtime does.
+func (w *worker) readPlain() error {
+	f, err := os.Open(w.path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	data := elem.MakeLarge(reflect.TypeFor[[]byte](), 4*sampleBytes).Bytes()
+	_, err = io.ReadFull(f, data)
+	return w.got(data, err)
+}
 
 func (w *worker) streamIn() error {
 	noise := io.LimitReader(rand.NewChaCha8([32]byte{}), 9<<29)

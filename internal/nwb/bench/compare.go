@@ -13,7 +13,7 @@ import (
 // workload is one row of the comparison.
 type workload struct {
 	title, peer string
-	// goal is the ratio of the peer's time to ours that we hold ourselves to.
+	// goal is the ratio of the peer's time to ours that we hold ourselves to, or 0.
 	goal float64
 	// task names the worker on each side, and file what it writes or reads.
 	task, file string
@@ -24,6 +24,10 @@ type workload struct {
 	// the peer's worker if whole is set.
 	command func(b *bench, file string) []string
 	whole   bool
+	// plain names our worker that does the same with a plain file, or is "".
+	plain string
+	// foreign has us read the peer's file even though we could write our own.
+	foreign bool
 }
 
 func (b *bench) schema() []string {
@@ -36,17 +40,18 @@ var workloads = []workload{
 	{title: "generate NWB 2.9", peer: "hdmf", goal: 6, task: "load-schema", file: "gen", whole: true,
 		command: func(b *bench, file string) []string { return append([]string{"generate", "-o", file}, b.schema()...) }},
 	{title: "Write 2,000 series", peer: "PyNWB", goal: 9, task: "write-series", file: "series.nwb", reader: "read-series-data"},
-	{title: "Read all their metadata", peer: "PyNWB", goal: 15, task: "read-metadata", file: "series.nwb", writer: "write-series"},
-	{title: "Open and read one", peer: "PyNWB", goal: 500, task: "read-one", file: "series.nwb", writer: "write-series"},
-	{title: "validate that file", peer: "PyNWB", goal: 12, task: "validate", file: "series.nwb", writer: "write-series",
+	{title: "Read all their metadata", peer: "PyNWB", goal: 15, task: "read-metadata", file: "series.nwb", writer: "write-series", foreign: true},
+	{title: "Open and read one", peer: "PyNWB", goal: 500, task: "read-one", file: "series.nwb", writer: "write-series", foreign: true},
+	{title: "validate that file", peer: "PyNWB", goal: 12, task: "validate", file: "series.nwb", writer: "write-series", foreign: true,
 		command: func(_ *bench, file string) []string { return []string{"validate", file} }},
 	{title: "Append and write 20,000 trials", peer: "PyNWB", goal: 50, task: "write-trials", file: "trials.nwb", reader: "read-trials"},
 	{title: "Write 256 MiB, gzip", peer: "h5py", goal: 8, task: "write-gzip", file: "gzip.nwb", reader: "read-array"},
 	{title: "Read 256 MiB, gzip", peer: "h5py", goal: 3, task: "read-array", file: "gzip.nwb", writer: "write-gzip"},
-	{title: "Write 1 GiB array", peer: "h5py", goal: 1, task: "write-array", file: "array.nwb", reader: "read-array"},
-	{title: "Read 1 GiB array", peer: "h5py", goal: 1, task: "read-array", file: "array.nwb", writer: "write-array"},
-	{title: "Write 1 GiB blob", peer: "h5py", goal: 1, task: "write-blob", file: "blob.nwb", reader: "read-blob"},
-	{title: "Read 1 GiB blob", peer: "h5py", goal: 1, task: "read-blob", file: "blob.nwb", writer: "write-blob"},
+	{title: "Read h5py's 256 MiB, gzip", peer: "h5py", task: "read-array", file: "gzip.nwb", writer: "write-gzip", foreign: true},
+	{title: "Write 1 GiB array", peer: "h5py", goal: 1, task: "write-array", file: "array.nwb", reader: "read-array", plain: "write-plain"},
+	{title: "Read 1 GiB array", peer: "h5py", goal: 1, task: "read-array", file: "array.nwb", writer: "write-array", plain: "read-plain"},
+	{title: "Write 1 GiB blob", peer: "h5py", goal: 1, task: "write-blob", file: "blob.nwb", reader: "read-blob", plain: "write-plain"},
+	{title: "Read 1 GiB blob", peer: "h5py", goal: 1, task: "read-blob", file: "blob.nwb", writer: "write-blob", plain: "read-plain"},
 	{title: "Write 256 MiB to Zarr v3", peer: "zarr-python", goal: 2, task: "write-zarr", file: "samples.zarr", reader: "read-zarr"},
 	{title: "Read 256 MiB from Zarr v3", peer: "zarr-python", goal: 1, task: "read-zarr", file: "samples.zarr", writer: "write-zarr"},
 }
@@ -56,6 +61,8 @@ type result struct {
 	workload
 	sides [2]outcome
 	sizes [2]int64
+	// floor is the median outcome with a plain file, where there is one.
+	floor outcome
 }
 
 func (r result) ratio() float64 { return r.sides[theirs].Seconds / r.sides[ours].Seconds }
@@ -76,22 +83,25 @@ func (b *bench) compareAll() (results []result, err error) {
 			r.print()
 		}
 		if i+1 == len(workloads) || workloads[i+1].file != w.file {
-			err = errors.Join(err, b.remove(w.fileOf(ours), w.fileOf(theirs)))
+			err = errors.Join(err, b.remove(w.fileOf(ours), w.fileOf(theirs), "ours-plain"))
 		}
 	}
 	return results, err
 }
 
 func (r result) print() {
-	size, verdict := "", ""
+	size, goal := "", ""
+	if r.goal > 0 {
+		goal = fmt.Sprintf("%g×", r.goal)
+	}
 	if r.reader != "" {
 		size = fmt.Sprintf("%.2f", float64(r.sizes[ours])/float64(r.sizes[theirs]))
 	}
 	if r.ratio() < r.goal {
-		verdict = ", missed"
+		goal += ", missed"
 	}
-	fmt.Printf("| %s | %s | %s %s | %s | %g×%s | %d and %d MiB | %s |\n", r.title, duration(r.sides[ours].Seconds), r.peer,
-		duration(r.sides[theirs].Seconds), times(r.ratio()), r.goal, verdict, r.sides[ours].peak>>20, r.sides[theirs].peak>>20, size)
+	fmt.Printf("| %s | %s | %s %s | %s | %s | %d and %d MiB | %s |\n", r.title, duration(r.sides[ours].Seconds), r.peer,
+		duration(r.sides[theirs].Seconds), times(r.ratio()), goal, r.sides[ours].peak>>20, r.sides[theirs].peak>>20, size)
 }
 
 func (b *bench) remove(files ...string) (err error) {
@@ -104,6 +114,7 @@ func (b *bench) remove(files ...string) (err error) {
 func (b *bench) compare(w workload) (result, error) {
 	r := result{workload: w}
 	var all [2][]outcome
+	var plain []outcome
 	for range b.runs {
 		for s := range theirs + 1 {
 			o, err := b.once(w, s)
@@ -112,10 +123,19 @@ func (b *bench) compare(w workload) (result, error) {
 			}
 			all[s] = append(all[s], o)
 		}
+		if w.plain != "" {
+			o, err := b.once(workload{task: w.plain, file: "plain", writer: map[string]string{"read-plain": "write-plain"}[w.plain]}, ours)
+			if plain = append(plain, o); err != nil {
+				return r, err
+			}
+		}
+	}
+	if plain != nil {
+		r.floor = median(plain)
 	}
 	r.sides = [2]outcome{median(all[ours]), median(all[theirs])}
 	if w.reader == "" {
-		return r, agree(slices.Concat(all[:]...))
+		return r, agree(slices.Concat(all[ours], all[theirs], plain))
 	}
 	var readings []outcome
 	for author := range theirs + 1 {
@@ -131,13 +151,17 @@ func (b *bench) compare(w workload) (result, error) {
 	return r, agree(readings)
 }
 
-// once runs a workload on one side. Both sides read the file that the peer wrote.
+// once runs a workload on one side. A reader reads what its own side wrote.
 func (b *bench) once(w workload, s side) (o outcome, err error) {
-	file := w.fileOf(s)
+	author := s
+	if w.foreign {
+		author = theirs
+	}
+	file := w.fileOf(author)
 	if w.writer == "" {
 		err = b.remove(file)
-	} else if file = w.fileOf(theirs); sizeOf(filepath.Join(b.dir, file)) == 0 {
-		_, err = b.task(theirs, w.writer, file)
+	} else if sizeOf(filepath.Join(b.dir, file)) == 0 {
+		_, err = b.task(author, w.writer, file)
 	}
 	switch {
 	case err != nil:

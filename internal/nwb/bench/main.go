@@ -70,7 +70,8 @@ func run(runs int, only, chart string) (err error) {
 	if err != nil {
 		return err
 	}
-	return errors.Join(b.reportPlain(results), b.reportMemory(), b.reportGrowth())
+	reportPlain(results)
+	return errors.Join(b.reportMemory(), b.reportGrowth())
 }
 
 func (b *bench) setUp() (err error) {

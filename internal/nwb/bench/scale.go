@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 )
 
@@ -30,28 +29,14 @@ func (b *bench) afresh(task, file string) (outcome, error) {
 }
 
 // reportPlain sets the uncompressed workloads against a plain file.
-func (b *bench) reportPlain(results []result) error {
-	var lines []string
-	plain := map[string]outcome{}
+func reportPlain(results []result) {
+	header := "\n| Workload | A plain file | Our time to that |\n|---|--:|--:|\n"
 	for _, r := range results {
-		verb, _, _ := strings.Cut(r.task, "-")
-		if !strings.Contains(r.title, "1 GiB") {
-			continue
+		if r.plain != "" {
+			fmt.Printf("%s| %s | %s | %.2f |\n", header, r.title, duration(r.floor.Seconds), r.sides[ours].Seconds/r.floor.Seconds)
+			header = ""
 		}
-		if len(plain) == 0 {
-			var err1, err2 error
-			plain["write"], err1 = b.repeat(func() (outcome, error) { return b.afresh("write-plain", "plain") })
-			plain["read"], err2 = b.repeat(func() (outcome, error) { return b.task(ours, "read-plain", "plain") })
-			if err := errors.Join(err1, err2, b.remove("plain")); err != nil {
-				return err
-			}
-		}
-		lines = append(lines, fmt.Sprintf("| %s | %s | %.2f |", r.title, duration(plain[verb].Seconds), r.sides[ours].Seconds/plain[verb].Seconds))
 	}
-	if lines != nil {
-		fmt.Printf("\n| Workload | A plain file | Our time to that |\n|---|--:|--:|\n%s\n", strings.Join(lines, "\n"))
-	}
-	return nil
 }
 
 func (b *bench) reportMemory() error {
