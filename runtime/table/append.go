@@ -42,7 +42,7 @@ func Append[R any](ctx context.Context, t Table, rows ...R) error {
 	copied := append(buffer[:0], rows...)
 	defer clear(buffer[:])
 	batch := batch{reflect.TypeFor[R](), unsafe.Pointer(unsafe.SliceData(copied)), unsafe.Sizeof(buffer[0]), len(copied)}
-	a, err := prepare(ctx, s, batch)
+	a, err := prepare(ctx, s, &batch)
 	if err == nil {
 		err = a.commit(ctx)
 	}
@@ -62,7 +62,7 @@ type batch struct {
 }
 
 // at returns the address of a field of row i.
-func (b batch) at(i int, offset uintptr) unsafe.Pointer {
+func (b *batch) at(i int, offset uintptr) unsafe.Pointer {
 	return unsafe.Add(b.first, uintptr(i)*b.stride+offset)
 }
 
@@ -102,7 +102,7 @@ type category struct {
 
 // prepare returns an appender that holds the rows, ready for commit. It needs
 // t.Rows, and the result needs release even after an error.
-func prepare(ctx context.Context, t *graph.State, rows batch) (*appender, error) {
+func prepare(ctx context.Context, t *graph.State, rows *batch) (*appender, error) {
 	a, _ := t.Table.(*appender)
 	if a == nil || a.row != rows.row || !a.current() {
 		a = &appender{table: t, row: rows.row, reshaped: true}
@@ -117,7 +117,7 @@ func prepare(ctx context.Context, t *graph.State, rows batch) (*appender, error)
 		}
 	}
 	for _, c := range a.categories {
-		if err := c.stage(ctx, rows, a.rows); err != nil {
+		if err := c.stage(ctx, *rows, a.rows); err != nil {
 			return a, fmt.Errorf("%s, category %q: %w", describe(t), c.name, err)
 		}
 	}
@@ -218,7 +218,7 @@ func (c *category) stage(ctx context.Context, rows batch, have int) (err error) 
 	rows.row = c.typ
 	c.table.Rows.Lock()
 	c.locked = true
-	if c.staged, err = prepare(ctx, c.table, rows); err == nil && c.staged.rows != have {
+	if c.staged, err = prepare(ctx, c.table, &rows); err == nil && c.staged.rows != have {
 		err = fmt.Errorf("it has %d rows, and the table around it %d", c.staged.rows, have)
 	}
 	return err

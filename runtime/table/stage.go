@@ -21,7 +21,7 @@ import (
 )
 
 // stage encodes the sink's field of each row, and changes nothing else.
-func (s *sink) stage(ctx context.Context, rows batch) error {
+func (s *sink) stage(ctx context.Context, rows *batch) error {
 	for i := range rows.count {
 		var err error
 		if s.direct {
