@@ -15,6 +15,7 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/hdf5"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
 	"github.com/hdmfgen/hdmfgen/runtime/memory"
+	"github.com/hdmfgen/hdmfgen/runtime/zarr"
 )
 
 func counting32(n int) []int32 {
@@ -181,4 +182,16 @@ func TestZerosAreFilledInPlace(t *testing.T) {
 		_, root := opened(t, at)
 		same(t, floats(root.Main.AsSeries().Data), []float64{0, 0, 0, 5, 0, 6})
 	})
+}
+
+func TestSeveralWritersFillOneZarrArray(t *testing.T) {
+	dir := t.TempDir() + "/a.zarr"
+	written(t, zarr.Dir(dir), &kit.Root{Main: &kit.Series{Data: hdmf.Zeros[float64](4).With(hdmf.Chunks(2)), DataUnit: "m"}})
+	first, a := updated(t, zarr.Dir(dir))
+	second, b := updated(t, zarr.Dir(dir))
+	check(t, hdmf.View[float64](a.Main.AsSeries().Data).Slice(hdmf.Span(0, 2)).Write(ctx, []float64{1, 2}))
+	check(t, hdmf.View[float64](b.Main.AsSeries().Data).Slice(hdmf.From(2)).Write(ctx, []float64{3, 4}))
+	check(t, errors.Join(second.Close(), first.Close()))
+	_, root := opened(t, zarr.Dir(dir))
+	same(t, floats(root.Main.AsSeries().Data), []float64{1, 2, 3, 4})
 }
