@@ -18,7 +18,9 @@ type (
 
 // Base is embedded in every generated struct, and gives it its identity. A copy
 // of a struct is another object, with an object id of its own.
-type Base struct{ header } //nolint:unused // As above.
+//
+//nolint:unused // Package graph reaches the field.
+type Base struct{ header }
 
 // HDMFSelf is for generated code only. It lets a pointer to an embedded parent
 // stand for the whole object.
