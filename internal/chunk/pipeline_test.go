@@ -105,30 +105,50 @@ func TestDamageIsNoticed(t *testing.T) {
 	}
 }
 
-func TestShortCutTakesTheNoisyPlane(t *testing.T) {
-	src := encode(t, Pipeline{Shuffle(2)}, recording())
-	stream, err := Zlib{Level: 4, Planes: 2}.Deflate(nil, src)
+// deflated returns src as the standard library compresses it.
+func deflated(t testing.TB, src []byte, level int) []byte {
+	var stream bytes.Buffer
+	w, _ := flate.NewWriter(&stream, level)
+	_, err := w.Write(src)
+	must(t, errors.Join(err, w.Close()))
+	return stream.Bytes()
+}
+
+func TestShortCutTakesOrdinaryStreams(t *testing.T) {
+	noise := encode(t, Pipeline{Shuffle(2)}, recording())
+	ours, err := Zlib{Level: 4, Planes: 2}.Deflate(nil, noise)
 	must(t, err)
-	got := make([]byte, len(src))
-	if n, _ := inflateLiterals(got, stream); n < len(src)/2 || !bytes.Equal(got[:n], src[:n]) {
-		t.Errorf("the short cut gives %d bytes of %d, or other ones", n, len(src))
+	check := func(t rapid.TB, src, stream []byte) {
+		got := make([]byte, len(src))
+		if written, read, ok := inflate(got, append(stream[:len(stream):len(stream)], "sum."...)); !ok || written != len(src) || read != len(stream) || !bytes.Equal(got, src) {
+			t.Fatalf("%t: %d bytes of %d, from %d of %d, or other ones", ok, written, len(src), read, len(stream))
+		}
 	}
+	check(t, noise, ours)
+	check(t, noise, deflated(t, noise, 4))
+	rapid.Check(t, func(rt *rapid.T) {
+		var src []byte
+		for _, word := range rapid.SliceOf(rapid.SliceOf(rapid.Byte())).Draw(rt, "words") {
+			src = append(append(src, bytes.Repeat(word, rapid.IntRange(1, 300).Draw(rt, "times"))...), noise[len(src):][:len(word)*9]...)
+		}
+		check(rt, src, deflated(t, src, rapid.IntRange(flate.HuffmanOnly, flate.BestCompression).Draw(rt, "level")))
+	})
 }
 
 // FuzzShortCut checks that the standard library agrees with whatever it decodes.
 func FuzzShortCut(f *testing.F) {
 	noise := encode(f, Pipeline{Shuffle(2)}, recording())
-	for _, n := range []int{300, 2000} {
-		stream, err := appendBlocks(nil, noise[:n], flate.HuffmanOnly, 1000)
-		must(f, err)
-		f.Add(stream)
+	for _, src := range [][]byte{noise[:2000], noise[len(noise)-2000:], bytes.Repeat(noise[:9], 200), []byte("abcabcabc")} {
+		f.Add(deflated(f, src, flate.HuffmanOnly))
+		f.Add(deflated(f, src, 6))
 	}
 	f.Fuzz(func(t *testing.T, stream []byte) {
 		got := make([]byte, 2100)
-		written, read := inflateLiterals(got, stream)
-		want, err := io.ReadAll(flate.NewReader(bytes.NewReader(append(stream[:read:read], lastBlock...))))
-		if err != nil || !bytes.Equal(got[:written], want) {
-			t.Fatalf("%d bytes, where the library has %d (%v)", written, len(want), err)
+		if written, read, ok := inflate(got, stream); ok {
+			want, err := io.ReadAll(flate.NewReader(bytes.NewReader(append(stream[:read:read], 0, 0, 0, 0))))
+			if err != nil || !bytes.Equal(got[:written], want) {
+				t.Fatalf("%d bytes, where the library has %d (%v)", written, len(want), err)
+			}
 		}
 	})
 }

@@ -99,33 +99,38 @@ func (Zlib) Decode(buf, src []byte, limit int) ([]byte, error) {
 	if len(src) < 6 || src[0]&0x0f != 8 || src[1]&0x20 != 0 || (int(src[0])<<8|int(src[1]))%31 != 0 {
 		return nil, errors.New("zlib: the header is not valid")
 	}
-	written, read := inflateLiterals(buf[:min(cap(buf), limit)], src[2:])
-	in, history := bytes.NewReader(src[2+read:]), buf[:written]
-	r, ok := inflaters.Get().(io.Reader)
+	written, read, ok := inflate(buf[:min(cap(buf), limit)], src[2:])
+	out, sum := buf[:written], src[2+read:]
 	if !ok {
-		r = flate.NewReaderDict(in, history)
-	} else if err := r.(flate.Resetter).Reset(in, history); err != nil {
-		return nil, err
+		var err error
+		if out, sum, err = inflateByLibrary(buf, src[2:], limit); err != nil {
+			return nil, fmt.Errorf("zlib: %w", err)
+		}
 	}
-	defer inflaters.Put(r)
-	out, err := appendAll(history, r, limit)
-	if err != nil {
-		return nil, fmt.Errorf("zlib: %w", err)
-	}
-	if sum := src[len(src)-in.Len():]; len(sum) < 4 || binary.BigEndian.Uint32(sum) != adler32(out) {
+	if len(sum) < 4 || binary.BigEndian.Uint32(sum) != adler32(out) {
 		return nil, errors.New("zlib: the checksum does not match")
 	}
 	return out, nil
 }
 
+// inflateByLibrary returns what a DEFLATE stream holds, and what follows it in src.
+func inflateByLibrary(buf, src []byte, limit int) (out, rest []byte, err error) {
+	in := bytes.NewReader(src)
+	r, ok := inflaters.Get().(io.Reader)
+	if !ok {
+		r = flate.NewReader(in)
+	} else if err := r.(flate.Resetter).Reset(in, nil); err != nil {
+		return nil, nil, err
+	}
+	defer inflaters.Put(r)
+	out, err = ReadAll(buf, r, limit)
+	return out, src[len(src)-in.Len():], err
+}
+
 // ReadAll reads a decompressor to its end, into buf while that has the
 // capacity. More than limit bytes are [ErrOverrun].
 func ReadAll(buf []byte, r io.Reader, limit int) ([]byte, error) {
-	return appendAll(buf[:0], r, limit)
-}
-
-func appendAll(buf []byte, r io.Reader, limit int) ([]byte, error) {
-	for {
+	for buf = buf[:0]; ; {
 		var n int
 		var err error
 		if len(buf) < cap(buf) {

@@ -26,9 +26,7 @@ func drawChart(results []result) []byte {
 		y, end := top+row*i, x(r.ratio())
 		fmt.Fprintf(svg, `<text x="%d" y="%d" text-anchor="end">%s <tspan fill="#666">(%s)</tspan></text>`, left-14, y+17, html.EscapeString(r.title), r.peer)
 		fmt.Fprintf(svg, `<rect x="%.1f" y="%d" width="%.1f" height="16" fill="#2a7ab0"/>`, min(end, left), y+5, math.Abs(end-left))
-		if r.goal > 0 {
-			fmt.Fprintf(svg, `<path d="M%.1f %dv22" stroke="#000" stroke-width="2"/>`, x(r.goal), y+2)
-		}
+		fmt.Fprintf(svg, `<path d="M%.1f %dv22" stroke="#000" stroke-width="2"/>`, x(r.goal), y+2)
 		fmt.Fprintf(svg, `<text x="%.1f" y="%d">%s</text>`+"\n", max(end, x(r.goal))+7, y+17, times(r.ratio()))
 	}
 	svg.WriteString("</svg>\n")

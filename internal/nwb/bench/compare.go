@@ -13,7 +13,7 @@ import (
 // workload is one row of the comparison.
 type workload struct {
 	title, peer string
-	// goal is the ratio of the peer's time to ours that we hold ourselves to, or 0.
+	// goal is the ratio of the peer's time to ours that we hold ourselves to.
 	goal float64
 	// task names the worker on each side, and file what it writes or reads.
 	task, file string
@@ -47,7 +47,7 @@ var workloads = []workload{
 	{title: "Append and write 20,000 trials", peer: "PyNWB", goal: 50, task: "write-trials", file: "trials.nwb", reader: "read-trials"},
 	{title: "Write 256 MiB, gzip", peer: "h5py", goal: 8, task: "write-gzip", file: "gzip.nwb", reader: "read-array"},
 	{title: "Read 256 MiB, gzip", peer: "h5py", goal: 3, task: "read-array", file: "gzip.nwb", writer: "write-gzip"},
-	{title: "Read h5py's 256 MiB, gzip", peer: "h5py", task: "read-array", file: "gzip.nwb", writer: "write-gzip", foreign: true},
+	{title: "Read h5py's 256 MiB, gzip", peer: "h5py", goal: 3, task: "read-array", file: "gzip.nwb", writer: "write-gzip", foreign: true},
 	{title: "Write 1 GiB array", peer: "h5py", goal: 1, task: "write-array", file: "array.nwb", reader: "read-array", plain: "write-plain"},
 	{title: "Read 1 GiB array", peer: "h5py", goal: 1, task: "read-array", file: "array.nwb", writer: "write-array", plain: "read-plain"},
 	{title: "Write 1 GiB blob", peer: "h5py", goal: 1, task: "write-blob", file: "blob.nwb", reader: "read-blob", plain: "write-plain"},
@@ -90,10 +90,7 @@ func (b *bench) compareAll() (results []result, err error) {
 }
 
 func (r result) print() {
-	size, goal := "", ""
-	if r.goal > 0 {
-		goal = fmt.Sprintf("%g×", r.goal)
-	}
+	size, goal := "", fmt.Sprintf("%g×", r.goal)
 	if r.reader != "" {
 		size = fmt.Sprintf("%.2f", float64(r.sizes[ours])/float64(r.sizes[theirs]))
 	}
