@@ -84,7 +84,7 @@ func (f fields) dataset(group *item, n *graph.Node, m *layout.Member, at stored)
 		group.remove(n.Name)
 		return f.absent(group, n, m)
 	}
-	it := &item{node: driver.Node{Kind: driver.Dataset}}
+	it := &item{node: driver.Node{Kind: driver.Dataset, Attrs: make([]driver.Attr, 0, len(m.Attrs))}}
 	inner := f
 	if onFile {
 		it = f.start(at.target)
