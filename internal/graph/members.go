@@ -13,6 +13,7 @@ import (
 	"github.com/hdmfgen/hdmfgen/internal/array"
 	"github.com/hdmfgen/hdmfgen/internal/layout"
 	"github.com/hdmfgen/hdmfgen/internal/rules"
+	"github.com/hdmfgen/hdmfgen/internal/speccache"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmfimpl"
 )
@@ -125,14 +126,14 @@ func (x extras) misfit(e *Entry, attr string, f *Field) bool {
 func (x extras) below(e *Entry, n *Node, path string) error {
 	parent, _ := e.Place()
 	for _, a := range e.Node().Attrs {
-		own := path == "" && (a.Name == e.File.TypeKey() || a.Name == NamespaceKey || a.Name == IDKey || a.Name == ".specloc")
+		own := path == "" && (a.Name == e.File.TypeKey() || a.Name == NamespaceKey || a.Name == IDKey || a.Name == speccache.LocationAttr)
 		if held := n.Attr(a.Name); !own && (held == nil || x.misfit(e, a.Name, held.Field)) {
 			x.found[path+"@"+layout.Escape(a.Name)] = true
 		}
 	}
 	names, err := e.Names(x.ctx)
 	for _, name := range names {
-		if parent != nil || name != "specifications" {
+		if parent != nil || "/"+name != speccache.DefaultPath {
 			err = errors.Join(err, x.child(e, n, name, strings.TrimPrefix(path+"/"+layout.Escape(name), "/")))
 		}
 	}

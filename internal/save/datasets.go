@@ -2,6 +2,7 @@ package save
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/hdmfgen/hdmfgen/internal/array"
@@ -89,7 +90,7 @@ func (f fields) dataset(group *item, n *graph.Node, m *layout.Member, at stored)
 	if onFile {
 		it = f.start(at.target)
 	} else {
-		inner.before = reflectZero // None of the attributes is stored.
+		inner.before = reflect.Value{} // None of the attributes is stored.
 	}
 	it.parent, it.name = group, n.Name
 	if !f.fill(it, c, n.Field, m) {

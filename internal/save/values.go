@@ -17,8 +17,6 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/hdmfimpl"
 )
 
-var reflectZero reflect.Value
-
 // value returns a small field in its stored form, whether it holds anything,
 // and whether that differs from what was read.
 func (f fields) value(field *graph.Field, m *layout.Member) (a driver.Attr, present, changed bool, err error) {

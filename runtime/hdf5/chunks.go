@@ -15,6 +15,7 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/internal/chunk"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
 )
 
 // chunkStore keeps a dataset's chunks in the file. Only finding and moving
@@ -105,7 +106,7 @@ func (v *view) writeChunk(start []int, stored []byte, skipped uint32) error {
 func (f *file) CopyContents(ctx context.Context, path string, src driver.Reader, srcPath string, progress func(int64)) error {
 	source, ok := src.(*file)
 	if !ok {
-		return pathError("copy to", path, errors.ErrUnsupported)
+		return contract.PathError("copy to", path, errors.ErrUnsupported)
 	}
 	var from, to view
 	// Each step holds one file, so copies in both directions cannot block each other.

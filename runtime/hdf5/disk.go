@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"syscall"
 	"time"
+
+	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
 )
 
 // lockWait is how long a lock is waited for. It covers the moment in which the
@@ -49,19 +51,11 @@ func openDisk(ctx context.Context, path string, m mode) (d *disk, err error) {
 	return d, err
 }
 
-// cause strips the path from an error of package os, which callers name.
-func cause(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
-}
-
 func openLocked(ctx context.Context, path string, flag, how int) (*os.File, error) {
 	// Without O_NONBLOCK, opening a named pipe would wait for its other end.
 	f, err := os.OpenFile(path, flag|syscall.O_NONBLOCK, 0)
 	if err != nil {
-		return nil, cause(err)
+		return nil, contract.Cause(err)
 	}
 	info, err := f.Stat()
 	switch {
@@ -74,7 +68,7 @@ func openLocked(ctx context.Context, path string, flag, how int) (*os.File, erro
 		err = lock(ctx, f, how)
 	}
 	if err != nil {
-		return nil, errors.Join(cause(err), f.Close())
+		return nil, errors.Join(contract.Cause(err), f.Close())
 	}
 	// Changes to a file that was replaced during the wait would be lost.
 	if now, err := os.Stat(path); how == syscall.LOCK_EX && (err != nil || !os.SameFile(info, now)) {
@@ -105,7 +99,7 @@ func lock(ctx context.Context, f *os.File, how int) error {
 // starting shares it.
 func unlockAndClose(f *os.File) error {
 	_ = syscall.Flock(int(f.Fd()), syscall.LOCK_UN) // it may never have been taken
-	return cause(f.Close())
+	return contract.Cause(f.Close())
 }
 
 // create starts a hidden file beside the one that path leads to.
@@ -125,7 +119,7 @@ func (d *disk) create(ctx context.Context, path string) (err error) {
 	if d.File = unnamedFile(dir); d.File == nil {
 		d.temporary = hiddenBeside(path)
 		if d.File, err = os.OpenFile(d.temporary, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
-			return cause(err)
+			return contract.Cause(err)
 		}
 	}
 	d.destination = path
@@ -166,7 +160,7 @@ func (d *disk) inherit(ctx context.Context) error {
 		return err
 	}
 	info, err := old.Stat()
-	if err = errors.Join(cause(err), unlockAndClose(old)); err != nil {
+	if err = errors.Join(contract.Cause(err), unlockAndClose(old)); err != nil {
 		return err
 	}
 	// Only some users may give a file away, and only some file systems have modes.

@@ -16,6 +16,7 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/internal/chunk"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
 )
 
 // file is an open HDF5 file.
@@ -62,7 +63,7 @@ func open(ctx context.Context, path string, m mode) (driver.File, error) {
 func (f *file) start(create bool) error {
 	info, err := f.disk.Stat()
 	if err != nil {
-		return cause(err)
+		return contract.Cause(err)
 	}
 	if info.Size() == 0 && !create { // which libhdf5 would quietly make into one
 		return errors.New("not an HDF5 file: it is empty")
@@ -147,7 +148,7 @@ func (f *file) run(ctx context.Context, need access, op, path string, do func() 
 	default:
 		err = do()
 	}
-	return pathError(op, path, err)
+	return contract.PathError(op, path, err)
 }
 
 // call is run for work that holds lib throughout.
@@ -223,7 +224,7 @@ func (f *file) Close() error {
 		f.stock.close()
 		err = f.detach()
 		if f.writable && f.store.size > f.store.committed {
-			err = errors.Join(err, cause(f.disk.Truncate(int64(f.store.committed))))
+			err = errors.Join(err, contract.Cause(f.disk.Truncate(int64(f.store.committed))))
 		}
 		f.store.fd, f.store.shadow = -1, -1
 		if err == nil { // or else libhdf5 may still refer to it
@@ -231,5 +232,5 @@ func (f *file) Close() error {
 		}
 	}
 	f.objects, f.search, f.shortcut, f.store, f.chunks = objects{}, search{}, shortcut{}, nil, nil
-	return pathError("close", f.name, errors.Join(err, f.disk.close()))
+	return contract.PathError("close", f.name, errors.Join(err, f.disk.close()))
 }

@@ -12,9 +12,9 @@ package hdf5
 import (
 	"context"
 	"errors"
-	"io/fs"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
 )
 
 // ErrLocked is the error for a file that is open for writing elsewhere, or that
@@ -42,15 +42,8 @@ func (l location) Create(ctx context.Context) (driver.File, error) { return l.st
 
 func (l location) start(ctx context.Context, m mode) (driver.File, error) {
 	if err := ctx.Err(); err != nil {
-		return nil, pathError(string(m), string(l), err)
+		return nil, contract.PathError(string(m), string(l), err)
 	}
 	f, err := open(ctx, string(l), m)
-	return f, pathError(string(m), string(l), err)
-}
-
-func pathError(op, path string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return &fs.PathError{Op: op, Path: path, Err: err}
+	return f, contract.PathError(string(m), string(l), err)
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
 )
 
 // maxAttrSize is the room for an attribute with its name, type and shape.
@@ -74,7 +75,7 @@ func (f *file) restartRoomy() error {
 		return err
 	}
 	if err := f.disk.Truncate(0); err != nil {
-		return cause(err)
+		return contract.Cause(err)
 	}
 	f.store.size, f.store.end = 0, 0
 	f.id = C.hg_open_file(lib.text(f.name), f.store, true, true)

@@ -106,7 +106,7 @@ func (f *file) readAt(ctx context.Context, dst []byte, offset int64) error {
 		if errors.Is(err, io.EOF) {
 			return errors.New("the file is truncated")
 		}
-		return cause(err)
+		return contract.Cause(err)
 	})
 }
 

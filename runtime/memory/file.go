@@ -47,23 +47,16 @@ func (f *file) visit(ctx context.Context, path string, do func(*object) error) e
 func (f *file) view(ctx context.Context, op, path string, do func(*object) error) error {
 	f.mu.RLock()
 	defer f.mu.RUnlock()
-	return pathError(op, path, f.visit(ctx, path, do))
+	return contract.PathError(op, path, f.visit(ctx, path, do))
 }
 
 func (f *file) change(ctx context.Context, op, path string, do func(*object) error) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.root != nil && f.home == nil {
-		return pathError(op, path, fs.ErrPermission)
+		return contract.PathError(op, path, fs.ErrPermission)
 	}
-	return pathError(op, path, f.visit(ctx, path, do))
-}
-
-func pathError(op, path string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return &fs.PathError{Op: op, Path: path, Err: err}
+	return contract.PathError(op, path, f.visit(ctx, path, do))
 }
 
 func (f *file) Node(ctx context.Context, path string) (n *driver.Node, err error) {
@@ -128,7 +121,7 @@ func (f *file) vacancy(path string) (map[string]*object, string, error) {
 func (f *file) Make(ctx context.Context, path string, n *driver.Node) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return pathError("make", path, f.visit(ctx, "/", func(*object) error {
+	return contract.PathError("make", path, f.visit(ctx, "/", func(*object) error {
 		if f.home == nil {
 			return fs.ErrPermission
 		}

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
 	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/meta"
 )
 
@@ -27,17 +28,9 @@ type dirStore struct {
 func openDir(dir string, followSymlinks bool) (*dirStore, error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
-		return nil, cause(err)
+		return nil, contract.Cause(err)
 	}
 	return &dirStore{root: root, followSymlinks: followSymlinks}, nil
-}
-
-// cause drops the path from an error of package os, for callers name the key.
-func cause(err error) error {
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		return e.Err
-	}
-	return err
 }
 
 // uniqueName returns a name that no member of a group can have.
@@ -62,7 +55,7 @@ func (d *dirStore) open(key string) (file *os.File, err error) {
 			return nil, errors.New("it is a symbolic link that leads nowhere")
 		}
 	}
-	return file, cause(err)
+	return file, contract.Cause(err)
 }
 
 func (d *dirStore) Get(_ context.Context, key string, offset, length int64) (io.ReadCloser, error) {
@@ -111,7 +104,7 @@ func (d *dirStore) Put(_ context.Context, key string, value []byte) error {
 	if err != nil {
 		_ = d.root.Remove(name) // the first error is the one that matters
 	}
-	return cause(err)
+	return contract.Cause(err)
 }
 
 // inFolder runs create, and again after making the folder of key if it is missing.
@@ -127,7 +120,7 @@ func (d *dirStore) inFolder(key string, create func() error) error {
 
 func (d *dirStore) Delete(_ context.Context, key string) error {
 	if err := d.root.Remove(key); !errors.Is(err, fs.ErrNotExist) {
-		return cause(err)
+		return contract.Cause(err)
 	}
 	return nil
 }
@@ -154,7 +147,7 @@ func (d *dirStore) List(_ context.Context, prefix string) ([]Entry, error) {
 			entries[i].Name += "/"
 		}
 	}
-	return entries, cause(err)
+	return entries, contract.Cause(err)
 }
 
 // removeAll renames the folder first, so that it vanishes all at once.
@@ -165,7 +158,7 @@ func (d *dirStore) removeAll(prefix string) error {
 	} else if err != nil {
 		return err
 	}
-	return cause(d.root.RemoveAll(trash))
+	return contract.Cause(d.root.RemoveAll(trash))
 }
 
 func (d *dirStore) rename(from, to string) error {
@@ -199,7 +192,7 @@ func newDirDraft(ctx context.Context, target string) (draft, error) {
 		return nil, err
 	}
 	if err := os.Mkdir(d.temp, 0o777); err != nil {
-		return nil, fmt.Errorf("cannot write in %s: %w", filepath.Dir(target), cause(err))
+		return nil, fmt.Errorf("cannot write in %s: %w", filepath.Dir(target), contract.Cause(err))
 	}
 	if d.dir, err = openDir(d.temp, false); err != nil {
 		return nil, errors.Join(err, os.Remove(d.temp))
@@ -215,7 +208,7 @@ func (d *dirDraft) checkTarget(ctx context.Context) (exists bool, _ error) {
 	case errors.Is(err, fs.ErrNotExist):
 		return false, nil
 	case err != nil:
-		return false, cause(err)
+		return false, contract.Cause(err)
 	case !info.IsDir():
 		return true, errNotReplaceable
 	}

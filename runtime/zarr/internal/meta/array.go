@@ -17,7 +17,7 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/element"
 )
 
-const maxRank = 32
+const maxRank = dtype.MaxRank
 
 // Array says how an array's elements are stored. Only Shape ever changes, and
 // it is then replaced.
