@@ -13,7 +13,7 @@ WITH_HDF5_1_14 := $(WITH_HDF5) --conda-forge
 
 # These modules use NWB's bindings, which are generated and never committed.
 NWB_MODULES := examples/nwb internal/nwb
-RUNTIME_INTERNALS := ./internal/array ./internal/chunk ./internal/elem ./internal/graph ./internal/save
+RUNTIME_INTERNALS := ./internal/array ./internal/elem ./internal/graph ./internal/save
 # The bucket store is left out of repeated runs: its tests compile a cloud SDK.
 RUNTIME := $$(go list ./runtime/... $(RUNTIME_INTERNALS) | grep -v /zarr/bucket)
 SOURCES = $(shell find cmd examples gen internal runtime spec testdata docs -name '$(1)' 2>/dev/null)
@@ -60,10 +60,11 @@ nwb: peers
 
 # One after another, because they share the package cache.
 peers:
-	@sh .ci/conda-env peers python=3.12 pynwb=3.1.3 hdmf=4.3.1 h5py zarr event-model ruff mypy golangci-lint
+	@sh .ci/conda-env peers python=3.12 pynwb=3.1.3 hdmf=4.3.1 h5py fsspec aiohttp zarr event-model ruff mypy golangci-lint
 	@sh .ci/conda-env zarr2 python=3.12 zarr=2.18
 	@sh .ci/conda-env seaweedfs seaweedfs
 	@sh .ci/conda-env hdf5 hdf5=1.14
+	@sh .ci/conda-env plugins python=3.12 h5py hdf5plugin
 
 bench: nwb
 	$(WITH_HDF5) go -C internal/nwb run ./bench $(BENCHFLAGS)

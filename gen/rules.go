@@ -10,7 +10,7 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/internal/flatten"
 	"github.com/hdmfgen/hdmfgen/internal/mapping"
-	"github.com/hdmfgen/hdmfgen/runtime/hdmfimpl"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 // literal gathers the elements of a keyed struct literal, leaving out zeros.
@@ -97,10 +97,10 @@ func (e *emitter) description(s *mapping.Struct) {
 }
 
 var kindNames = [...]string{
-	hdmfimpl.Group: "Group", hdmfimpl.Dataset: "Dataset", hdmfimpl.Attribute: "Attribute", hdmfimpl.Link: "Link",
+	schema.Group: "Group", schema.Dataset: "Dataset", schema.Attribute: "Attribute", schema.Link: "Link",
 }
 
-func (e *emitter) rules(rules []hdmfimpl.Rule) jen.Code {
+func (e *emitter) rules(rules []schema.Rule) jen.Code {
 	return jen.Index().Add(e.impl("Rule")).CustomFunc(lines, func(g *jen.Group) {
 		for _, r := range rules {
 			var l literal

@@ -11,7 +11,7 @@ package main
 import (
 	"os"
 
-	"github.com/hdmfgen/hdmfgen/internal/cli"
+	"github.com/hdmfgen/hdmfgen/cmd/hdmfgen/internal/cli"
 )
 
 func main() { os.Exit(cli.Main()) }

@@ -10,7 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
-	"github.com/hdmfgen/hdmfgen/runtime/hdmfimpl"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 type class uint8
@@ -45,7 +45,7 @@ type structField struct {
 var (
 	codecs   sync.Map
 	timeType = reflect.TypeFor[time.Time]()
-	typed    = reflect.TypeFor[interface{ HDMFType() *hdmfimpl.Type }]()
+	typed    = reflect.TypeFor[interface{ HDMFType() *schema.Type }]()
 )
 
 // IsObject reports whether values of t are objects of a schema.

@@ -5,7 +5,6 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/hdmfgen/hdmfgen/internal/walk"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 )
@@ -90,7 +89,7 @@ func (c *Codec) decodeString(dst reflect.Value, s string, from dtype.Type, o Dec
 		}
 		dst.SetString(s)
 	case date:
-		t, err := walk.ParseDate(s)
+		t, err := dtype.ParseDate(s)
 		if err != nil {
 			return err
 		}

@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"time"
 
-	"github.com/hdmfgen/hdmfgen/internal/walk"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 )
@@ -108,7 +107,7 @@ func encodeDates(dates []time.Time, to dtype.Type) (driver.Data, error) {
 		if t.Year() < 1 || t.Year() > 9999 {
 			return driver.Data{}, fmt.Errorf("element %d has the year %d, and ISO 8601 dates run from 1 to 9999", i, t.Year())
 		}
-		texts[i] = walk.FormatDate(t)
+		texts[i] = dtype.FormatDate(t)
 	}
 	return driver.Data{Strings: texts}, nil
 }

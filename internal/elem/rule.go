@@ -4,18 +4,18 @@ import (
 	"slices"
 
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
-	"github.com/hdmfgen/hdmfgen/runtime/hdmfimpl"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 // TypeUnder returns the type that rule asks for elements of type t to be stored
 // in, with binary for raw bytes. A type that cannot be made to fit is left as it
 // is, for the check to report.
-func TypeUnder(t dtype.Type, rule *hdmfimpl.Rule, binary dtype.Type) dtype.Type {
+func TypeUnder(t dtype.Type, rule *schema.Rule, binary dtype.Type) dtype.Type {
 	switch {
 	case t.Kind == dtype.Struct:
 		t.Fields = slices.Clone(t.Fields)
 		for i, f := range t.Fields {
-			if at := slices.IndexFunc(rule.Fields, func(r hdmfimpl.Rule) bool { return r.Path == f.Name }); at >= 0 {
+			if at := slices.IndexFunc(rule.Fields, func(r schema.Rule) bool { return r.Path == f.Name }); at >= 0 {
 				t.Fields[i].Type = TypeUnder(f.Type, &rule.Fields[at], binary)
 			}
 		}

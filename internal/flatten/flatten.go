@@ -8,32 +8,32 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/hdmfgen/hdmfgen/runtime/hdmfimpl"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 	"github.com/hdmfgen/hdmfgen/spec"
 )
 
 // Namespaces returns every namespace of s, each after those it imports. Their
 // types have no New, and they have no Cache.
-func Namespaces(s *spec.Schema) []*hdmfimpl.Namespace {
-	out := make([]*hdmfimpl.Namespace, len(s.Namespaces))
-	done := make(map[*spec.Namespace]*hdmfimpl.Namespace, len(out))
+func Namespaces(s *spec.Schema) []*schema.Namespace {
+	out := make([]*schema.Namespace, len(s.Namespaces))
+	done := make(map[*spec.Namespace]*schema.Namespace, len(out))
 	for i, ns := range s.Namespaces {
-		flat := &hdmfimpl.Namespace{Name: ns.Name, Version: ns.Version, TypeKey: ns.TypeKey}
+		flat := &schema.Namespace{Name: ns.Name, Version: ns.Version, TypeKey: ns.TypeKey}
 		for _, imported := range ns.Imports {
 			flat.Imports = append(flat.Imports, done[imported])
 		}
 		for _, t := range ns.Types {
-			flat.Types = append(flat.Types, &hdmfimpl.Type{Name: t.Name, Parent: qualified(t.Parent), Rules: Rules(t)})
+			flat.Types = append(flat.Types, &schema.Type{Name: t.Name, Parent: qualified(t.Parent), Rules: Rules(t)})
 		}
-		out[i], done[ns] = hdmfimpl.Define(flat), flat
+		out[i], done[ns] = schema.Define(flat), flat
 	}
 	return out
 }
 
 // Rules returns the rule for an object of type t, and one for each member that
 // t adds or changes.
-func Rules(t *spec.Type) []hdmfimpl.Rule {
-	rules := []hdmfimpl.Rule{rootRule(t)}
+func Rules(t *spec.Type) []schema.Rule {
+	rules := []schema.Rule{rootRule(t)}
 	var inherited *spec.Member
 	if t.Parent != nil {
 		inherited = t.Parent.Root
@@ -42,8 +42,8 @@ func Rules(t *spec.Type) []hdmfimpl.Rule {
 }
 
 // appendRules adds the rules for what is inside m. table is set if m is one.
-func appendRules(rules []hdmfimpl.Rule, path string, m, inherited *spec.Member, table *Table) []hdmfimpl.Rule {
-	rule := func(path string, m *spec.Member) hdmfimpl.Rule {
+func appendRules(rules []schema.Rule, path string, m, inherited *spec.Member, table *Table) []schema.Rule {
+	rule := func(path string, m *spec.Member) schema.Rule {
 		r := Rule(path, m)
 		if table.IsColumn(m.Type) || table.IsIndex(m.Type) {
 			r.Doc = m.Doc
@@ -61,7 +61,7 @@ func appendRules(rules []hdmfimpl.Rule, path string, m, inherited *spec.Member, 
 }
 
 // Same reports whether two rules say the same. A NaN equals a NaN.
-func Same(a, b hdmfimpl.Rule) bool {
+func Same(a, b schema.Rule) bool {
 	if !SameValue(a.Value, b.Value) || !SameValue(a.Default, b.Default) {
 		return false
 	}
@@ -91,14 +91,14 @@ func SameValue(a, b any) bool {
 }
 
 // rootRule returns the rule for an object of type t itself.
-func rootRule(t *spec.Type) hdmfimpl.Rule {
+func rootRule(t *spec.Type) schema.Rule {
 	r := Rule(Self, t.Root)
 	r.Name, r.Quantity = t.Root.Name, ""
 	return r
 }
 
 // Rule returns the rule for m, leaving out what is inside it.
-func Rule(path string, m *spec.Member) hdmfimpl.Rule {
+func Rule(path string, m *spec.Member) schema.Rule {
 	r := elementRule(path, m.DType)
 	r.Kind = kinds[m.Kind]
 	r.Type = qualified(m.Type)
@@ -137,15 +137,15 @@ func JoinShapes(shapes []spec.Shape) string {
 	return strings.Join(texts, "|")
 }
 
-var kinds = [...]hdmfimpl.Kind{
-	spec.Group:     hdmfimpl.Group,
-	spec.Dataset:   hdmfimpl.Dataset,
-	spec.Attribute: hdmfimpl.Attribute,
-	spec.Link:      hdmfimpl.Link,
+var kinds = [...]schema.Kind{
+	spec.Group:     schema.Group,
+	spec.Dataset:   schema.Dataset,
+	spec.Attribute: schema.Attribute,
+	spec.Link:      schema.Link,
 }
 
-func elementRule(path string, d spec.DType) hdmfimpl.Rule {
-	r := hdmfimpl.Rule{Path: path, DType: d.Name, Numpy: d.Numpy, Target: qualified(d.Target)}
+func elementRule(path string, d spec.DType) schema.Rule {
+	r := schema.Rule{Path: path, DType: d.Name, Numpy: d.Numpy, Target: qualified(d.Target)}
 	for _, f := range d.Fields {
 		r.Fields = append(r.Fields, elementRule(f.Name, f.DType))
 	}

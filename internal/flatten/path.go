@@ -4,7 +4,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/hdmfgen/hdmfgen/internal/layout"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 	"github.com/hdmfgen/hdmfgen/spec"
 )
 
@@ -15,15 +15,15 @@ const Self = "."
 func Join(path string, m *spec.Member) string {
 	switch {
 	case m.Kind == spec.Attribute && path == Self:
-		return "@" + layout.Escape(m.Name)
+		return "@" + schema.Escape(m.Name)
 	case m.Kind == spec.Attribute:
-		return path + "@" + layout.Escape(m.Name)
+		return path + "@" + schema.Escape(m.Name)
 	case m.Name != "":
-		return Below(path, layout.Escape(m.Name))
+		return Below(path, schema.Escape(m.Name))
 	case m.Kind == spec.Link:
-		return Below(path, "*>"+layout.Escape(qualified(m.Type)))
+		return Below(path, "*>"+schema.Escape(qualified(m.Type)))
 	}
-	return Below(path, "*"+layout.Escape(qualified(m.Type)))
+	return Below(path, "*"+schema.Escape(qualified(m.Type)))
 }
 
 // Below returns path followed by elem, which is already escaped.

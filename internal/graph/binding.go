@@ -9,8 +9,7 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/internal/array"
 	"github.com/hdmfgen/hdmfgen/internal/elem"
-	"github.com/hdmfgen/hdmfgen/internal/layout"
-	"github.com/hdmfgen/hdmfgen/runtime/hdmfimpl"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 // Binding says which field of a generated struct holds which member.
@@ -83,7 +82,7 @@ func (f *Field) Set(v reflect.Value) *Set {
 }
 
 // Holds reports whether a field of objects can hold one of type t.
-func (f *Field) Holds(t *hdmfimpl.Type) bool {
+func (f *Field) Holds(t *schema.Type) bool {
 	return f.Codec != nil && BindingOf(t).Pointer.AssignableTo(f.Codec.Go)
 }
 
@@ -95,14 +94,14 @@ func (n *Node) Child(name string) *Node { return named(n.Children, name) }
 
 // FieldAt returns the field for the member at a rule's path below n, or nil.
 func (n *Node) FieldAt(path string) *Field {
-	elems, attr, isAttr := layout.Split(path)
+	elems, attr, isAttr := schema.Split(path)
 	for _, key := range elems {
-		if n = n.Child(layout.Unescape(key)); n == nil {
+		if n = n.Child(schema.Unescape(key)); n == nil {
 			return nil
 		}
 	}
 	if isAttr {
-		if n = n.Attr(layout.Unescape(attr)); n == nil {
+		if n = n.Attr(schema.Unescape(attr)); n == nil {
 			return nil
 		}
 	}
@@ -119,7 +118,7 @@ func named(nodes []*Node, name string) *Node {
 }
 
 // SetFor returns the set that an object of type t belongs to, or nil.
-func (n *Node) SetFor(t *hdmfimpl.Type) *Field {
+func (n *Node) SetFor(t *schema.Type) *Field {
 	for _, f := range slices.Backward(n.Sets) {
 		if f.Holds(t) {
 			return f
@@ -129,7 +128,7 @@ func (n *Node) SetFor(t *hdmfimpl.Type) *Field {
 }
 
 // BindingOf returns the binding of t.
-func BindingOf(t *hdmfimpl.Type) *Binding {
+func BindingOf(t *schema.Type) *Binding {
 	if b, ok := t.Binding.Load().(*Binding); ok {
 		return b
 	}
@@ -162,7 +161,7 @@ func (b *Binding) addFields(t reflect.Type, index []int) error {
 }
 
 func (b *Binding) add(tag string, f *Field) {
-	elems, attr, isAttr := layout.Split(tag)
+	elems, attr, isAttr := schema.Split(tag)
 	n := b.Root
 	for _, key := range elems {
 		if strings.HasPrefix(key, "*") {
@@ -181,9 +180,9 @@ func (b *Binding) add(tag string, f *Field) {
 }
 
 func ensure(nodes *[]*Node, key string) *Node {
-	n := named(*nodes, layout.Unescape(key))
+	n := named(*nodes, schema.Unescape(key))
 	if n == nil {
-		n = &Node{Name: layout.Unescape(key)}
+		n = &Node{Name: schema.Unescape(key)}
 		*nodes = append(*nodes, n)
 	}
 	return n

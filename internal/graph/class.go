@@ -4,28 +4,27 @@ import (
 	"context"
 	"strings"
 
-	"github.com/hdmfgen/hdmfgen/internal/layout"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
-	"github.com/hdmfgen/hdmfgen/runtime/hdmfimpl"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 // class is what the bindings make of an entry.
 type class struct {
 	// typ is the type that the entry is read as, or nil.
-	typ *hdmfimpl.Type
+	typ *schema.Type
 	// slot is the member of its parent that it fills, or nil, and member is
 	// the slot together with the type.
-	slot, member *layout.Member
+	slot, member *schema.Member
 }
 
 // Type returns the type that e is read as, or nil.
-func (e *Entry) Type(ctx context.Context) (*hdmfimpl.Type, error) {
+func (e *Entry) Type(ctx context.Context) (*schema.Type, error) {
 	c, err := e.classify(ctx)
 	return c.typ, err
 }
 
 // Member returns the slot that e fills and all the rules for e. Either may be nil.
-func (e *Entry) Member(ctx context.Context) (slot, whole *layout.Member, err error) {
+func (e *Entry) Member(ctx context.Context) (slot, whole *schema.Member, err error) {
 	c, err := e.classify(ctx)
 	return c.slot, c.member, err
 }
@@ -64,7 +63,7 @@ func (e *Entry) classify(ctx context.Context) (class, error) {
 	}
 	if c.slot = outer.member.Child(name); c.slot != nil {
 		// A slot of a later release may ask for a subtype of what older files hold.
-		if asked := f.typeNamed(c.slot.Type); suits(asked, n) && (c.typ == nil || layout.Is(asked, layout.Lineage(c.typ)[0])) {
+		if asked := f.typeNamed(c.slot.Type); suits(asked, n) && (c.typ == nil || schema.Is(asked, schema.Lineage(c.typ)[0])) {
 			c.typ = asked
 		}
 	} else if stored != "" {
@@ -81,7 +80,7 @@ func (e *Entry) classify(ctx context.Context) (class, error) {
 
 func (e *Entry) setClass(c class) class {
 	if c.member = c.slot; c.typ != nil {
-		c.member = layout.InSlot(c.typ, c.slot)
+		c.member = schema.InSlot(c.typ, c.slot)
 	}
 	e.File.tree.Lock()
 	defer e.File.tree.Unlock()
@@ -100,22 +99,22 @@ func (e *Entry) reclassify() {
 }
 
 // suits reports whether n is the kind of object that t describes.
-func suits(t *hdmfimpl.Type, n *driver.Node) bool {
+func suits(t *schema.Type, n *driver.Node) bool {
 	if t == nil {
 		return false
 	}
-	kind := layout.Of(t).Kind
-	return kind == hdmfimpl.Group && n.Kind == driver.Group || kind == hdmfimpl.Dataset && n.Kind == driver.Dataset
+	kind := schema.Of(t).Kind
+	return kind == schema.Group && n.Kind == driver.Group || kind == schema.Dataset && n.Kind == driver.Dataset
 }
 
 // SlotFor returns the unnamed member of group that is nearest to t, or nil.
-func SlotFor(group *layout.Member, t *hdmfimpl.Type) *layout.Member {
+func SlotFor(group *schema.Member, t *schema.Type) *schema.Member {
 	if group == nil || t == nil {
 		return nil
 	}
-	for _, ancestor := range layout.Lineage(t) {
+	for _, ancestor := range schema.Lineage(t) {
 		for _, m := range group.Children {
-			if m.Label == "" && m.Kind != hdmfimpl.Link && m.Type == ancestor {
+			if m.Label == "" && m.Kind != schema.Link && m.Type == ancestor {
 				return m
 			}
 		}
@@ -125,7 +124,7 @@ func SlotFor(group *layout.Member, t *hdmfimpl.Type) *layout.Member {
 
 // guess picks, for an object of an unknown type, the unnamed member of group
 // whose attributes it has most of.
-func (f *File) guess(group *layout.Member, n *driver.Node) (best *hdmfimpl.Type) {
+func (f *File) guess(group *schema.Member, n *driver.Node) (best *schema.Type) {
 	if group == nil {
 		return nil
 	}
@@ -136,7 +135,7 @@ func (f *File) guess(group *layout.Member, n *driver.Node) (best *hdmfimpl.Type)
 			continue
 		}
 		score := 0
-		for _, a := range layout.Of(t).Attrs {
+		for _, a := range schema.Of(t).Attrs {
 			if n.Attr(a.Label) != nil {
 				score++
 			} else if a.Min > 0 {
@@ -150,7 +149,7 @@ func (f *File) guess(group *layout.Member, n *driver.Node) (best *hdmfimpl.Type)
 	return best
 }
 
-func (f *File) typeNamed(qualified string) *hdmfimpl.Type {
+func (f *File) typeNamed(qualified string) *schema.Type {
 	if space, name, ok := strings.Cut(qualified, ":"); ok {
 		return f.schema.Load().Lookup(space, name)
 	}
@@ -159,7 +158,7 @@ func (f *File) typeNamed(qualified string) *hdmfimpl.Type {
 
 // Lookup returns the binding of a stored type or else that of its nearest
 // ancestor, going by the cached schema. It is nil if there is neither.
-func (f *File) Lookup(ctx context.Context, namespace, name string) (*hdmfimpl.Type, error) {
+func (f *File) Lookup(ctx context.Context, namespace, name string) (*schema.Type, error) {
 	if t := f.schema.Load().Lookup(namespace, name); t != nil {
 		return t, nil
 	}

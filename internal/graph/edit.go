@@ -2,8 +2,8 @@ package graph
 
 import (
 	"github.com/hdmfgen/hdmfgen/internal/array"
-	"github.com/hdmfgen/hdmfgen/internal/layout"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 // Editor brings a file's entries into line with what a save has stored.
@@ -16,7 +16,7 @@ type Editor struct {
 // Edit calls store and then, unless that fails, change. Meanwhile nothing is
 // read from the file by way of an entry, so store may move things. From then on
 // the file is read with schema, and its types are named by typeKey.
-func (f *File) Edit(schema layout.Schema, typeKey string, store func() error, change func(*Editor)) error {
+func (f *File) Edit(schema schema.Catalog, typeKey string, store func() error, change func(*Editor)) error {
 	ed := &Editor{f: f}
 	f.loading.Lock()
 	f.moving.Lock()
@@ -80,7 +80,7 @@ func (ed *Editor) Place(parent *Entry, name string, kept *Entry, n *driver.Node,
 }
 
 // SetObject makes s the object of e, in a slot that may be nil.
-func (ed *Editor) SetObject(e *Entry, s *State, slot *layout.Member, blank map[*Node]bool) {
+func (ed *Editor) SetObject(e *Entry, s *State, slot *schema.Member, blank map[*Node]bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if old := s.origin.Entry; old != nil && !s.origin.Copy && old.File != ed.f {
@@ -88,7 +88,7 @@ func (ed *Editor) SetObject(e *Entry, s *State, slot *layout.Member, blank map[*
 	}
 	s.origin = Origin{Entry: e, Blank: blank}
 	if e.state != s || e.class == nil {
-		e.state, e.class = s, &class{typ: s.typ, slot: slot, member: layout.InSlot(s.typ, slot)}
+		e.state, e.class = s, &class{typ: s.typ, slot: slot, member: schema.InSlot(s.typ, slot)}
 	}
 	e.touch()
 }

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/hdmfgen/hdmfgen/internal/array"
-	"github.com/hdmfgen/hdmfgen/internal/walk"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree"
 )
 
 // Entry is one name in a file. A file has one Entry for each name that has
@@ -47,7 +47,7 @@ func (e *Entry) attach(parent *Entry, name string, n *driver.Node) {
 	f := e.File
 	e.parent, e.name, e.path, e.node, e.first, e.gone = parent, name, "/", n, e, false
 	if parent != nil {
-		e.path = walk.Join(parent.path, name)
+		e.path = filetree.Join(parent.path, name)
 		if parent.children == nil {
 			parent.children = map[string]*Entry{}
 		}
@@ -162,7 +162,7 @@ func (e *Entry) Child(ctx context.Context, name string) (*Entry, error) {
 	}
 	f.moving.RLock()
 	defer f.moving.RUnlock()
-	n, err := f.Driver.Node(ctx, walk.Join(e.Path(), name))
+	n, err := f.Driver.Node(ctx, filetree.Join(e.Path(), name))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {

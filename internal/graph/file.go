@@ -9,11 +9,10 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/hdmfgen/hdmfgen/internal/layout"
-	"github.com/hdmfgen/hdmfgen/internal/rules"
-	"github.com/hdmfgen/hdmfgen/internal/speccache"
+	"github.com/hdmfgen/hdmfgen/runtime/check"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
-	"github.com/hdmfgen/hdmfgen/runtime/hdmfimpl"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 // The attributes that say what an object is.
@@ -26,7 +25,7 @@ const (
 
 // Options are the choices of a reader.
 type Options struct {
-	Schema layout.Schema
+	Schema schema.Catalog
 	// Strict makes every problem an error.
 	Strict bool
 	// External finds the file that an external link names. Nil follows none.
@@ -58,11 +57,11 @@ type File struct {
 // family is what a file shares with those that its external links lead to.
 type family struct {
 	Options
-	schema atomic.Pointer[layout.Schema]
+	schema atomic.Pointer[schema.Catalog]
 	// loading guards the objects and arrays of entries, and the problems.
 	loading  sync.Mutex
-	problems []rules.Finding
-	reported map[rules.Finding]bool
+	problems []check.Finding
+	reported map[check.Finding]bool
 	linking  sync.Mutex
 	linked   map[string]*File
 }
@@ -109,8 +108,8 @@ func (fam *family) open(ctx context.Context, at driver.Location, update bool) (*
 }
 
 // TypeKeyOf returns the attribute that names types in a file of the namespaces.
-func TypeKeyOf(namespaces []*hdmfimpl.Namespace) string {
-	if slices.ContainsFunc(namespaces, func(ns *hdmfimpl.Namespace) bool { return ns.TypeKey == NWBTypeKey }) {
+func TypeKeyOf(namespaces []*schema.Namespace) string {
+	if slices.ContainsFunc(namespaces, func(ns *schema.Namespace) bool { return ns.TypeKey == NWBTypeKey }) {
 		return NWBTypeKey
 	}
 	return HDMFTypeKey
@@ -127,16 +126,16 @@ func (f *File) TypeKey() string {
 }
 
 // Namespaces returns the bindings that the file is read with.
-func (f *File) Namespaces() []*hdmfimpl.Namespace { return f.schema.Load().Namespaces }
+func (f *File) Namespaces() []*schema.Namespace { return f.schema.Load().Namespaces }
 
 // Use makes sure that the file is read with the bindings ns, from now on.
-func (f *File) Use(ns *hdmfimpl.Namespace) error {
+func (f *File) Use(ns *schema.Namespace) error {
 	if f.schema.Load().Namespace(ns.Name) == ns {
 		return nil
 	}
 	f.loading.Lock()
 	defer f.loading.Unlock()
-	more := layout.Schema{Namespaces: slices.Clone(f.Namespaces())}
+	more := schema.Catalog{Namespaces: slices.Clone(f.Namespaces())}
 	if err := more.Add(ns); err != nil {
 		return err
 	}
@@ -155,11 +154,11 @@ func (f *File) Parents(ctx context.Context) (map[string]string, error) {
 	if parents != nil {
 		return parents, nil
 	}
-	cached, err := speccache.Read(ctx, f.Driver)
+	cached, err := filetree.Schemas(ctx, f.Driver)
 	if err != nil {
 		return nil, err
 	}
-	if parents = speccache.Parents(cached); parents == nil {
+	if parents = filetree.Parents(cached); parents == nil {
 		parents = map[string]string{}
 	}
 	f.tree.Lock()
@@ -169,7 +168,7 @@ func (f *File) Parents(ctx context.Context) (map[string]string, error) {
 }
 
 // Problems returns what did not fit in the objects read so far.
-func (f *File) Problems() []rules.Finding {
+func (f *File) Problems() []check.Finding {
 	f.loading.Lock()
 	defer f.loading.Unlock()
 	return slices.Clone(f.problems)

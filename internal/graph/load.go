@@ -7,10 +7,9 @@ import (
 	"reflect"
 
 	"github.com/hdmfgen/hdmfgen/internal/array"
-	"github.com/hdmfgen/hdmfgen/internal/layout"
-	"github.com/hdmfgen/hdmfgen/internal/rules"
+	"github.com/hdmfgen/hdmfgen/runtime/check"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
-	"github.com/hdmfgen/hdmfgen/runtime/hdmfimpl"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 // The kinds of problem that reading finds.
@@ -26,7 +25,7 @@ var errDangling = &DeadEnd{ruleDangling, errors.New("the reference leads to an o
 
 // Report turns findings into the error that users see. Package hdmf, which has
 // that type, sets it.
-var Report func([]rules.Finding) error
+var Report func([]check.Finding) error
 
 // loader reads one object and all that its fields lead to. It allocates an
 // object before it fills it, so cycles need no special care.
@@ -35,7 +34,7 @@ type loader struct {
 	// made are the entries that got an object; those from filled on await their fields.
 	made     []*Entry
 	filled   int
-	problems []rules.Finding
+	problems []check.Finding
 }
 
 // load runs start and then fills the objects that it made. If that fails, the
@@ -64,7 +63,7 @@ func (f *File) load(ctx context.Context, start func(*loader) error) error {
 	}
 	for _, p := range l.problems {
 		if f.reported == nil {
-			f.reported = map[rules.Finding]bool{}
+			f.reported = map[check.Finding]bool{}
 		}
 		if !f.reported[p] {
 			f.reported[p], f.problems = true, append(f.problems, p)
@@ -75,7 +74,7 @@ func (f *File) load(ctx context.Context, start func(*loader) error) error {
 
 // Get returns the object at an absolute path. One whose type is unknown is
 // read as fallback, unless that is nil.
-func (f *File) Get(ctx context.Context, path string, fallback *hdmfimpl.Type) (Object, error) {
+func (f *File) Get(ctx context.Context, path string, fallback *schema.Type) (Object, error) {
 	e, err := f.root.Find(ctx, path)
 	if err != nil {
 		return nil, err
@@ -84,7 +83,7 @@ func (f *File) Get(ctx context.Context, path string, fallback *hdmfimpl.Type) (O
 }
 
 // Object returns the object of e, which is no link.
-func (e *Entry) Object(ctx context.Context, fallback *hdmfimpl.Type) (o Object, err error) {
+func (e *Entry) Object(ctx context.Context, fallback *schema.Type) (o Object, err error) {
 	err = e.File.load(ctx, func(l *loader) error {
 		o, err = l.object(e, fallback)
 		return err
@@ -113,7 +112,7 @@ func (e *Entry) Reread(ctx context.Context, b *Binding) (reflect.Value, error) {
 	})
 }
 
-func (l *loader) object(e *Entry, fallback *hdmfimpl.Type) (Object, error) {
+func (l *loader) object(e *Entry, fallback *schema.Type) (Object, error) {
 	if e.state != nil {
 		return e.state.Object(), nil
 	}
@@ -155,7 +154,7 @@ func (e *Entry) Describe() string {
 }
 
 func (l *loader) report(path, attr, rule, format string, args ...any) {
-	l.problems = append(l.problems, rules.Finding{Path: path, Attr: attr, Rule: rule, Message: fmt.Sprintf(format, args...), Warning: true})
+	l.problems = append(l.problems, check.Finding{Path: path, Attr: attr, Rule: rule, Message: fmt.Sprintf(format, args...), Warning: true})
 }
 
 // tolerate lists a dead end as a problem, and returns any other error.
@@ -184,7 +183,7 @@ func (l *loader) fill(v reflect.Value, b *Binding, e *Entry) error {
 }
 
 // members fills the fields for what is in or on the object e.
-func (l *loader) members(v reflect.Value, n *Node, m *layout.Member, e *Entry) error {
+func (l *loader) members(v reflect.Value, n *Node, m *schema.Member, e *Entry) error {
 	stored := e.Node()
 	for _, a := range n.Attrs {
 		if rule := m.Attr(a.Name); rule != nil {
@@ -214,7 +213,7 @@ func (l *loader) members(v reflect.Value, n *Node, m *layout.Member, e *Entry) e
 	return nil
 }
 
-func (l *loader) child(v reflect.Value, n *Node, m *layout.Member, parent *Entry) error {
+func (l *loader) child(v reflect.Value, n *Node, m *schema.Member, parent *Entry) error {
 	via, err := parent.Child(l.ctx, n.Name)
 	if err != nil {
 		return err
@@ -240,10 +239,10 @@ func (l *loader) child(v reflect.Value, n *Node, m *layout.Member, parent *Entry
 			return nil
 		}
 		n.Field.In(v).Set(reflect.ValueOf(o))
-	case m.Kind == hdmfimpl.Group && kind != driver.Group, m.Kind == hdmfimpl.Dataset && kind != driver.Dataset:
+	case m.Kind == schema.Group && kind != driver.Group, m.Kind == schema.Dataset && kind != driver.Dataset:
 		l.report(via.Path(), "", ruleMisfit, "the schema has another kind of member here, and this is %s", e.Describe())
 		return nil
-	case n.Field != nil && m.Kind == hdmfimpl.Dataset:
+	case n.Field != nil && m.Kind == schema.Dataset:
 		if err := l.dataset(v, n.Field, m, e); err != nil {
 			return err
 		}

@@ -11,11 +11,10 @@ import (
 	"strings"
 
 	"github.com/hdmfgen/hdmfgen/internal/array"
-	"github.com/hdmfgen/hdmfgen/internal/layout"
-	"github.com/hdmfgen/hdmfgen/internal/rules"
-	"github.com/hdmfgen/hdmfgen/internal/speccache"
+	"github.com/hdmfgen/hdmfgen/runtime/check"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
-	"github.com/hdmfgen/hdmfgen/runtime/hdmfimpl"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 // Child returns the object of that name in the group, or nil, whether a field
@@ -61,9 +60,9 @@ func (s *State) Member(ctx context.Context, path string) (*array.Store, error) {
 	} else if set || origin == nil {
 		return nil, NotFound("the %s has no stored member %q", s.Type().Name, path)
 	}
-	elems, attr, isAttr := layout.Split(path)
+	elems, attr, isAttr := schema.Split(path)
 	for i := range elems {
-		elems[i] = layout.Unescape(elems[i])
+		elems[i] = schema.Unescape(elems[i])
 	}
 	e, err := origin.Find(ctx, strings.Join(elems, "/"))
 	if err != nil {
@@ -75,7 +74,7 @@ func (s *State) Member(ctx context.Context, path string) (*array.Store, error) {
 		}
 		return e.Store(ctx)
 	}
-	a := e.Node().Attr(layout.Unescape(attr))
+	a := e.Node().Attr(schema.Unescape(attr))
 	if a == nil {
 		return nil, NotFound("%s has no attribute %q", e.Path(), attr)
 	}
@@ -120,21 +119,21 @@ func (x extras) misfit(e *Entry, attr string, f *Field) bool {
 	}
 	e.File.loading.Lock()
 	defer e.File.loading.Unlock()
-	return slices.ContainsFunc(e.File.problems, func(p rules.Finding) bool { return p.Attr == attr && p.Path == e.Path() && p.Rule != ruleMissing })
+	return slices.ContainsFunc(e.File.problems, func(p check.Finding) bool { return p.Attr == attr && p.Path == e.Path() && p.Rule != ruleMissing })
 }
 
 func (x extras) below(e *Entry, n *Node, path string) error {
 	parent, _ := e.Place()
 	for _, a := range e.Node().Attrs {
-		own := path == "" && (a.Name == e.File.TypeKey() || a.Name == NamespaceKey || a.Name == IDKey || a.Name == speccache.LocationAttr)
+		own := path == "" && (a.Name == e.File.TypeKey() || a.Name == NamespaceKey || a.Name == IDKey || a.Name == filetree.SchemaAttr)
 		if held := n.Attr(a.Name); !own && (held == nil || x.misfit(e, a.Name, held.Field)) {
-			x.found[path+"@"+layout.Escape(a.Name)] = true
+			x.found[path+"@"+schema.Escape(a.Name)] = true
 		}
 	}
 	names, err := e.Names(x.ctx)
 	for _, name := range names {
-		if parent != nil || "/"+name != speccache.DefaultPath {
-			err = errors.Join(err, x.child(e, n, name, strings.TrimPrefix(path+"/"+layout.Escape(name), "/")))
+		if parent != nil || "/"+name != filetree.DefaultSchemaGroup {
+			err = errors.Join(err, x.child(e, n, name, strings.TrimPrefix(path+"/"+schema.Escape(name), "/")))
 		}
 	}
 	return err
@@ -152,7 +151,7 @@ func (x extras) child(group *Entry, n *Node, name, path string) error {
 	}
 	held := n.Child(name)
 	// A group that the schema leaves empty has no field, and needs none.
-	if slot, _, _ := e.Member(x.ctx); held == nil && slot != nil && slot.Type == "" && slot.Kind == hdmfimpl.Group {
+	if slot, _, _ := e.Member(x.ctx); held == nil && slot != nil && slot.Type == "" && slot.Kind == schema.Group {
 		held = &Node{}
 	}
 	if held == nil || held.Field != nil && x.misfit(e, "", held.Field) {

@@ -13,8 +13,7 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/internal/array"
 	"github.com/hdmfgen/hdmfgen/internal/elem"
-	"github.com/hdmfgen/hdmfgen/internal/layout"
-	"github.com/hdmfgen/hdmfgen/runtime/hdmfimpl"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 // Header is the first thing in every object. It holds nothing that vet forbids
@@ -29,7 +28,7 @@ type Based interface{ self() *Header }
 // Object is a pointer to a generated struct.
 type Object interface {
 	Based
-	HDMFType() *hdmfimpl.Type
+	HDMFType() *schema.Type
 }
 
 // IsNil reports whether o is nil or holds a nil pointer.
@@ -45,9 +44,9 @@ type State struct {
 
 	header *Header
 	// first is the type that the object was first seen as, which needs no lock.
-	first   *hdmfimpl.Type
+	first   *schema.Type
 	mu      sync.Mutex
-	typ     *hdmfimpl.Type
+	typ     *schema.Type
 	id      string
 	origin  Origin
 	members map[string]*array.Store
@@ -82,7 +81,7 @@ func StateOf(o Object) *State {
 }
 
 // copyFor returns the state of a struct that is new, or a copy of s's.
-func (s *State) copyFor(h *Header, t *hdmfimpl.Type) *State {
+func (s *State) copyFor(h *Header, t *schema.Type) *State {
 	own := &State{header: h, first: t, typ: t}
 	if s == nil {
 		return own
@@ -96,16 +95,16 @@ func (s *State) copyFor(h *Header, t *hdmfimpl.Type) *State {
 	return own
 }
 
-func (s *State) note(t *hdmfimpl.Type) {
+func (s *State) note(t *schema.Type) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if t != s.typ && len(layout.Lineage(t)) > len(layout.Lineage(s.typ)) {
+	if t != s.typ && len(schema.Lineage(t)) > len(schema.Lineage(s.typ)) {
 		s.typ, s.origin = t, Origin{}
 	}
 }
 
 // Type returns the most derived type that the object has been seen as.
-func (s *State) Type() *hdmfimpl.Type {
+func (s *State) Type() *schema.Type {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.typ

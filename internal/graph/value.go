@@ -9,14 +9,14 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/internal/array"
 	"github.com/hdmfgen/hdmfgen/internal/elem"
-	"github.com/hdmfgen/hdmfgen/internal/layout"
-	"github.com/hdmfgen/hdmfgen/internal/transfer"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 // store returns the one array of the dataset e, whose rules are m or nil.
-func (l *loader) store(e *Entry, m *layout.Member) *array.Store {
+func (l *loader) store(e *Entry, m *schema.Member) *array.Store {
 	if e.store == nil {
 		e.store = array.New(described(e.Contents(), m))
 		e.File.tree.Lock()
@@ -27,7 +27,7 @@ func (l *loader) store(e *Entry, m *layout.Member) *array.Store {
 }
 
 // described adds to c what only the schema can tell.
-func described(c *array.Contents, m *layout.Member) array.Contents {
+func described(c *array.Contents, m *schema.Member) array.Contents {
 	_, bytes := c.BlobSize()
 	declared := m != nil && m.DType == "binary" && m.Numpy == ""
 	opaque := c.Type.Kind == dtype.Opaque && (m == nil || m.Numpy == "") && (len(c.Shape) == 0 || c.Type.Size == 1)
@@ -50,7 +50,7 @@ func fits(f *Field, c *array.Contents) bool {
 	return slices.Contains(c.Shape, 0) || f.Codec.Fits(c.Type)
 }
 
-func (l *loader) dataset(v reflect.Value, f *Field, m *layout.Member, e *Entry) error {
+func (l *loader) dataset(v reflect.Value, f *Field, m *schema.Member, e *Entry) error {
 	c := e.Contents()
 	if f.Form == Lazy {
 		if fits(f, c) {
@@ -72,7 +72,7 @@ func (l *loader) dataset(v reflect.Value, f *Field, m *layout.Member, e *Entry) 
 
 func single(shape []int) bool { return !slices.ContainsFunc(shape, func(n int) bool { return n != 1 }) }
 
-func (l *loader) attribute(v reflect.Value, f *Field, m *layout.Member, e *Entry, a *driver.Attr) error {
+func (l *loader) attribute(v reflect.Value, f *Field, m *schema.Member, e *Entry, a *driver.Attr) error {
 	if a != nil {
 		return l.decode(v, f, m, e, a)
 	}
@@ -83,7 +83,7 @@ func (l *loader) attribute(v reflect.Value, f *Field, m *layout.Member, e *Entry
 }
 
 // absent fills a field with the value that the schema implies for it, if any.
-func (l *loader) absent(v reflect.Value, f *Field, m *layout.Member, e *Entry) error {
+func (l *loader) absent(v reflect.Value, f *Field, m *schema.Member, e *Entry) error {
 	value := m.Default
 	if value == nil && m.Min == 0 {
 		value = m.Value
@@ -98,7 +98,7 @@ func (l *loader) absent(v reflect.Value, f *Field, m *layout.Member, e *Entry) e
 }
 
 // decode sets a field to a stored value. It fails only if the file does.
-func (l *loader) decode(v reflect.Value, f *Field, m *layout.Member, e *Entry, a *driver.Attr) error {
+func (l *loader) decode(v reflect.Value, f *Field, m *schema.Member, e *Entry, a *driver.Attr) error {
 	var failure error
 	o := elem.Decoding{Object: func(ref string) (any, error) {
 		object, err := l.referent(e.File, ref, m.Target)
@@ -137,7 +137,7 @@ func (l *loader) referent(f *File, ref, target string) (Object, error) {
 }
 
 // assign sets the field f of v to a, or leaves it alone and says why.
-func assign(v reflect.Value, f *Field, m *layout.Member, e *Entry, a *driver.Attr, o elem.Decoding) error {
+func assign(v reflect.Value, f *Field, m *schema.Member, e *Entry, a *driver.Attr, o elem.Decoding) error {
 	shape := a.Shape
 	if a.Null {
 		shape = []int{0}
@@ -188,7 +188,7 @@ func assignList(field reflect.Value, codec *elem.Codec, a *driver.Attr, shape []
 }
 
 // attrContents returns a copy of the attribute a of e as an array. m may be nil.
-func attrContents(e *Entry, a *driver.Attr, m *layout.Member, load func(ref string) (any, error)) array.Contents {
+func attrContents(e *Entry, a *driver.Attr, m *schema.Member, load func(ref string) (any, error)) array.Contents {
 	restored := RestoreWidth(*a, m)
 	c := array.Contents{Type: restored.Type, Shape: a.Shape, Tail: driver.NewData(restored.Type, 0)}
 	elem.Append(&c.Tail, restored.Data)
@@ -198,7 +198,7 @@ func attrContents(e *Entry, a *driver.Attr, m *layout.Member, load func(ref stri
 	if c.Type.Contains(dtype.Reference) {
 		// The copy outlives the paths in it, so their objects are found now.
 		objects := map[string]any{}
-		transfer.MapReferences(c.Type, c.Tail, func(ref string) string {
+		filetree.MapReferences(c.Type, c.Tail, func(ref string) string {
 			if object, err := load(ref); err == nil {
 				objects[ref] = object
 			}
@@ -216,7 +216,7 @@ func attrContents(e *Entry, a *driver.Attr, m *layout.Member, load func(ref stri
 
 // RestoreWidth gives numbers that were stored without an exact type that of
 // the schema, where it holds them. m may be nil.
-func RestoreWidth(a driver.Attr, m *layout.Member) driver.Attr {
+func RestoreWidth(a driver.Attr, m *schema.Member) driver.Attr {
 	if !a.Widthless || m == nil {
 		return a
 	}

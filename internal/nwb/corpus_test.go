@@ -12,8 +12,8 @@ import (
 	"github.com/hdmfgen/hdmfgen/gen"
 	"github.com/hdmfgen/hdmfgen/internal/nwb/gen/core"
 	"github.com/hdmfgen/hdmfgen/internal/nwb/rewrite"
-	"github.com/hdmfgen/hdmfgen/internal/speccache"
 	"github.com/hdmfgen/hdmfgen/internal/testenv"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree"
 	"github.com/hdmfgen/hdmfgen/runtime/hdf5"
 	"github.com/hdmfgen/hdmfgen/spec"
 )
@@ -61,8 +61,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/hdmfgen/hdmfgen/internal/nwb/rewrite"
-	"github.com/hdmfgen/hdmfgen/runtime/hdf5"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
 %s)
 
@@ -88,7 +86,7 @@ func TestOwnBindingsRewriteTheCorpus(t *testing.T) {
 	for i, path := range corpusFiles(t) {
 		f := must(hdf5.File(path).Open(ctx))
 		var cached []spec.CachedNamespace
-		for _, ns := range must(speccache.Read(ctx, f)) {
+		for _, ns := range must(filetree.Schemas(ctx, f)) {
 			cached = append(cached, spec.CachedNamespace(ns))
 		}
 		if check(t, f.Close()); len(cached) == 0 {

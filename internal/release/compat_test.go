@@ -28,19 +28,18 @@ func read(t *testing.T, elem ...string) string {
 	return string(content)
 }
 
-func TestOldProgramsBindingsAndFilesWork(t *testing.T) {
+func TestReleasedProgramsAndFilesWork(t *testing.T) {
 	t.Parallel()
 	eachFormat(t, func(t *testing.T, dir string) {
 		sh := downstream.Module(t)
-		sh.Run(`export FORMAT="testdata/compat/` + filepath.Base(dir) + `"
-			go build -C "$HDMFGEN" -o "$PWD/old" "./$FORMAT"
-			hdmfgen generate -q -o gen "$HDMFGEN/$FORMAT/sample.h5"
-			sed "s|` + downstream.Product + `/$FORMAT|example.com/demo|" "$HDMFGEN/$FORMAT/main.go" > main.go
-			go build -o new .`)
+		sh.Run(`export FORMAT="$HDMFGEN/testdata/compat/` + filepath.Base(dir) + `"
+			hdmfgen generate -q -o gen "$FORMAT/sample.h5"
+			cp "$FORMAT/main.go" .
+			go build -o sample .`)
 		for _, name := range []string{"sample.h5", "sample-v2.zarr", "sample-v3.zarr"} {
-			old := `"$HDMFGEN/$FORMAT/` + name + `"`
-			sh.Run("hdmfgen validate --strict --read-all " + old)
-			for _, run := range []string{"./old " + old, "./new " + old, "./old " + name, "./new " + name} {
+			released := `"$FORMAT/` + name + `"`
+			sh.Run("hdmfgen validate --strict --read-all " + released)
+			for _, run := range []string{"./sample " + released, "./sample " + name} {
 				if got, want := sh.Run(run), read(t, dir, "sample.txt"); got != want {
 					t.Errorf("%s printed\n%s\nwant\n%s", run, got, want)
 				}

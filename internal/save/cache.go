@@ -7,16 +7,15 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/internal/array"
 	"github.com/hdmfgen/hdmfgen/internal/graph"
-	"github.com/hdmfgen/hdmfgen/internal/layout"
-	"github.com/hdmfgen/hdmfgen/internal/speccache"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
-	"github.com/hdmfgen/hdmfgen/runtime/hdmfimpl"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 // used returns the namespaces of the objects in the plan, with their imports.
-func (p *plan) used() []*hdmfimpl.Namespace {
-	var used layout.Schema
+func (p *plan) used() []*schema.Namespace {
+	var used schema.Catalog
 	for _, it := range p.items {
 		if it.state != nil {
 			p.ok(used.Add(it.state.Type().Namespace))
@@ -36,13 +35,13 @@ type cacher struct {
 	// copied from define in them. A namespace from bindings has no types here.
 	have, bound map[string]bool
 	types       map[string]bool
-	copied      map[*graph.File][]speccache.Namespace
+	copied      map[*graph.File][]filetree.Schema
 }
 
 // cache adds the namespaces of the objects that are new to the file.
 func (p *plan) cache() {
-	c := cacher{plan: p, path: speccache.DefaultPath, have: map[string]bool{}, bound: map[string]bool{}, types: map[string]bool{},
-		copied: map[*graph.File][]speccache.Namespace{}}
+	c := cacher{plan: p, path: filetree.DefaultSchemaGroup, have: map[string]bool{}, bound: map[string]bool{}, types: map[string]bool{},
+		copied: map[*graph.File][]filetree.Schema{}}
 	if from := p.root.from; from != nil && from == from.File.Root() {
 		c.base = from.File
 	}
@@ -69,13 +68,13 @@ func (p *plan) cache() {
 }
 
 func (c *cacher) readBase() bool {
-	path, err := speccache.Location(c.ctx, c.base.Reader())
+	path, err := filetree.SchemaGroup(c.ctx, c.base.Reader())
 	if !c.ok(err) {
 		return false
 	}
 	if path == "" {
 		// The version that wrote the file is unknown, so none is claimed for it.
-		var own layout.Schema
+		var own schema.Catalog
 		if t, err := c.base.Root().Type(c.ctx); c.ok(err) && t != nil {
 			c.ok(own.Add(t.Namespace))
 		}
@@ -85,7 +84,7 @@ func (c *cacher) readBase() bool {
 		return true
 	}
 	c.path = path
-	versions, err := speccache.Versions(c.ctx, c.base.Reader())
+	versions, err := filetree.SchemaVersions(c.ctx, c.base.Reader())
 	c.ok(err)
 	for name := range versions {
 		c.have[name] = true
@@ -102,7 +101,7 @@ func (c *cacher) noteTypes(parents map[string]string) {
 	}
 }
 
-func (c *cacher) addBindings(ns *hdmfimpl.Namespace) {
+func (c *cacher) addBindings(ns *schema.Namespace) {
 	if c.have[ns.Name] {
 		return
 	}
@@ -110,7 +109,7 @@ func (c *cacher) addBindings(ns *hdmfimpl.Namespace) {
 	for _, source := range ns.Cache {
 		sources[source.Path] = source.JSON
 	}
-	c.add(speccache.Namespace{Name: ns.Name, Version: ns.Version, Sources: sources})
+	c.add(filetree.Schema{Name: ns.Name, Version: ns.Version, Sources: sources})
 	c.bound[ns.Name] = true
 	for _, imported := range ns.Imports {
 		c.addBindings(imported)
@@ -127,12 +126,12 @@ func (c *cacher) addFrom(it *item) {
 	cached, read := c.copied[source]
 	if !read {
 		var err error
-		cached, err = speccache.Read(c.ctx, source.Driver)
+		cached, err = filetree.Schemas(c.ctx, source.Driver)
 		c.ok(err)
 		c.copied[source] = cached
-		c.noteTypes(speccache.Parents(cached))
+		c.noteTypes(filetree.Parents(cached))
 	}
-	if slices.ContainsFunc(cached, func(ns speccache.Namespace) bool { return ns.Name == space }) {
+	if slices.ContainsFunc(cached, func(ns filetree.Schema) bool { return ns.Name == space }) {
 		for _, ns := range cached {
 			if !c.have[ns.Name] {
 				c.add(ns)
@@ -151,10 +150,10 @@ func (c *cacher) check(it *item) {
 	}
 }
 
-func (c *cacher) add(ns speccache.Namespace) {
+func (c *cacher) add(ns filetree.Schema) {
 	c.have[ns.Name], c.recached = true, true
-	if c.root.node.Attr(speccache.LocationAttr) == nil {
-		c.root.setAttr(driver.Attr{Name: speccache.LocationAttr, Type: dtype.Type{Kind: dtype.Reference},
+	if c.root.node.Attr(filetree.SchemaAttr) == nil {
+		c.root.setAttr(driver.Attr{Name: filetree.SchemaAttr, Type: dtype.Type{Kind: dtype.Reference},
 			Data: driver.Data{Strings: []string{c.refs.Token(c.group(c.path))}}})
 	}
 	for _, path := range slices.Sorted(maps.Keys(ns.Sources)) {

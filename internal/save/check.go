@@ -9,10 +9,10 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/internal/elem"
 	"github.com/hdmfgen/hdmfgen/internal/graph"
-	"github.com/hdmfgen/hdmfgen/internal/rules"
-	"github.com/hdmfgen/hdmfgen/internal/walk"
+	"github.com/hdmfgen/hdmfgen/runtime/check"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
-	"github.com/hdmfgen/hdmfgen/runtime/hdmfimpl"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 // at returns the item at path, or else the file to ask, where path is in a stub.
@@ -23,7 +23,7 @@ func (p *plan) at(path string) (*item, driver.Reader, error) {
 		}
 		return it, nil, nil
 	}
-	for outer := path; outer != "/"; outer, _ = walk.Split(outer) {
+	for outer := path; outer != "/"; outer, _ = filetree.Split(outer) {
 		switch it := p.byPath[outer]; {
 		case it == nil:
 			continue
@@ -109,37 +109,34 @@ func (it *item) recode(d driver.Data) (driver.Data, error) {
 
 // check returns the faults of the plan and what the validator finds in the
 // items that enter accepts, or in all if that is nil.
-func (p *plan) check(enter func(*item) bool) ([]rules.Finding, error) {
-	o := rules.Options{Lookup: p.lookup, TypeKey: p.typeKey, Stock: p.Strict || p.warn}
+func (p *plan) check(enter func(*item) bool) ([]check.Finding, error) {
+	o := check.Options{Lookup: p.lookup, TypeKey: p.typeKey, Stock: true}
 	if enter != nil {
 		o.Enter = func(path string) bool { return p.byPath[path] != nil && enter(p.byPath[path]) }
 	}
-	found, err := rules.Check(p.ctx, p, o)
+	found, err := check.File(p.ctx, p, o)
 	if err != nil {
 		return nil, err
 	}
-	// The schema allows these, and the writer may not need PyNWB.
-	for i := range found {
-		found[i].Warning = found[i].Warning || found[i].Rule == rules.StockPyNWB
-	}
+	found = slices.DeleteFunc(found, func(f check.Finding) bool { return slices.Contains(p.Allowed, f.Rule) || f.Pending && p.recording })
 	if err := p.excuse(found); err != nil {
 		return nil, err
 	}
 	type place struct{ path, attr string }
-	var all []rules.Finding
+	var all []check.Finding
 	faulty := map[place]bool{}
 	for _, f := range p.faults {
 		if f.Path = f.item.where(); f.member != "" {
-			f.Path = walk.Join(f.Path, f.member)
+			f.Path = filetree.Join(f.Path, f.member)
 		}
 		all, faulty[place{f.Path, f.Attr}] = append(all, f.Finding), true
 	}
 	// What stands in for a faulty value is not worth a second message.
-	found = slices.DeleteFunc(found, func(f rules.Finding) bool { return faulty[place{f.Path, f.Attr}] })
+	found = slices.DeleteFunc(found, func(f check.Finding) bool { return faulty[place{f.Path, f.Attr}] })
 	return append(all, found...), p.err
 }
 
-func (p *plan) lookup(namespace, name string) *hdmfimpl.Type {
+func (p *plan) lookup(namespace, name string) *schema.Type {
 	t := p.schema.Lookup(namespace, name)
 	for _, source := range p.sources {
 		if t == nil {
@@ -152,35 +149,35 @@ func (p *plan) lookup(namespace, name string) *hdmfimpl.Type {
 }
 
 // excuse makes warnings of the violations that their source has too.
-func (p *plan) excuse(found []rules.Finding) error {
+func (p *plan) excuse(found []check.Finding) error {
 	for _, source := range p.sources {
 		// Each violation under the path that it would have in the source.
-		suspects, enter := map[rules.Finding][]*rules.Finding{}, map[string]bool{"/": true}
+		suspects, enter := map[check.Finding][]*check.Finding{}, map[string]bool{"/": true}
 		for i := range found {
 			f := &found[i]
 			path, ok := p.sourcePath(source, f.Path)
 			if f.Warning || !ok {
 				continue
 			}
-			key := rules.Finding{Path: path, Attr: f.Attr, Rule: f.Rule}
+			key := check.Finding{Path: path, Attr: f.Attr, Rule: f.Rule}
 			suspects[key] = append(suspects[key], f)
-			for ; !enter[path]; path, _ = walk.Split(path) {
+			for ; !enter[path]; path, _ = filetree.Split(path) {
 				enter[path] = true
 			}
 		}
 		if len(suspects) == 0 {
 			continue
 		}
-		old, err := rules.Check(p.ctx, source.Reader(), rules.Options{
-			Lookup: p.lookup, TypeKey: source.TypeKey(), Enter: func(path string) bool { return enter[path] },
+		old, err := check.File(p.ctx, source.Reader(), check.Options{
+			Lookup: p.lookup, TypeKey: source.TypeKey(), Stock: true, Enter: func(path string) bool { return enter[path] },
 		})
 		if err != nil {
 			return err
 		}
 		for _, was := range old {
-			for _, f := range suspects[rules.Finding{Path: was.Path, Attr: was.Attr, Rule: was.Rule}] {
+			for _, f := range suspects[check.Finding{Path: was.Path, Attr: was.Attr, Rule: was.Rule}] {
 				// A message may hold paths, so it counts only where nothing moved.
-				f.Warning = f.Warning || f.Message == was.Message || f.Path != was.Path || f.Rule == rules.Reference && p.wasDangling(source, was)
+				f.Warning = f.Warning || f.Message == was.Message || f.Path != was.Path || f.Rule == check.Reference && p.wasDangling(source, was)
 			}
 		}
 	}
@@ -189,7 +186,7 @@ func (p *plan) excuse(found []rules.Finding) error {
 
 // wasDangling reports whether a finding is about a stored reference that leads
 // nowhere. Its message has the path in the source, which the plan has lost.
-func (p *plan) wasDangling(source *graph.File, f rules.Finding) bool {
+func (p *plan) wasDangling(source *graph.File, f check.Finding) bool {
 	e, err := source.Root().Find(p.ctx, f.Path)
 	if err != nil || e.Node().Attr(f.Attr) == nil {
 		return false
@@ -202,7 +199,7 @@ func (p *plan) wasDangling(source *graph.File, f rules.Finding) bool {
 
 // sourcePath returns the path in source that a path of the plan continues.
 func (p *plan) sourcePath(source *graph.File, path string) (string, bool) {
-	for outer := path; ; outer, _ = walk.Split(outer) {
+	for outer := path; ; outer, _ = filetree.Split(outer) {
 		it := p.byPath[outer]
 		switch {
 		case it == nil && outer != "/":
@@ -214,13 +211,13 @@ func (p *plan) sourcePath(source *graph.File, path string) (string, bool) {
 		case outer == path:
 			return it.from.Path(), true
 		}
-		return walk.Join(it.from.Path(), strings.TrimPrefix(path[len(outer):], "/")), true
+		return filetree.Join(it.from.Path(), strings.TrimPrefix(path[len(outer):], "/")), true
 	}
 }
 
 // violations returns an error if any finding is more than a warning.
-func violations(found []rules.Finding) error {
-	found = slices.DeleteFunc(slices.Clone(found), func(f rules.Finding) bool { return f.Warning })
+func violations(found []check.Finding) error {
+	found = slices.DeleteFunc(slices.Clone(found), func(f check.Finding) bool { return f.Warning })
 	if len(found) == 0 {
 		return nil
 	}

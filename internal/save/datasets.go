@@ -8,12 +8,11 @@ import (
 	"github.com/hdmfgen/hdmfgen/internal/array"
 	"github.com/hdmfgen/hdmfgen/internal/elem"
 	"github.com/hdmfgen/hdmfgen/internal/graph"
-	"github.com/hdmfgen/hdmfgen/internal/layout"
-	"github.com/hdmfgen/hdmfgen/internal/rules"
-	"github.com/hdmfgen/hdmfgen/internal/walk"
+	"github.com/hdmfgen/hdmfgen/runtime/check"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
-	"github.com/hdmfgen/hdmfgen/runtime/hdmfimpl"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 // content is what a field says of a dataset's elements.
@@ -23,7 +22,7 @@ type content struct {
 	present, changed bool
 }
 
-func (f fields) content(at *item, member string, field *graph.Field, m *layout.Member) (c content) {
+func (f fields) content(at *item, member string, field *graph.Field, m *schema.Member) (c content) {
 	if field.Form != graph.Lazy {
 		var err error
 		if c.value, c.present, c.changed, err = f.value(field, m); err != nil {
@@ -42,7 +41,7 @@ func (f fields) content(at *item, member string, field *graph.Field, m *layout.M
 
 // fill gives the dataset it the content c or, where that is absent, what the
 // schema implies. It reports whether there was either.
-func (p *plan) fill(it *item, c content, field *graph.Field, m *layout.Member) bool {
+func (p *plan) fill(it *item, c content, field *graph.Field, m *schema.Member) bool {
 	if c.store != nil {
 		p.setStore(it, c.store, m)
 		return true
@@ -57,7 +56,7 @@ func (p *plan) fill(it *item, c content, field *graph.Field, m *layout.Member) b
 }
 
 // values applies the field that holds the elements of a typed dataset.
-func (f fields) values(it *item, field *graph.Field, m *layout.Member) {
+func (f fields) values(it *item, field *graph.Field, m *schema.Member) {
 	var c content
 	if field != nil {
 		c = f.content(it, "", field, m)
@@ -66,13 +65,13 @@ func (f fields) values(it *item, field *graph.Field, m *layout.Member) {
 		return
 	}
 	if !f.fill(it, c, field, m) {
-		f.fault(it, "", "", rules.Required, "the dataset has no Values")
+		f.fault(it, "", "", check.Required, "the dataset has no Values")
 		f.setContents(it, &array.Contents{Type: dtype.Type{Kind: dtype.Float, Size: 8}, Shape: []int{0}})
 	}
 }
 
 // dataset applies the fields of a dataset that has no type.
-func (f fields) dataset(group *item, n *graph.Node, m *layout.Member, at stored) bool {
+func (f fields) dataset(group *item, n *graph.Node, m *schema.Member, at stored) bool {
 	c, onFile := f.content(group, n.Name, n.Field, m), at.is(driver.Dataset)
 	switch {
 	case f.inner && (!c.changed || f.owner.blank[n]):
@@ -106,14 +105,14 @@ func (f fields) dataset(group *item, n *graph.Node, m *layout.Member, at stored)
 }
 
 // setStore makes an array the contents of the dataset it. m may be nil.
-func (p *plan) setStore(it *item, s *array.Store, m *layout.Member) {
+func (p *plan) setStore(it *item, s *array.Store, m *schema.Member) {
 	it.store, it.was = s, p.loans.take(s)
 	c := *it.was
 	source := it.source()
 	if source != nil && c.Err == nil {
 		c.Err = source.Gone()
 	}
-	var rule *hdmfimpl.Rule
+	var rule *schema.Rule
 	// What stays in its place stays as it is, even if it breaks a rule.
 	if m != nil && (source == nil || source != it.from) {
 		rule = &m.Rule
@@ -165,28 +164,28 @@ func (p *plan) setContents(it *item, c *array.Contents) {
 
 // setMembers applies the values that were set by path, for members that no
 // field holds.
-func (p *plan) setMembers(object *item, members map[string]*array.Store, m *layout.Member) {
+func (p *plan) setMembers(object *item, members map[string]*array.Store, m *schema.Member) {
 	if members == nil {
 		return
 	}
 	// In this order a dataset comes before its attributes.
 	for _, path := range slices.Sorted(maps.Keys(members)) {
-		elems, attr, isAttr := layout.Split(path)
+		elems, attr, isAttr := schema.Split(path)
 		if !isAttr && len(elems) == 0 {
 			p.fault(object, "", "", ruleName, "the path %q names no member", path)
 			continue
 		}
-		name := layout.Unescape(attr)
+		name := schema.Unescape(attr)
 		if !isAttr {
-			elems, name = elems[:len(elems)-1], layout.Unescape(elems[len(elems)-1])
+			elems, name = elems[:len(elems)-1], schema.Unescape(elems[len(elems)-1])
 		}
 		it, rule := object, m
 		for _, key := range elems {
 			if it != nil {
-				it, rule = p.descend(it, layout.Unescape(key), members[path] != nil), rule.Child(layout.Unescape(key))
+				it, rule = p.descend(it, schema.Unescape(key), members[path] != nil), rule.Child(schema.Unescape(key))
 			}
 		}
-		if err := walk.CheckName(name); err != nil && (!isAttr || name == "") {
+		if err := filetree.CheckName(name); err != nil && (!isAttr || name == "") {
 			p.fault(object, "", "", ruleName, "the member %q: %v", path, err)
 		} else if it != nil {
 			p.setMember(it, name, isAttr, members[path], rule)
@@ -207,7 +206,7 @@ func (p *plan) descend(group *item, name string, create bool) *item {
 		}
 	case e == nil && !create:
 		return nil
-	case e == nil && group.node.Kind == driver.Group && walk.CheckName(name) == nil:
+	case e == nil && group.node.Kind == driver.Group && filetree.CheckName(name) == nil:
 		group.put(edge{name: name, item: &item{node: driver.Node{Kind: driver.Group}}, rank: isNew})
 		return group.child(name)
 	}
@@ -215,7 +214,7 @@ func (p *plan) descend(group *item, name string, create bool) *item {
 	return nil
 }
 
-func (p *plan) setMember(it *item, name string, isAttr bool, s *array.Store, m *layout.Member) {
+func (p *plan) setMember(it *item, name string, isAttr bool, s *array.Store, m *schema.Member) {
 	switch {
 	case s == nil && isAttr:
 		it.removeAttr(name)

@@ -8,15 +8,14 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/internal/array"
 	"github.com/hdmfgen/hdmfgen/internal/graph"
-	"github.com/hdmfgen/hdmfgen/internal/layout"
-	"github.com/hdmfgen/hdmfgen/internal/rules"
-	"github.com/hdmfgen/hdmfgen/internal/walk"
+	"github.com/hdmfgen/hdmfgen/runtime/check"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
-	"github.com/hdmfgen/hdmfgen/runtime/hdmfimpl"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 // object returns the one item of an object. slot may be nil.
-func (p *plan) object(s *graph.State, slot *layout.Member) *item {
+func (p *plan) object(s *graph.State, slot *schema.Member) *item {
 	if it := p.objects[s]; it != nil {
 		return it
 	}
@@ -26,7 +25,7 @@ func (p *plan) object(s *graph.State, slot *layout.Member) *item {
 		p.hold(s)
 	}
 	p.ok(errors.Join(b.Err, p.schema.Add(t.Namespace)))
-	m := layout.InSlot(t, slot)
+	m := schema.InSlot(t, slot)
 	if origin.Entry != nil && origin.Entry.Gone() != nil {
 		return p.gone(s, origin.Entry.Gone())
 	}
@@ -87,8 +86,8 @@ func (p *plan) gone(s *graph.State, why error) *item {
 	return it
 }
 
-func nodeKind(kind hdmfimpl.Kind) driver.Kind {
-	if kind == hdmfimpl.Dataset {
+func nodeKind(kind schema.Kind) driver.Kind {
+	if kind == schema.Dataset {
 		return driver.Dataset
 	}
 	return driver.Group
@@ -107,7 +106,7 @@ type fields struct {
 
 // members applies the fields for what is in or on it, whose stored form for
 // this struct is at src or nil. It reports whether any of them set something.
-func (f fields) members(it *item, n *graph.Node, m *layout.Member, src *graph.Entry) (set bool) {
+func (f fields) members(it *item, n *graph.Node, m *schema.Member, src *graph.Entry) (set bool) {
 	for _, a := range n.Attrs {
 		if rule := m.Attr(a.Name); rule != nil && !f.silent(a) {
 			set = f.attribute(it, a, rule) || set
@@ -138,7 +137,7 @@ func (f fields) silent(n *graph.Node) bool {
 	return n.Attrs == nil && n.Children == nil
 }
 
-func (f fields) attribute(it *item, n *graph.Node, m *layout.Member) bool {
+func (f fields) attribute(it *item, n *graph.Node, m *schema.Member) bool {
 	a, present, changed, err := f.value(n.Field, m)
 	switch {
 	case err != nil:
@@ -154,14 +153,14 @@ func (f fields) attribute(it *item, n *graph.Node, m *layout.Member) bool {
 	return changed && present
 }
 
-func (f fields) child(group *item, n *graph.Node, m *layout.Member, src *graph.Entry) bool {
+func (f fields) child(group *item, n *graph.Node, m *schema.Member, src *graph.Entry) bool {
 	at := f.locate(src, n.Name)
 	switch {
-	case m.Kind == hdmfimpl.Link && n.Field != nil:
+	case m.Kind == schema.Link && n.Field != nil:
 		return f.link(group, n, at)
 	case m.Type != "" && n.Field != nil:
 		return f.include(group, n, m, at)
-	case m.Kind == hdmfimpl.Dataset && n.Field != nil:
+	case m.Kind == schema.Dataset && n.Field != nil:
 		return f.dataset(group, n, m, at)
 	}
 	return f.group(group, n, m, at)
@@ -202,14 +201,14 @@ func (f fields) reuse(group *item, name string, at stored) *item {
 
 // group handles a member that has no field of its own: a group without a type,
 // or something inside an included object.
-func (f fields) group(parent *item, n *graph.Node, m *layout.Member, at stored) bool {
+func (f fields) group(parent *item, n *graph.Node, m *schema.Member, at stored) bool {
 	if it := parent.child(n.Name); f.inner && it != nil {
 		return f.members(it, n, m, at.target)
 	}
 	if at.is(nodeKind(m.Kind)) && parent.edge(n.Name) != nil {
 		return f.members(f.reuse(parent, n.Name, at), n, m, at.target)
 	}
-	if m.Kind != hdmfimpl.Group || m.Type != "" {
+	if m.Kind != schema.Group || m.Type != "" {
 		return f.absent(parent, n, m)
 	}
 	it := &item{node: driver.Node{Kind: driver.Group}, parent: parent, name: n.Name}
@@ -224,7 +223,7 @@ func (f fields) group(parent *item, n *graph.Node, m *layout.Member, at stored) 
 }
 
 // absent reports fields that were set below a member that is not there.
-func (f fields) absent(parent *item, n *graph.Node, m *layout.Member) bool {
+func (f fields) absent(parent *item, n *graph.Node, m *schema.Member) bool {
 	for _, a := range n.Attrs {
 		rule := m.Attr(a.Name)
 		if rule == nil || a.Field.In(f.now).IsZero() {
@@ -257,7 +256,7 @@ func (f fields) objects(field *graph.Field) (now *graph.State, same bool) {
 	return now, now == before
 }
 
-func (f fields) include(group *item, n *graph.Node, m *layout.Member, at stored) bool {
+func (f fields) include(group *item, n *graph.Node, m *schema.Member, at stored) bool {
 	s, same := f.objects(n.Field)
 	switch {
 	case same && f.inner || s == nil && f.owner.blank[n]:
@@ -292,7 +291,7 @@ func (f fields) link(group *item, n *graph.Node, at stored) bool {
 }
 
 // set applies the changes to a set. taken has the names that others gave.
-func (f fields) set(group *item, n *graph.Node, field *graph.Field, m *layout.Member, src *graph.Entry, taken map[string]bool) (set bool) {
+func (f fields) set(group *item, n *graph.Node, field *graph.Field, m *schema.Member, src *graph.Entry, taken map[string]bool) (set bool) {
 	s := field.Set(f.now)
 	home, changes := s.Snapshot()
 	group.sets = append(group.sets, setUse{s, n, field, changes})
@@ -312,7 +311,7 @@ func (f fields) set(group *item, n *graph.Node, field *graph.Field, m *layout.Me
 			continue
 		}
 		set = true
-		if err := walk.CheckName(name); err != nil {
+		if err := filetree.CheckName(name); err != nil {
 			f.fault(group, "", "", ruleName, "field %s: %v", field.Name, err)
 			continue
 		}
@@ -327,7 +326,7 @@ func (f fields) set(group *item, n *graph.Node, field *graph.Field, m *layout.Me
 		}
 		slot := graph.SlotFor(m, c.State.Type())
 		if slot == nil && !f.inner && !f.allowsLink(m, c.State.Type()) {
-			f.fault(group, name, "", rules.Type, "the schema allows no %s in this group", c.State.Type().Name)
+			f.fault(group, name, "", check.Type, "the schema allows no %s in this group", c.State.Type().Name)
 		} else if slot == nil && !f.inner {
 			group.put(edge{name: name, item: &item{node: driver.Node{Kind: driver.SoftLink}, linked: c.State}, rank: isNew})
 			continue
@@ -338,9 +337,9 @@ func (f fields) set(group *item, n *graph.Node, field *graph.Field, m *layout.Me
 }
 
 // allowsLink reports whether group has unnamed links to objects of type t.
-func (p *plan) allowsLink(group *layout.Member, t *hdmfimpl.Type) bool {
-	return slices.ContainsFunc(group.Children, func(m *layout.Member) bool {
-		return m.Label == "" && m.Kind == hdmfimpl.Link && layout.Is(t, m.Type)
+func (p *plan) allowsLink(group *schema.Member, t *schema.Type) bool {
+	return slices.ContainsFunc(group.Children, func(m *schema.Member) bool {
+		return m.Label == "" && m.Kind == schema.Link && schema.Is(t, m.Type)
 	})
 }
 

@@ -3,7 +3,7 @@ package save
 import (
 	"github.com/hdmfgen/hdmfgen/internal/graph"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
-	"github.com/hdmfgen/hdmfgen/runtime/hdmfimpl"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 // An object or array that is placed twice is stored as itself and a link. If its
@@ -45,7 +45,7 @@ func (p *plan) inherits(link *item) bool {
 	p.ok(err)
 	if slot := m.Child(name); slot != nil {
 		// A single value has no identity: it is changed where it is, for all its links.
-		return slot.Kind != hdmfimpl.Link && (t != nil || len(at.target.Node().Shape) > 0)
+		return slot.Kind != schema.Link && (t != nil || len(at.target.Node().Shape) > 0)
 	}
 	return graph.SlotFor(m, t) != nil
 }

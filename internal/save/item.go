@@ -5,9 +5,9 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/internal/array"
 	"github.com/hdmfgen/hdmfgen/internal/graph"
-	"github.com/hdmfgen/hdmfgen/internal/layout"
-	"github.com/hdmfgen/hdmfgen/internal/walk"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 // item is a group, dataset or link of the file to be.
@@ -32,7 +32,7 @@ type item struct {
 
 	// state, slot and blank are set for an object.
 	state *graph.State
-	slot  *layout.Member
+	slot  *schema.Member
 	blank map[*graph.Node]bool
 	sets  []setUse
 
@@ -188,7 +188,7 @@ func (it *item) where() string {
 	if it.path != "" || it.parent == nil {
 		return it.path
 	}
-	return walk.Join(it.parent.where(), it.name)
+	return filetree.Join(it.parent.where(), it.name)
 }
 
 // source returns the stored dataset that holds the leading rows, or nil.

@@ -13,10 +13,10 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/internal/elem"
 	"github.com/hdmfgen/hdmfgen/internal/graph"
-	"github.com/hdmfgen/hdmfgen/internal/layout"
-	"github.com/hdmfgen/hdmfgen/internal/rules"
-	"github.com/hdmfgen/hdmfgen/internal/walk"
+	"github.com/hdmfgen/hdmfgen/runtime/check"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 // The kinds of fault that only a graph of objects can have.
@@ -56,7 +56,7 @@ type plan struct {
 	refs     elem.Refs
 	literals map[literal]driver.Attr
 
-	schema  layout.Schema
+	schema  schema.Catalog
 	sources []*graph.File
 	typeKey string
 	// recached is set if the cached schema grows.
@@ -74,7 +74,7 @@ type fault struct {
 	item *item
 	// member is a name in the item, or "".
 	member string
-	rules.Finding
+	check.Finding
 }
 
 func newPlan(ctx context.Context, o Options, file *graph.File, place string, lazy bool) *plan {
@@ -86,7 +86,7 @@ func newPlan(ctx context.Context, o Options, file *graph.File, place string, laz
 }
 
 func (p *plan) fault(it *item, member, attr, rule, format string, args ...any) {
-	p.faults = append(p.faults, fault{it, member, rules.Finding{Attr: attr, Rule: rule, Message: fmt.Sprintf(format, args...)}})
+	p.faults = append(p.faults, fault{it, member, check.Finding{Attr: attr, Rule: rule, Message: fmt.Sprintf(format, args...)}})
 }
 
 // ok notes err, and reports whether it is nil.
@@ -195,7 +195,7 @@ func (p *plan) finish(group *item) {
 		}
 		via, err := group.from.Child(p.ctx, name)
 		if via == nil && err == nil {
-			err = fmt.Errorf("%s is listed but cannot be read", walk.Join(group.from.Path(), name))
+			err = fmt.Errorf("%s is listed but cannot be read", filetree.Join(group.from.Path(), name))
 		}
 		if !p.ok(err) {
 			return

@@ -10,10 +10,9 @@ import (
 	"github.com/hdmfgen/hdmfgen/internal/array"
 	"github.com/hdmfgen/hdmfgen/internal/elem"
 	"github.com/hdmfgen/hdmfgen/internal/graph"
-	"github.com/hdmfgen/hdmfgen/internal/transfer"
-	"github.com/hdmfgen/hdmfgen/internal/walk"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree"
 )
 
 // resolve turns every link and reference into a path of the new file.
@@ -93,7 +92,7 @@ func (p *plan) successor(file *graph.File, path string) *item {
 // leadsTo returns the path of the plan's object that path leads to, and whether
 // that is target.
 func (p *plan) leadsTo(path string, target *item) (string, bool) {
-	path, _, err := walk.Resolve(p.ctx, p, path)
+	path, _, err := filetree.Resolve(p.ctx, p, path)
 	if err != nil {
 		return "", false
 	}
@@ -149,7 +148,7 @@ func (p *plan) remap(file *graph.File, path string) (mapped string, ok bool) {
 	for e != nil {
 		if it := p.byEntry[e]; it != nil {
 			if mapped, ok = it.path, true; rest != "" {
-				mapped = walk.Join(mapped, rest)
+				mapped = filetree.Join(mapped, rest)
 			}
 		}
 		var name string
@@ -172,7 +171,7 @@ func (p *plan) mapPath(it *item, attr string, file *graph.File, path string) str
 // belong to an attribute of it, or to its contents if attr is "".
 func (p *plan) mapReferences(it *item, attr string, t dtype.Type, d driver.Data, refs *elem.Refs, file *graph.File) driver.Data {
 	seen := map[string]string{}
-	return transfer.MapReferences(t, d, func(ref string) string {
+	return filetree.MapReferences(t, d, func(ref string) string {
 		path, known := seen[ref]
 		if !known {
 			path = p.mapReference(it, attr, ref, refs, file)
@@ -213,7 +212,7 @@ func (p *plan) mapReference(it *item, attr, ref string, refs *elem.Refs, file *g
 			break
 		}
 		// A reference cannot lead to a link, so it goes to the object.
-		resolved, _, err := walk.Resolve(p.ctx, p, p.mapPath(it, attr, file, ref))
+		resolved, _, err := filetree.Resolve(p.ctx, p, p.mapPath(it, attr, file, ref))
 		if errors.Is(err, fs.ErrNotExist) {
 			return driver.Dangling
 		}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/internal/array"
 	"github.com/hdmfgen/hdmfgen/internal/graph"
-	"github.com/hdmfgen/hdmfgen/internal/rules"
+	"github.com/hdmfgen/hdmfgen/runtime/check"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 )
 
@@ -18,8 +18,10 @@ type Options struct {
 	Progress func(done, total int64)
 
 	loans *loans
-	// warn is set if the caller will see warnings.
-	warn bool
+	// Allowed are the rules that the writer insists on breaking.
+	Allowed []string
+	// recording is set while the file stays open for more rows.
+	recording bool
 }
 
 // loans are the arrays whose snapshots one call is storing.
@@ -41,14 +43,13 @@ func (o *Options) begin() (end func()) {
 }
 
 // Validate returns all that is wrong or doubtful in a file that has root.
-func Validate(ctx context.Context, root graph.Object, o Options) ([]rules.Finding, error) {
+func Validate(ctx context.Context, root graph.Object, o Options) ([]check.Finding, error) {
 	defer o.begin()()
-	o.warn = true
 	_, found, err := planFile(ctx, "", root, o)
 	return found, err
 }
 
-func planFile(ctx context.Context, place string, root graph.Object, o Options) (*plan, []rules.Finding, error) {
+func planFile(ctx context.Context, place string, root graph.Object, o Options) (*plan, []check.Finding, error) {
 	if graph.IsNil(root) {
 		return nil, nil, errors.New("the root object is nil")
 	}
@@ -76,6 +77,7 @@ func Write(ctx context.Context, at driver.Location, root graph.Object, o Options
 // Create stores root as a new file, which the objects belong to from then on.
 func Create(ctx context.Context, at driver.Location, root graph.Object, o Options) (*graph.File, error) {
 	defer o.begin()()
+	o.recording = true
 	p, d, err := create(ctx, at, root, o, true)
 	if err != nil {
 		return nil, err
@@ -109,7 +111,7 @@ func create(ctx context.Context, at driver.Location, root graph.Object, o Option
 }
 
 // refuse returns an error if the findings forbid a write.
-func (o Options) refuse(found []rules.Finding) error {
+func (o Options) refuse(found []check.Finding) error {
 	if o.Strict && len(found) > 0 {
 		return graph.Report(found)
 	}
@@ -125,6 +127,7 @@ func Save(ctx context.Context, f *graph.File, o Options, last bool) error {
 		return err
 	}
 	defer o.begin()()
+	o.recording = true
 	p, structural, err := planUpdate(ctx, f, o, true)
 	// A link or reference anywhere may lead to what is moved or removed.
 	if err == nil && structural {

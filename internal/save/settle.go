@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/hdmfgen/hdmfgen/internal/graph"
-	"github.com/hdmfgen/hdmfgen/internal/walk"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree"
 )
 
 // claim is an edge of a group.
@@ -95,7 +95,7 @@ func (it *item) within(outer *item) bool {
 // locateAll gives paths to it and all that is in it.
 func (p *plan) locateAll(it *item) {
 	if it.parent != nil {
-		it.path = walk.Join(it.parent.path, it.name)
+		it.path = filetree.Join(it.parent.path, it.name)
 	}
 	p.items, p.byPath[it.path] = append(p.items, it), it
 	if it.entry != nil && p.byEntry[it.entry] == nil {

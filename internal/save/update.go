@@ -9,10 +9,10 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/internal/array"
 	"github.com/hdmfgen/hdmfgen/internal/graph"
-	"github.com/hdmfgen/hdmfgen/internal/rules"
-	"github.com/hdmfgen/hdmfgen/internal/walk"
+	"github.com/hdmfgen/hdmfgen/runtime/check"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree"
 )
 
 // updater carries out a plan in the file that it was read from.
@@ -92,7 +92,7 @@ func (u *updater) stashPath(ctx context.Context) (string, error) {
 		u.stash = "/" + name
 	}
 	u.stashed++
-	return walk.Join(u.stash, strconv.Itoa(u.stashed)), nil
+	return filetree.Join(u.stash, strconv.Itoa(u.stashed)), nil
 }
 
 func (u *updater) dropStash(ctx context.Context) error {
@@ -111,7 +111,7 @@ func (u *updater) now(e *graph.Entry) string {
 	if parent == nil {
 		return "/"
 	}
-	return walk.Join(u.now(parent), name)
+	return filetree.Join(u.now(parent), name)
 }
 
 // displace clears the names that must make way. What is still needed, or has
@@ -125,7 +125,7 @@ func (u *updater) displace(ctx context.Context) error {
 	}
 	for _, it := range u.items {
 		for _, name := range it.displaced {
-			path, e := walk.Join(u.now(it.kept), name), it.kept.Peek(name)
+			path, e := filetree.Join(u.now(it.kept), name), it.kept.Peek(name)
 			if !needed[e] {
 				if err := u.dst.Remove(ctx, path); err != nil {
 					return err
@@ -221,7 +221,7 @@ func (it *item) extend(ctx context.Context) error {
 
 // rescue stores only the rows that were appended to arrays in the file. It
 // leaves out a table unless that is valid and has nothing else to store.
-func (p *plan) rescue(found []rules.Finding) error {
+func (p *plan) rescue(found []check.Finding) error {
 	unsound := map[*item]bool{}
 	mark := func(it *item) {
 		for ; it != nil; it = it.parent {
@@ -229,7 +229,7 @@ func (p *plan) rescue(found []rules.Finding) error {
 		}
 	}
 	for _, f := range found {
-		parent, _ := walk.Split(f.Path)
+		parent, _ := filetree.Split(f.Path)
 		if !f.Warning {
 			mark(p.byPath[f.Path])
 			mark(p.byPath[parent])

@@ -10,16 +10,15 @@ import (
 	"github.com/hdmfgen/hdmfgen/internal/array"
 	"github.com/hdmfgen/hdmfgen/internal/elem"
 	"github.com/hdmfgen/hdmfgen/internal/graph"
-	"github.com/hdmfgen/hdmfgen/internal/layout"
-	"github.com/hdmfgen/hdmfgen/internal/transfer"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
-	"github.com/hdmfgen/hdmfgen/runtime/hdmfimpl"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 // value returns a small field in its stored form, whether it holds anything,
 // and whether that differs from what was read.
-func (f fields) value(field *graph.Field, m *layout.Member) (a driver.Attr, present, changed bool, err error) {
+func (f fields) value(field *graph.Field, m *schema.Member) (a driver.Attr, present, changed bool, err error) {
 	if !f.before.IsValid() {
 		a, present, err = f.encode(field, f.now, m)
 		return a, present, present, err
@@ -78,7 +77,7 @@ func isUnset(v reflect.Value) bool {
 }
 
 // encode returns a field as it is to be stored under the rule m.
-func (p *plan) encode(field *graph.Field, v reflect.Value, m *layout.Member) (a driver.Attr, present bool, err error) {
+func (p *plan) encode(field *graph.Field, v reflect.Value, m *schema.Member) (a driver.Attr, present bool, err error) {
 	if field.Form == graph.Lazy {
 		if s := field.Store(v); s != nil {
 			a, err = p.attrOf(s, m)
@@ -106,7 +105,7 @@ func (p *plan) wholeOf(s *array.Store) (a driver.Attr, err error) {
 		return a, err
 	}
 	a = driver.Attr{Type: c.Type, Shape: c.Shape, Data: driver.NewData(c.Type, 0)}
-	elem.Append(&a.Data, transfer.MapReferences(c.Type, d, func(ref string) string {
+	elem.Append(&a.Data, filetree.MapReferences(c.Type, d, func(ref string) string {
 		object, failure := c.Object(p.ctx, ref)
 		if failure != nil {
 			err = failure
@@ -118,7 +117,7 @@ func (p *plan) wholeOf(s *array.Store) (a driver.Attr, err error) {
 }
 
 // attrOf returns an array as an attribute under the rule m, which may be nil.
-func (p *plan) attrOf(s *array.Store, m *layout.Member) (driver.Attr, error) {
+func (p *plan) attrOf(s *array.Store, m *schema.Member) (driver.Attr, error) {
 	a, err := p.wholeOf(s)
 	if err != nil {
 		return a, err
@@ -131,8 +130,8 @@ func (p *plan) attrOf(s *array.Store, m *layout.Member) (driver.Attr, error) {
 }
 
 // convert turns a, which has the settings of c, into the type that m asks for.
-func (p *plan) convert(a *driver.Attr, c *array.Contents, m *layout.Member) error {
-	var rule *hdmfimpl.Rule
+func (p *plan) convert(a *driver.Attr, c *array.Contents, m *schema.Member) error {
+	var rule *schema.Rule
 	if m != nil {
 		rule = &m.Rule
 	}
@@ -152,7 +151,7 @@ func (p *plan) convert(a *driver.Attr, c *array.Contents, m *layout.Member) erro
 
 // fitShape trades a scalar for one element in a row, or the reverse, where m
 // allows only the other. PyNWB cannot read either in the other's place.
-func fitShape(shape []int, m *layout.Member) []int {
+func fitShape(shape []int, m *schema.Member) []int {
 	has := func(rank int) bool {
 		return slices.ContainsFunc(m.Shapes, func(s []int) bool { return len(s) == rank })
 	}
@@ -167,7 +166,7 @@ func fitShape(shape []int, m *layout.Member) []int {
 
 // settleType returns the type that c is to be stored in under rule, which may
 // be nil. stored says that c is a dataset of some file.
-func (p *plan) settleType(c *array.Contents, rule *hdmfimpl.Rule, stored bool) (dtype.Type, error) {
+func (p *plan) settleType(c *array.Contents, rule *schema.Rule, stored bool) (dtype.Type, error) {
 	t := c.Type
 	switch {
 	case c.Err != nil:
@@ -194,7 +193,7 @@ func lacksUnit(t dtype.Type) bool {
 
 // implied returns the fixed or default value of m, in the type of field's
 // elements unless that is nil.
-func (p *plan) implied(field *graph.Field, m *layout.Member) (driver.Attr, bool) {
+func (p *plan) implied(field *graph.Field, m *schema.Member) (driver.Attr, bool) {
 	value := m.Value
 	if value == nil {
 		value = m.Default
@@ -227,11 +226,11 @@ func (p *plan) implied(field *graph.Field, m *layout.Member) (driver.Attr, bool)
 
 // literal is the key of an implied value.
 type literal struct {
-	member *layout.Member
+	member *schema.Member
 	field  *graph.Field
 }
 
-func (p *plan) isImplied(a driver.Attr, field *graph.Field, m *layout.Member) bool {
+func (p *plan) isImplied(a driver.Attr, field *graph.Field, m *schema.Member) bool {
 	implied, ok := p.implied(field, m)
 	return ok && agree(&a, &implied)
 }
@@ -242,7 +241,7 @@ func agree(a, b *driver.Attr) bool {
 	return err == nil && elem.Equal(d, b.Data)
 }
 
-func (p *plan) implyAttr(it *item, field *graph.Field, m *layout.Member) {
+func (p *plan) implyAttr(it *item, field *graph.Field, m *schema.Member) {
 	if a, ok := p.implied(field, m); ok && it.node.Attr(m.Label) == nil {
 		it.setAttr(a)
 	}
@@ -250,7 +249,7 @@ func (p *plan) implyAttr(it *item, field *graph.Field, m *layout.Member) {
 
 // imply adds to a new item what the schema alone settles: fixed and default
 // values, and required groups. n may be nil.
-func (p *plan) imply(it *item, n *graph.Node, m *layout.Member) {
+func (p *plan) imply(it *item, n *graph.Node, m *schema.Member) {
 	if n == nil {
 		n = &graph.Node{}
 	}
@@ -269,7 +268,7 @@ func (p *plan) imply(it *item, n *graph.Node, m *layout.Member) {
 			continue
 		}
 		child := &item{node: driver.Node{Kind: nodeKind(c.Kind)}}
-		if c.Kind == hdmfimpl.Group && c.Min > 0 || c.Kind == hdmfimpl.Dataset && p.fill(child, content{}, nil, c) {
+		if c.Kind == schema.Group && c.Min > 0 || c.Kind == schema.Dataset && p.fill(child, content{}, nil, c) {
 			p.imply(child, nil, c)
 			it.put(edge{name: c.Label, item: child, rank: isNew})
 		}

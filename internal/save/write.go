@@ -8,10 +8,9 @@ import (
 	"github.com/hdmfgen/hdmfgen/internal/array"
 	"github.com/hdmfgen/hdmfgen/internal/elem"
 	"github.com/hdmfgen/hdmfgen/internal/graph"
-	"github.com/hdmfgen/hdmfgen/internal/transfer"
-	"github.com/hdmfgen/hdmfgen/internal/walk"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree"
 )
 
 // writer carries out a plan.
@@ -29,7 +28,7 @@ func (p *plan) writer(dst driver.File, open bool) *writer {
 	w := &writer{plan: p, dst: dst, open: open}
 	for _, it := range p.items {
 		if it.node.Kind == driver.Dataset && it.kept == nil && p.Progress != nil {
-			w.total += transfer.Size(&it.node)
+			w.total += filetree.Size(&it.node)
 		}
 	}
 	return w
@@ -45,7 +44,7 @@ func (w *writer) advance(bytes int64) {
 // exist yet.
 func (w *writer) make(ctx context.Context, it *item, path string) error {
 	n := it.node
-	n.Attrs, _ = transfer.SplitAttrs(n.Attrs)
+	n.Attrs, _ = filetree.SplitAttrs(n.Attrs)
 	if n.Kind != driver.Dataset {
 		return w.dst.Make(ctx, path, &n)
 	}
@@ -54,10 +53,10 @@ func (w *writer) make(ctx context.Context, it *item, path string) error {
 	}
 	source := it.source()
 	if source != nil && it.verbatim() {
-		if err := transfer.Make(ctx, w.dst, path, &n); err != nil || n.Type.Contains(dtype.Reference) {
+		if err := filetree.Make(ctx, w.dst, path, &n); err != nil || n.Type.Contains(dtype.Reference) {
 			return err
 		}
-		return transfer.Contents(ctx, w.dst, path, source.File.Driver, source.Path(), source.Node(), w.advance)
+		return filetree.CopyContents(ctx, w.dst, path, source.File.Driver, source.Path(), source.Node(), w.advance)
 	}
 	if err := w.makeDataset(ctx, it, path, &n); err != nil || n.Type.Contains(dtype.Reference) {
 		return err
@@ -86,7 +85,7 @@ func (w *writer) makeDataset(ctx context.Context, it *item, path string, n *driv
 	w.chooseChunks(it, n)
 	it.node.Storage = n.Storage
 	if source != nil && !it.was.Restyled() {
-		return transfer.Make(ctx, w.dst, path, n)
+		return filetree.Make(ctx, w.dst, path, n)
 	}
 	return w.dst.Make(ctx, path, n)
 }
@@ -145,7 +144,7 @@ func (w *writer) fill(ctx context.Context, it *item, path string) error {
 		// What is in memory goes in large pieces, with a look at the context between them.
 		limit *= 8
 	}
-	for box := range walk.Blocks(n.Shape, n.Storage.Chunks, n.Type.ItemSize(), limit) {
+	for box := range filetree.Blocks(n.Shape, n.Storage.Chunks, n.Type.ItemSize(), limit) {
 		var d driver.Data
 		if c.Source == nil && box.Len() == rowsIn(box)*c.RowLen() {
 			first := firstRow(box) * c.RowLen()
@@ -258,7 +257,7 @@ func (w *writer) refer(ctx context.Context, it *item) error {
 	if it.isLink() {
 		return nil
 	}
-	if _, attrs := transfer.SplitAttrs(it.node.Attrs); attrs != nil {
+	if _, attrs := filetree.SplitAttrs(it.node.Attrs); attrs != nil {
 		if err := w.dst.SetAttrs(ctx, it.path, attrs); err != nil {
 			return err
 		}
@@ -279,7 +278,7 @@ func (w *writer) refer(ctx context.Context, it *item) error {
 // create writes the whole plan to an empty file.
 func (w *writer) create() error {
 	ctx := w.ctx
-	attrs, _ := transfer.SplitAttrs(w.root.node.Attrs)
+	attrs, _ := filetree.SplitAttrs(w.root.node.Attrs)
 	if err := w.dst.SetAttrs(ctx, "/", attrs); err != nil {
 		return err
 	}

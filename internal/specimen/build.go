@@ -9,9 +9,8 @@ import (
 	"strings"
 
 	"github.com/hdmfgen/hdmfgen/internal/graph"
-	"github.com/hdmfgen/hdmfgen/internal/layout"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
-	"github.com/hdmfgen/hdmfgen/runtime/hdmfimpl"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 // Optional members end at optionalDepth. Required ones that reach maxDepth are
@@ -30,28 +29,28 @@ type builder struct {
 	counting, endless bool
 }
 
-func (b *builder) object(qualified string, slot *layout.Member) hdmf.Object {
-	o := layout.Find(b.schema, qualified).New().(hdmf.Object)
+func (b *builder) object(qualified string, slot *schema.Member) hdmf.Object {
+	o := schema.Find(b.schema, qualified).New().(hdmf.Object)
 	b.fill(o, slot)
 	return o
 }
 
 func (b *builder) target(qualified string) hdmf.Object {
 	if b.targets[qualified] == nil {
-		b.targets[qualified] = layout.Find(b.schema, qualified).New().(hdmf.Object)
+		b.targets[qualified] = schema.Find(b.schema, qualified).New().(hdmf.Object)
 		b.fill(b.targets[qualified], nil)
 	}
 	return b.targets[qualified]
 }
 
-func (b *builder) fill(o hdmf.Object, slot *layout.Member) {
+func (b *builder) fill(o hdmf.Object, slot *schema.Member) {
 	if b.endless = b.endless || b.depth == maxDepth; b.endless {
 		return
 	}
 	b.depth++
 	defer func() { b.depth-- }()
 	v, binding := graph.StateOf(o).Struct()
-	m := layout.InSlot(o.HDMFType(), slot)
+	m := schema.InSlot(o.HDMFType(), slot)
 	if f := binding.Root.Field; f != nil {
 		b.counting = is(o, "VectorIndex") || is(o, "DynamicTableRegion")
 		b.value(f, v, m)
@@ -66,11 +65,11 @@ func (b *builder) fill(o hdmf.Object, slot *layout.Member) {
 
 // is reports whether o's type has that name, or extends one that has.
 func is(o hdmf.Object, name string) bool {
-	return o != nil && slices.ContainsFunc(layout.Lineage(o.HDMFType()), func(q string) bool { return strings.HasSuffix(q, ":"+name) })
+	return o != nil && slices.ContainsFunc(schema.Lineage(o.HDMFType()), func(q string) bool { return strings.HasSuffix(q, ":"+name) })
 }
 
 // addColumns gives a table the columns that only its slot names.
-func (b *builder) addColumns(table *graph.State, m *layout.Member) {
+func (b *builder) addColumns(table *graph.State, m *schema.Member) {
 	_, binding := table.Struct()
 	for _, rule := range m.Children {
 		if rule.Label == "" || rule.Type == "" || binding.Root.Child(rule.Label) != nil || !b.wants(rule) {
@@ -118,12 +117,12 @@ func setAttr(s *graph.State, name string, value any) {
 	}
 }
 
-func (b *builder) wants(m *layout.Member) bool {
+func (b *builder) wants(m *schema.Member) bool {
 	return m != nil && (m.Min > 0 || !b.sparse && b.depth <= optionalDepth)
 }
 
 // members fills the fields for what is in or on m.
-func (b *builder) members(v reflect.Value, n *graph.Node, m *layout.Member) {
+func (b *builder) members(v reflect.Value, n *graph.Node, m *schema.Member) {
 	for _, a := range n.Attrs {
 		if b.wants(m.Attr(a.Name)) {
 			b.value(a.Field, v, m.Attr(a.Name))
@@ -135,7 +134,7 @@ func (b *builder) members(v reflect.Value, n *graph.Node, m *layout.Member) {
 		case !b.wants(rule):
 			continue
 		case c.Field == nil:
-		case rule.Kind == hdmfimpl.Link:
+		case rule.Kind == schema.Link:
 			c.Field.In(v).Set(reflect.ValueOf(b.target(rule.Type)))
 		case rule.Type != "":
 			c.Field.In(v).Set(reflect.ValueOf(b.object(rule.Type, rule)))
@@ -152,17 +151,17 @@ func (b *builder) members(v reflect.Value, n *graph.Node, m *layout.Member) {
 }
 
 // entries puts the objects of the unnamed member m in their set.
-func (b *builder) entries(v reflect.Value, n *graph.Node, m *layout.Member) {
-	t := layout.Find(b.schema, m.Type)
+func (b *builder) entries(v reflect.Value, n *graph.Node, m *schema.Member) {
+	t := schema.Find(b.schema, m.Type)
 	set := n.SetFor(t)
 	for j := 0; set != nil && j < max(m.Min, 1); j++ {
-		change := graph.Change{Link: m.Kind == hdmfimpl.Link}
+		change := graph.Change{Link: m.Kind == schema.Link}
 		if change.Link {
 			change.State = graph.StateOf(b.target(m.Type))
 		} else {
 			change.State = graph.StateOf(b.object(m.Type, m))
 		}
 		b.serial++
-		set.Set(v).Change(cmp.Or(layout.Of(t).Name, fmt.Sprint("item", b.serial)), change)
+		set.Set(v).Change(cmp.Or(schema.Of(t).Name, fmt.Sprint("item", b.serial)), change)
 	}
 }

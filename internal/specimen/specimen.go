@@ -14,20 +14,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hdmfgen/hdmfgen/internal/layout"
 	"github.com/hdmfgen/hdmfgen/runtime/hdf5"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
-	"github.com/hdmfgen/hdmfgen/runtime/hdmfimpl"
 	"github.com/hdmfgen/hdmfgen/runtime/memory"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 	"github.com/hdmfgen/hdmfgen/runtime/zarr"
 )
 
 // Check tries t twice: with every field set, and with only those required. The
 // files that it leaves are stem with the endings .h5 and .zarr.
-func Check(ctx context.Context, t *hdmfimpl.Type, stem string) error {
+func Check(ctx context.Context, t *schema.Type, stem string) error {
 	for _, sparse := range []bool{true, false} {
 		b := builder{schema: t.Namespace, sparse: sparse, targets: map[string]hdmf.Object{}}
-		subject := b.object(layout.Lineage(t)[0], nil)
+		subject := b.object(schema.Lineage(t)[0], nil)
 		if b.endless {
 			return errors.New("it needs members without end")
 		}
@@ -48,11 +47,11 @@ func Check(ctx context.Context, t *hdmfimpl.Type, stem string) error {
 // roundTrip writes root and reads it. What was read is then created again and
 // saved, and must still be the same.
 func roundTrip(ctx context.Context, root hdmf.Object, at hdmf.Location) error {
-	schema := root.HDMFType().Namespace
+	space := root.HDMFType().Namespace
 	if err := hdmf.Write(ctx, at, root); err != nil {
 		return fmt.Errorf("writing: %w", err)
 	}
-	return compare(ctx, root, at, schema, true, func(read hdmf.Object) error {
+	return compare(ctx, root, at, space, true, func(read hdmf.Object) error {
 		again := memory.New()
 		f, err := hdmf.Create(ctx, again, read)
 		if err == nil {
@@ -62,13 +61,13 @@ func roundTrip(ctx context.Context, root hdmf.Object, at hdmf.Location) error {
 		if err != nil {
 			return fmt.Errorf("writing what was read: %w", err)
 		}
-		return compare(ctx, read, again, schema, false, func(hdmf.Object) error { return nil })
+		return compare(ctx, read, again, space, false, func(hdmf.Object) error { return nil })
 	})
 }
 
 // compare reads a file, and passes its root to then if that is the same as want.
-func compare(ctx context.Context, want hdmf.Object, at hdmf.Location, schema *hdmf.Namespace, lenient bool, then func(hdmf.Object) error) error {
-	f, err := hdmf.Open(ctx, at, schema, hdmf.Strict())
+func compare(ctx context.Context, want hdmf.Object, at hdmf.Location, space *hdmf.Namespace, lenient bool, then func(hdmf.Object) error) error {
+	f, err := hdmf.Open(ctx, at, space, hdmf.Strict())
 	if err != nil {
 		return err
 	}
@@ -87,59 +86,59 @@ func compare(ctx context.Context, want hdmf.Object, at hdmf.Location, schema *hd
 type tray struct {
 	hdmf.Base
 	Items hdmf.Set[hdmf.Object] `hdmf:"*"`
-	typ   *hdmfimpl.Type
+	typ   *schema.Type
 }
 
-func (t *tray) HDMFType() *hdmfimpl.Type { return t.typ }
+func (t *tray) HDMFType() *schema.Type { return t.typ }
 
 // newTray returns a root with each object in a tray of its own, since a type may
 // fix the name of its objects.
-func newTray(schema *hdmf.Namespace, subject hdmf.Object, targets map[string]hdmf.Object) hdmf.Object {
+func newTray(space *hdmf.Namespace, subject hdmf.Object, targets map[string]hdmf.Object) hdmf.Object {
 	objects := []hdmf.Object{subject}
 	for _, qualified := range slices.Sorted(maps.Keys(targets)) {
 		objects = append(objects, targets[qualified])
 	}
-	t := trayType(schema, objects)
+	t := trayType(space, objects)
 	root := &tray{typ: t}
 	for i, o := range objects {
 		own := &tray{typ: t}
-		own.Items.Put(cmp.Or(layout.Of(o.HDMFType()).Name, "object"), o)
+		own.Items.Put(cmp.Or(schema.Of(o.HDMFType()).Name, "object"), o)
 		root.Items.Put(fmt.Sprint("tray", i), own)
 	}
 	return root
 }
 
 // trayType defines a tray for the objects, with a cached schema for other tools.
-func trayType(schema *hdmf.Namespace, objects []hdmf.Object) *hdmfimpl.Type {
-	t := &hdmfimpl.Type{Name: "Tray", Rules: []hdmfimpl.Rule{{Path: ".", Kind: hdmfimpl.Group}}}
+func trayType(space *hdmf.Namespace, objects []hdmf.Object) *schema.Type {
+	t := &schema.Type{Name: "Tray", Rules: []schema.Rule{{Path: ".", Kind: schema.Group}}}
 	t.New = func() any { return &tray{typ: t} }
-	members := map[hdmfimpl.Kind][]any{}
-	allow := func(qualified string, kind hdmfimpl.Kind) {
-		t.Rules = append(t.Rules, hdmfimpl.Rule{Path: "*" + layout.Escape(qualified), Kind: kind, Type: qualified, Quantity: "*"})
+	members := map[schema.Kind][]any{}
+	allow := func(qualified string, kind schema.Kind) {
+		t.Rules = append(t.Rules, schema.Rule{Path: "*" + schema.Escape(qualified), Kind: kind, Type: qualified, Quantity: "*"})
 		_, name, _ := strings.Cut(qualified, ":")
-		members[kind] = append(members[kind], map[string]any{schema.TypeKey + "_inc": name, "doc": "A specimen.", "quantity": "*"})
+		members[kind] = append(members[kind], map[string]any{space.TypeKey + "_inc": name, "doc": "A specimen.", "quantity": "*"})
 	}
-	allow("specimens:Tray", hdmfimpl.Group)
+	allow("specimens:Tray", schema.Group)
 	for i, o := range objects {
 		if i == 0 || reflect.TypeOf(o) != reflect.TypeOf(objects[0]) {
-			allow(layout.Lineage(o.HDMFType())[0], layout.Of(o.HDMFType()).Kind)
+			allow(schema.Lineage(o.HDMFType())[0], schema.Of(o.HDMFType()).Kind)
 		}
 	}
 	definition, _ := json.Marshal(map[string]any{ // These values always marshal.
-		schema.TypeKey + "_def": t.Name, "doc": "Holds specimens.",
-		"groups": members[hdmfimpl.Group], "datasets": append([]any{}, members[hdmfimpl.Dataset]...),
+		space.TypeKey + "_def": t.Name, "doc": "Holds specimens.",
+		"groups": members[schema.Group], "datasets": append([]any{}, members[schema.Dataset]...),
 	})
 	const namespace = `{"namespaces":[{"name":"specimens","version":"1","doc":"Trays.","schema":[%s{"source":"trays"}]}]}`
 	// hdmf needs each ancestor named, where schema imports only some of its types.
-	var all layout.Schema
-	_ = all.Add(schema) // The imports of one package cannot clash.
+	var all schema.Catalog
+	_ = all.Add(space) // The imports of one package cannot clash.
 	var imports strings.Builder
 	for _, ns := range all.Namespaces {
 		fmt.Fprintf(&imports, `{"namespace":%q},`, ns.Name)
 	}
-	hdmfimpl.Define(&hdmfimpl.Namespace{
-		Name: "specimens", Version: "1", TypeKey: schema.TypeKey, Imports: []*hdmf.Namespace{schema}, Types: []*hdmfimpl.Type{t},
-		Cache: []hdmfimpl.Source{
+	schema.Define(&schema.Namespace{
+		Name: "specimens", Version: "1", TypeKey: space.TypeKey, Imports: []*hdmf.Namespace{space}, Types: []*schema.Type{t},
+		Cache: []schema.Source{
 			{Path: "namespace", JSON: fmt.Sprintf(namespace, &imports)},
 			{Path: "trays", JSON: fmt.Sprintf(`{"groups":[%s]}`, definition)},
 		},

@@ -9,18 +9,16 @@ import (
 	"github.com/hdmfgen/hdmfgen/internal/array"
 	"github.com/hdmfgen/hdmfgen/internal/elem"
 	"github.com/hdmfgen/hdmfgen/internal/graph"
-	"github.com/hdmfgen/hdmfgen/internal/layout"
-	"github.com/hdmfgen/hdmfgen/internal/walk"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
-	"github.com/hdmfgen/hdmfgen/runtime/hdmfimpl"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 // length is that of every free dimension, and so the rows of every table.
 const length = 2
 
 // value fills the field f of v, unless the writer is to supply what m implies.
-func (b *builder) value(f *graph.Field, v reflect.Value, m *layout.Member) {
+func (b *builder) value(f *graph.Field, v reflect.Value, m *schema.Member) {
 	if m.Value != nil || m.Default != nil && b.sparse && f.Form != graph.Plain {
 		return
 	}
@@ -56,7 +54,7 @@ func (b *builder) value(f *graph.Field, v reflect.Value, m *layout.Member) {
 	}
 }
 
-func (b *builder) shape(m *layout.Member) []int {
+func (b *builder) shape(m *schema.Member) []int {
 	if m.Shapes == nil {
 		return []int{length}
 	}
@@ -66,7 +64,7 @@ func (b *builder) shape(m *layout.Member) []int {
 	}
 	shape = slices.Clone(shape)
 	for i := range shape {
-		if shape[i] == layout.Any {
+		if shape[i] == schema.Any {
 			shape[i] = length
 		}
 	}
@@ -74,7 +72,7 @@ func (b *builder) shape(m *layout.Member) []int {
 }
 
 // elementOf returns a Go type for the elements of a member.
-func elementOf(r *hdmfimpl.Rule) reflect.Type {
+func elementOf(r *schema.Rule) reflect.Type {
 	if pinned, err := dtype.Parse(r.Numpy); err == nil && r.Numpy != "|V1" {
 		return pinned.GoType()
 	}
@@ -98,7 +96,7 @@ func elementOf(r *hdmfimpl.Rule) reflect.Type {
 	return reflect.TypeFor[float64]()
 }
 
-func (b *builder) element(v reflect.Value, r *hdmfimpl.Rule) {
+func (b *builder) element(v reflect.Value, r *schema.Rule) {
 	b.serial++
 	date, small := time.Unix(int64(b.serial)*86401, 123456000).UTC(), b.serial%100+1
 	switch {
@@ -115,7 +113,7 @@ func (b *builder) element(v reflect.Value, r *hdmfimpl.Rule) {
 			b.element(v.Index(i), r)
 		}
 	case v.Kind() == reflect.String && r.DType == "isodatetime":
-		v.SetString(walk.FormatDate(date))
+		v.SetString(dtype.FormatDate(date))
 	case v.Kind() == reflect.String:
 		v.SetString(fmt.Sprint("t", b.serial))
 	case v.Kind() == reflect.Bool:

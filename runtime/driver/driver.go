@@ -31,6 +31,22 @@ type Location interface {
 	String() string
 }
 
+// WriteOptions are a writer's choices that only a backend can carry out.
+type WriteOptions struct {
+	// KeepExisting makes Create, or else the first Flush, fail with an error that
+	// matches [io/fs.ErrExist] rather than take the place of a file. Of several
+	// writers that create one file at once, at most one succeeds.
+	KeepExisting bool
+	// NoSync lets Flush return before its changes have reached the device.
+	NoSync bool
+}
+
+// Configurable is a Location that takes WriteOptions.
+type Configurable interface {
+	// With returns the same place, whose Create and Update follow o.
+	With(o WriteOptions) Location
+}
+
 // Reader is the read side of a file.
 type Reader interface {
 	// Node describes the object at path, attributes included. Its cost does not

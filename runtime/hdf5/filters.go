@@ -12,9 +12,9 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/hdmfgen/hdmfgen/internal/chunk"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/hdf5/internal/lzf"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
 )
 
 // The registered numbers of filters.

@@ -8,8 +8,8 @@ import "C"
 import (
 	"unsafe"
 
-	"github.com/hdmfgen/hdmfgen/internal/chunk"
 	"github.com/hdmfgen/hdmfgen/runtime/hdf5/internal/lzf"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
 )
 
 // hgFilterLZF is the filter through which libhdf5 gets LZF for the chunks that

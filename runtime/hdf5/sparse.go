@@ -10,8 +10,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/hdmfgen/hdmfgen/internal/chunk"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
 )
 
 // stepsPerProbe is about how many entries of an index of chunks libhdf5 can pass

@@ -13,9 +13,9 @@ import (
 
 	h5 "gonum.org/v1/hdf5"
 
-	"github.com/hdmfgen/hdmfgen/internal/chunk"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
 )
 
 const defaultGzipLevel = 4

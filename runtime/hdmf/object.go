@@ -7,8 +7,7 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/internal/array"
 	"github.com/hdmfgen/hdmfgen/internal/graph"
-	"github.com/hdmfgen/hdmfgen/internal/layout"
-	"github.com/hdmfgen/hdmfgen/runtime/hdmfimpl"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 type (
@@ -30,12 +29,12 @@ func (*Base) HDMFSelf(whole Object) { graph.StateOf(whole) }
 type Object interface {
 	based
 	// HDMFType describes the struct to the runtime.
-	HDMFType() *hdmfimpl.Type
+	HDMFType() *schema.Type
 }
 
 // Namespace is the types of one generated package, as its Namespace function
 // returns them. It is an [Option] that tells a reader which bindings to use.
-type Namespace = hdmfimpl.Namespace
+type Namespace = schema.Namespace
 
 // As returns x as a T, if x is of that type or of one that extends it. T is a
 // pointer to a generated struct, or one of the generated interfaces. The result
@@ -131,7 +130,7 @@ func SetMember(x Object, path string, value AnyArray) {
 }
 
 // typeOf returns the schema type that T is a pointer to, or nil for an interface.
-func typeOf[T Object]() *hdmfimpl.Type {
+func typeOf[T Object]() *schema.Type {
 	if t := reflect.TypeFor[T](); t.Kind() == reflect.Pointer {
 		return reflect.New(t.Elem()).Interface().(Object).HDMFType()
 	}
@@ -139,4 +138,4 @@ func typeOf[T Object]() *hdmfimpl.Type {
 }
 
 // qualified names the type of x in a message.
-func qualified(x Object) string { return layout.Lineage(graph.StateOf(x).Type())[0] }
+func qualified(x Object) string { return schema.Lineage(graph.StateOf(x).Type())[0] }

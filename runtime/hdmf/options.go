@@ -46,6 +46,12 @@ func Strict() Option {
 	return option(func(o *save.Options) error { o.Strict = true; return nil })
 }
 
+// Allow lets a write break the rules with those ids, which end each message.
+// It is for files that need not open in PyNWB.
+func Allow(rules ...string) Option {
+	return option(func(o *save.Options) error { o.Allowed = append(o.Allowed, rules...); return nil })
+}
+
 // Progress has report called as datasets are written, with the bytes so far and
 // the bytes in all, before compression. A stream adds to the total as it goes.
 // report must not use the file or its objects, which may be locked meanwhile.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/hdmfgen/hdmfgen/internal/graph"
-	"github.com/hdmfgen/hdmfgen/internal/rules"
+	"github.com/hdmfgen/hdmfgen/runtime/check"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 )
 
@@ -49,7 +49,7 @@ func (ps Problems) Error() string {
 	return strings.Join(lines, "\n")
 }
 
-func problemsOf(found []rules.Finding) (ps Problems) {
+func problemsOf(found []check.Finding) (ps Problems) {
 	for _, f := range found {
 		ps = append(ps, Problem{Path: f.Path, Attr: f.Attr, Rule: f.Rule, Message: f.Message, Warning: f.Warning})
 	}
@@ -57,5 +57,5 @@ func problemsOf(found []rules.Finding) (ps Problems) {
 }
 
 func init() {
-	graph.Report = func(found []rules.Finding) error { return problemsOf(found) }
+	graph.Report = func(found []check.Finding) error { return problemsOf(found) }
 }

@@ -10,8 +10,7 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/internal/array"
 	"github.com/hdmfgen/hdmfgen/internal/graph"
-	"github.com/hdmfgen/hdmfgen/internal/layout"
-	"github.com/hdmfgen/hdmfgen/runtime/hdmfimpl"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 // Append adds rows to t. It checks them all first, and changes nothing if one
@@ -225,14 +224,14 @@ func (c *category) stage(ctx context.Context, rows batch, have int) (err error) 
 }
 
 // member returns the table's rule for a column or category, or nil.
-func (a *appender) member(name string) *layout.Member { return layout.Of(a.table.Type()).Child(name) }
+func (a *appender) member(name string) *schema.Member { return schema.Of(a.table.Type()).Child(name) }
 
 // newMember returns a new object of the type that the schema has for that name,
 // or else of the common type fallback.
 func (a *appender) newMember(name, fallback string) graph.Object {
-	var t *hdmfimpl.Type
+	var t *schema.Type
 	if m := a.member(name); m != nil && m.Type != "" {
-		t = layout.Find(a.table.Type().Namespace, m.Type)
+		t = schema.Find(a.table.Type().Namespace, m.Type)
 	}
 	if t == nil {
 		t = commonType(a.table.Type(), fallback)
@@ -243,9 +242,9 @@ func (a *appender) newMember(name, fallback string) graph.Object {
 // describeAs gives a new column or category the description of its field, or
 // else of its rule m, which may be nil. A description that the schema fixes, or
 // has a default for, is left to it.
-func describeAs(o graph.Object, m *layout.Member, f field) {
+func describeAs(o graph.Object, m *schema.Member, f field) {
 	doc := f.doc
-	if rule := layout.InSlot(o.HDMFType(), m).Attr("description"); rule != nil && (rule.Value != nil || rule.Default != nil && doc == "") {
+	if rule := schema.InSlot(o.HDMFType(), m).Attr("description"); rule != nil && (rule.Value != nil || rule.Default != nil && doc == "") {
 		return
 	}
 	if doc == "" && m != nil {

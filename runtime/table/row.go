@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/hdmfgen/hdmfgen/internal/layout"
-	"github.com/hdmfgen/hdmfgen/internal/walk"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 // field is a column, or a category, of a row struct.
@@ -63,8 +63,8 @@ func addFields(fields []field, t reflect.Type, outer []int) (_ []field, err erro
 		case !tagged || !sf.IsExported():
 			return nil, fmt.Errorf("the field %s must be exported and name its column, as in `hdmf:\"name\"`, or be left out with `hdmf:\"-\"`", sf.Name)
 		}
-		f := field{name: layout.Unescape(tag), doc: sf.Tag.Get("doc"), goName: sf.Name, index: index, typ: sf.Type}
-		if err := walk.CheckName(f.name); err != nil {
+		f := field{name: schema.Unescape(tag), doc: sf.Tag.Get("doc"), goName: sf.Name, index: index, typ: sf.Type}
+		if err := filetree.CheckName(f.name); err != nil {
 			return nil, fmt.Errorf("field %s: %w", sf.Name, err)
 		}
 		// As in Go, an outer field hides an embedded one.

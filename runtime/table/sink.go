@@ -11,10 +11,10 @@ import (
 	"github.com/hdmfgen/hdmfgen/internal/array"
 	"github.com/hdmfgen/hdmfgen/internal/elem"
 	"github.com/hdmfgen/hdmfgen/internal/graph"
-	"github.com/hdmfgen/hdmfgen/internal/layout"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 // sink is a column that a field of the rows goes to.
@@ -195,7 +195,7 @@ func (s *sink) start(ctx context.Context, earlier int, first reflect.Value) erro
 			l.restore(s.rule(i), dtype.Type{Kind: dtype.Uint, Size: 4}, nil)
 		}
 	}
-	if s.region = referent(data.object, "table"); s.region == nil && attr(data.object, "table").IsValid() {
+	if s.region = referent(data.object, "table"); s.region == nil && hasAttr(data.object, "table") {
 		return errors.New("it is a region, and nothing says of which table; first set the column to that table's Region, with no rows")
 	}
 	if err := s.startData(leaf); err != nil {
@@ -217,8 +217,8 @@ func (a *appender) requires(name string) bool { m := a.member(name); return m !=
 func (s *sink) levelName(i int) string { return s.name + strings.Repeat(indexSuffix, i) }
 
 // rule returns all that the schema says of a level.
-func (s *sink) rule(i int) *layout.Member {
-	return layout.InSlot(s.levels[i].object.HDMFType(), s.owner.member(s.levelName(i)))
+func (s *sink) rule(i int) *schema.Member {
+	return schema.InSlot(s.levels[i].object.HDMFType(), s.owner.member(s.levelName(i)))
 }
 
 // cellForm returns how many indexes a new column of such cells needs, and the
@@ -287,7 +287,7 @@ func (s *sink) setType(t dtype.Type, dims []int) error {
 		return fmt.Errorf("the schema asks for %s, and the cell has %s", rule.DType, t)
 	}
 	allows := func(shape []int) bool {
-		return len(shape) > 0 && slices.EqualFunc(shape[1:], dims, func(want, have int) bool { return want == layout.Any || want == have })
+		return len(shape) > 0 && slices.EqualFunc(shape[1:], dims, func(want, have int) bool { return want == schema.Any || want == have })
 	}
 	if rule.Shapes != nil && !slices.ContainsFunc(rule.Shapes, allows) {
 		return fmt.Errorf("the schema asks for the shape %s, and a cell of the shape %v does not make that", rule.Shape, dims)
@@ -296,7 +296,7 @@ func (s *sink) setType(t dtype.Type, dims []int) error {
 }
 
 // restore gives the level a new store of no rows.
-func (l *level) restore(rule *layout.Member, t dtype.Type, dims []int) {
+func (l *level) restore(rule *schema.Member, t dtype.Type, dims []int) {
 	t = elem.TypeUnder(t, &rule.Rule, dtype.Binary())
 	l.restored, l.staged, l.added = true, driver.Data{}, 0
 	_ = l.use(array.New(array.Contents{ // A store in memory is never halted.
@@ -319,7 +319,7 @@ func (l *level) widen(ctx context.Context, t dtype.Type) error {
 	if err != nil {
 		return err
 	}
-	l.restore(&layout.Member{}, t, old.Shape[1:])
+	l.restore(&schema.Member{}, t, old.Shape[1:])
 	if was := old.Storage; was.Compression == driver.Gzip || was.Compression == driver.Zstd && was.Native == nil {
 		l.store.Edit(func(c *array.Contents) {
 			c.Storage.Compression, c.Storage.Level = was.Compression, was.Level
@@ -353,7 +353,7 @@ func (s *sink) attach() {
 }
 
 // firstShape returns the shape of a row that the rule allows.
-func firstShape(rule *layout.Member) (dims []int) {
+func firstShape(rule *schema.Member) (dims []int) {
 	if len(rule.Shapes) > 0 && len(rule.Shapes[0]) > 0 {
 		for _, n := range rule.Shapes[0][1:] {
 			dims = append(dims, max(n, 1))

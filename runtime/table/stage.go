@@ -14,9 +14,9 @@ import (
 	"github.com/hdmfgen/hdmfgen/internal/array"
 	"github.com/hdmfgen/hdmfgen/internal/elem"
 	"github.com/hdmfgen/hdmfgen/internal/graph"
-	"github.com/hdmfgen/hdmfgen/internal/transfer"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
 )
 
@@ -270,7 +270,7 @@ func (s *sink) addArray(ctx context.Context, h array.Holder, level int) error {
 	if d, err = elem.Recode(d, c.Type, data.form.Type, false); err == nil {
 		err = elem.CheckText(d, data.form.Type)
 	}
-	elem.Append(&data.staged, transfer.MapReferences(data.form.Type, d, func(ref string) string {
+	elem.Append(&data.staged, filetree.MapReferences(data.form.Type, d, func(ref string) string {
 		object, failure := c.Object(ctx, ref)
 		err = errors.Join(err, failure)
 		return data.form.Refs.Token(object)
@@ -314,15 +314,7 @@ func (s *sink) checkRegion(ctx context.Context, values reflect.Value) error {
 
 // refersTo reports whether a column of t is a region of target.
 func refersTo(ctx context.Context, t, target *graph.State) bool {
-	v, b := t.Struct()
-	var columns []string
-	for _, n := range b.Root.Children {
-		columns = append(columns, n.Name)
-	}
-	for _, f := range b.Root.Sets {
-		more, _ := f.Set(v).Names(ctx)
-		columns = append(columns, more...)
-	}
+	columns, _ := memberNames(ctx, t)
 	return slices.ContainsFunc(columns, func(name string) bool {
 		column, _ := t.Child(ctx, name)
 		return column != nil && referent(column, "table") == target

@@ -29,14 +29,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 
 	"github.com/hdmfgen/hdmfgen/internal/array"
 	"github.com/hdmfgen/hdmfgen/internal/graph"
-	"github.com/hdmfgen/hdmfgen/internal/layout"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
-	"github.com/hdmfgen/hdmfgen/runtime/hdmfimpl"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 // Table is a DynamicTable of any bindings, or a type that extends it.
@@ -97,67 +95,14 @@ func Region(t Table, description string, rows ...int) hdmf.Object {
 }
 
 // commonType returns a type from the namespace of the DynamicTable that t extends.
-func commonType(t *hdmfimpl.Type, name string) *hdmfimpl.Type {
-	var found *hdmfimpl.Type
-	for ; t != nil; t = layout.Parent(t) {
+func commonType(t *schema.Type, name string) *schema.Type {
+	var found *schema.Type
+	for ; t != nil; t = schema.Parent(t) {
 		if t.Name == "DynamicTable" {
 			found = t.Namespace.Type(name)
 		}
 	}
 	return found
-}
-
-// attr returns the field of an attribute of o, or the zero Value.
-func attr(o graph.Object, name string) reflect.Value {
-	v, b := graph.StateOf(o).Struct()
-	if n := b.Root.Attr(name); n != nil {
-		return n.Field.In(v)
-	}
-	return reflect.Value{}
-}
-
-// setAttr sets the field of an attribute, if o has one that can hold value.
-func setAttr(o graph.Object, name string, value any) {
-	field, v := attr(o, name), reflect.ValueOf(value)
-	switch {
-	case !field.IsValid():
-	case v.Type().AssignableTo(field.Type()):
-		field.Set(v)
-	case field.Type() == reflect.PointerTo(v.Type()):
-		field.Set(reflect.New(v.Type()))
-		field.Elem().Set(v)
-	}
-}
-
-// names returns an attribute of o that lists names, and whether o has one.
-func names(o graph.Object, name string) (list []string, ok bool) {
-	if field := attr(o, name); field.IsValid() {
-		list, ok = field.Interface().([]string)
-	}
-	return list, ok
-}
-
-// referent returns the object that an attribute of o refers to, or nil.
-func referent(o graph.Object, name string) *graph.State {
-	if field := attr(o, name); field.IsValid() {
-		if target, ok := field.Interface().(graph.Object); ok && !graph.IsNil(target) {
-			return graph.StateOf(target)
-		}
-	}
-	return nil
-}
-
-func valuesOf(o graph.Object) *array.Store {
-	v, b := graph.StateOf(o).Struct()
-	if f := b.Root.Field; f != nil && f.Form == graph.Lazy {
-		return f.Store(v)
-	}
-	return nil
-}
-
-func setValues(o graph.Object, s *array.Store) {
-	v, b := graph.StateOf(o).Struct()
-	b.Root.Field.SetStore(v, s)
 }
 
 // chain returns the objects of a column: its data, then each index, the
@@ -169,11 +114,11 @@ func chain(ctx context.Context, t *graph.State, name string) ([]graph.Object, er
 		if o == nil {
 			return objects, err
 		}
-		if v, b := graph.StateOf(o).Struct(); b.Root.Field == nil || b.Root.Field.Form != graph.Lazy {
-			return nil, fmt.Errorf("%q is a %s, which is not a column", name, v.Type())
+		if !holdsArray(o) {
+			return nil, fmt.Errorf("%q is a %s, which is not a column", name, o.HDMFType().Name)
 		}
 		// An ordinary column may have a name that ends like that of an index.
-		if len(objects) > 0 && !attr(o, "target").IsValid() {
+		if len(objects) > 0 && !hasAttr(o, "target") {
 			return objects, nil
 		}
 		objects = append(objects, o)

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/hdmfgen/hdmfgen/internal/testenv"
-	"github.com/hdmfgen/hdmfgen/internal/transfer"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree"
 	"github.com/hdmfgen/hdmfgen/runtime/hdf5"
 	"github.com/hdmfgen/hdmfgen/runtime/zarr"
 )
@@ -38,7 +38,7 @@ func corpus(t *testing.T, format string) (paths []string) {
 func convert(t *testing.T, to, from driver.Location) {
 	t.Helper()
 	src, dst := start(t, from.Open), start(t, to.Create)
-	must(t, transfer.File(t.Context(), dst, src, transfer.Options{}))
+	must(t, filetree.Copy(t.Context(), dst, src, filetree.CopyOptions{}))
 	finish(t, dst)
 	must(t, src.Close())
 }

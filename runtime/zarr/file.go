@@ -11,8 +11,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/hdmfgen/hdmfgen/internal/chunk"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
 	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/meta"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hdmfgen/hdmfgen/internal/chunk"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
 	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/meta"
 )
 

@@ -18,7 +18,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hdmfgen/hdmfgen/internal/chunk"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
 )
 
 const (

@@ -8,10 +8,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/hdmfgen/hdmfgen/internal/speccache"
-	"github.com/hdmfgen/hdmfgen/internal/walk"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree"
 )
 
 // ExportObject is [ExportType] for the group or dataset at path in a file, with
@@ -23,13 +22,13 @@ func ExportObject(ctx context.Context, file driver.Location, path string) (DataK
 		return nil, err
 	}
 	defer f.Close()
-	path, n, err := walk.Resolve(ctx, f, path)
+	path, n, err := filetree.Resolve(ctx, f, path)
 	if err != nil {
 		return nil, err
 	}
 	e := objectExporter{exporter: exporter{origin: file.String() + ":" + path, datasets: map[string]dataset{}}, file: f}
 	if n.Kind == driver.Dataset {
-		parent, name := walk.Split(path)
+		parent, name := filetree.Split(path)
 		group, err := f.Node(ctx, parent)
 		if err != nil {
 			return nil, err
@@ -38,7 +37,7 @@ func ExportObject(ctx context.Context, file driver.Location, path string) (DataK
 		e.datasets[name] = fromNode(n, group.Attr(streamAttr) != nil)
 		return e.keys(), nil
 	}
-	if e.cachedSchema, err = speccache.Location(ctx, f); err != nil {
+	if e.cachedSchema, err = filetree.SchemaGroup(ctx, f); err != nil {
 		return nil, err
 	}
 	if err := e.addGroup(ctx, "", path, n, nil); err != nil {
@@ -68,10 +67,10 @@ func (e *objectExporter) addGroup(ctx context.Context, prefix, path string, grou
 		if err := e.visit(); err != nil {
 			return err
 		}
-		child := walk.Join(path, name)
-		target, n, err := walk.Resolve(ctx, e.file, child)
+		child := filetree.Join(path, name)
+		target, n, err := filetree.Resolve(ctx, e.file, child)
 		switch {
-		case errors.Is(err, fs.ErrNotExist), errors.Is(err, walk.ErrCycle), errors.As(err, new(*walk.ExternalError)):
+		case errors.Is(err, fs.ErrNotExist), errors.Is(err, filetree.ErrCycle), errors.As(err, new(*filetree.ExternalError)):
 			err = nil // a link with nothing here to describe
 		case err != nil, isStream && isEventField(name):
 		case n.Kind == driver.Dataset:

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/hdmfgen/hdmfgen/internal/walk"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree"
 )
 
 // ahead is a Reader that already has some answers. Nothing adds to them later.
@@ -43,7 +43,7 @@ func readAhead(ctx context.Context, r driver.Reader, work func()) driver.Reader 
 		if names, err := r.List(ctx, path); err == nil {
 			a.lists[path] = names
 			for _, name := range slices.Backward(names) {
-				stack = append(stack, walk.Join(path, name))
+				stack = append(stack, filetree.Join(path, name))
 			}
 		}
 	}
@@ -89,8 +89,8 @@ func (e *externalFiles) follow(ctx context.Context, name, path string) (*driver.
 		}
 		e.name, e.file = name, file
 	}
-	_, n, err := walk.Resolve(ctx, e.file, path)
-	if _, further := errors.AsType[*walk.ExternalError](err); further {
+	_, n, err := filetree.Resolve(ctx, e.file, path)
+	if _, further := errors.AsType[*filetree.ExternalError](err); further {
 		return nil, nil
 	}
 	return n, err

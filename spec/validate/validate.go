@@ -10,11 +10,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hdmfgen/hdmfgen/internal/fileschema"
-	"github.com/hdmfgen/hdmfgen/internal/rules"
-	"github.com/hdmfgen/hdmfgen/internal/speccache"
+	"github.com/hdmfgen/hdmfgen/runtime/check"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree"
 	"github.com/hdmfgen/hdmfgen/spec"
+	"github.com/hdmfgen/hdmfgen/spec/fileschema"
 )
 
 // ErrNoSchema is matched by the error for a file that caches no schema, when
@@ -104,12 +104,12 @@ func File(ctx context.Context, at driver.Location, o Options) (*Report, error) {
 	r := readAhead(ctx, file, func() { schema = fileschema.Load(cacheLabel, cached, o.Include, root.Text("namespace")) })
 	others := &externalFiles{locate: o.External}
 	defer others.close()
-	options := rules.Options{Lookup: schema.Lookup, Follow: others.follow, Reading: rules.ReadSample, Stock: true}
-	options.HDF5, _ = file.(rules.HDF5File)
+	options := check.Options{Lookup: schema.Lookup, Follow: others.follow, Reading: check.ReadSample, Stock: true}
+	options.HDF5, _ = file.(check.HDF5File)
 	if o.ReadAll {
-		options.Reading = rules.ReadAll
+		options.Reading = check.ReadAll
 	}
-	findings, err := rules.Check(ctx, r, options)
+	findings, err := check.File(ctx, r, options)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", at, err)
 	}
@@ -126,8 +126,8 @@ func File(ctx context.Context, at driver.Location, o Options) (*Report, error) {
 	}
 	report.add(findings, root.Text("nwb_version"))
 	for _, ns := range cached {
-		for _, stray := range speccache.Namespace(ns).Strays() {
-			report.Findings = append(report.Findings, Finding{Path: speccache.DefaultPath, Rule: rules.Schema, Warning: true,
+		for _, stray := range filetree.Schema(ns).Strays() {
+			report.Findings = append(report.Findings, Finding{Path: filetree.DefaultSchemaGroup, Rule: check.Schema, Warning: true,
 				Message: fmt.Sprintf("the cached namespace %s also lists %s without its sources, so PyNWB cannot validate the file", ns.Name, stray)})
 		}
 	}
@@ -137,20 +137,20 @@ func File(ctx context.Context, at driver.Location, o Options) (*Report, error) {
 func isInCache(d spec.Diagnostic) bool { return strings.HasPrefix(d.Pos.File, cacheLabel) }
 
 func (r *Report) addSchemaFault(message string) {
-	r.Findings = append(r.Findings, Finding{Path: speccache.DefaultPath, Rule: rules.Schema, Message: message})
+	r.Findings = append(r.Findings, Finding{Path: filetree.DefaultSchemaGroup, Rule: check.Schema, Message: message})
 }
 
-func (r *Report) add(findings []rules.Finding, nwbVersion string) {
+func (r *Report) add(findings []check.Finding, nwbVersion string) {
 	brokenCache := len(r.Findings) > 0
 	for _, f := range findings {
-		if brokenCache && (f.Rule == rules.UnknownType || f.Rule == rules.Unknown) {
+		if brokenCache && (f.Rule == check.UnknownType || f.Rule == check.Unknown) {
 			continue // the cause has been named
 		}
 		// NWB fixes nwb_version, yet means files to be read by other versions.
-		if f.Rule == rules.FixedValue && f.Path == "/" && f.Attr == "nwb_version" {
+		if f.Rule == check.FixedValue && f.Path == "/" && f.Attr == "nwb_version" {
 			f.Warning = readableVersion(nwbVersion)
 		}
-		r.Findings = append(r.Findings, Finding(f))
+		r.Findings = append(r.Findings, Finding{Path: f.Path, Attr: f.Attr, Rule: f.Rule, Message: f.Message, Warning: f.Warning})
 	}
 }
 

@@ -11,12 +11,12 @@ import (
 	"strings"
 	"time"
 
+	"example.com/demo/gen/hdmfcommon"
+	"example.com/demo/gen/kit"
 	"github.com/hdmfgen/hdmfgen/runtime/hdf5"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
 	"github.com/hdmfgen/hdmfgen/runtime/table"
 	"github.com/hdmfgen/hdmfgen/runtime/zarr"
-	"github.com/hdmfgen/hdmfgen/testdata/compat/1/gen/hdmfcommon"
-	"github.com/hdmfgen/hdmfgen/testdata/compat/1/gen/kit"
 )
 
 var ctx = context.Background()

@@ -9,7 +9,7 @@ package lzf
 import (
 	"errors"
 
-	"github.com/hdmfgen/hdmfgen/internal/chunk"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
 )
 
 const (

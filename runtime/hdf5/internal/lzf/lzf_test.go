@@ -5,7 +5,7 @@ import (
 	"errors"
 	"testing"
 
-	"github.com/hdmfgen/hdmfgen/internal/chunk"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
 )
 
 func FuzzCodec(f *testing.F) {

@@ -10,7 +10,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"pgregory.net/rapid"
 
-	"github.com/hdmfgen/hdmfgen/internal/chunk"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
 )
 
 // fromBlosc returns chunks that c-blosc made of the int16 i/9 for i below 1024.

@@ -5,7 +5,7 @@ import (
 	"hash/crc32"
 	"sync"
 
-	"github.com/hdmfgen/hdmfgen/internal/chunk"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
 )
 
 // CRC32C is the codec that adds a CRC-32C checksum.

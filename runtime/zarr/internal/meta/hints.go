@@ -3,8 +3,8 @@ package meta
 import (
 	"math"
 
-	"github.com/hdmfgen/hdmfgen/internal/chunk"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
 )
 
 // hintsAttr is the attribute that records what hdmf-zarr's layout cannot. Its

@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/hdmfgen/hdmfgen/internal/chunk"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
 	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/codec"
 )
 

@@ -1,0 +1,294 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/spec/fileschema"
+)
+
+// toTheEnd is the end of a --range that gives none.
+const toTheEnd = -1
+
+type catFlags struct {
+	locator
+	format, output string
+	force          bool
+	row            int  // -1 for all
+	part           span // from --range
+	terminal       bool // the output is one
+}
+
+func catCommand() *cobra.Command {
+	var flags catFlags
+	var part string
+	cmd := &cobra.Command{
+		Use:   "cat [flags] FILE PATH[@ATTRIBUTE]",
+		Short: "Print a blob, a value or a table from a data file",
+		Long: `Cat prints one dataset, attribute or table of an HDF5 file, a Zarr folder or a
+Zarr URL. Unless --format says otherwise, a blob comes as its bytes, a table as
+CSV and anything else as text. It streams, and reads only what --range covers.`,
+		Example: `  hdmfgen cat session.nwb /acquisition/camera/data -o clip.mp4
+  hdmfgen cat --range 0:1024 session.nwb /acquisition/camera/data | file -
+  hdmfgen cat session.nwb /intervals/trials > trials.csv
+  hdmfgen cat --row 3 --format json session.nwb /units/spike_times
+  hdmfgen cat session.nwb /acquisition/raw/data@unit`,
+		Args: cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if flags.part, err = parseRange(part); err != nil {
+				return err
+			}
+			if flags.row < 0 {
+				return usagef("rows count from 0")
+			}
+			if !cmd.Flags().Changed("row") {
+				flags.row = -1
+			}
+			return flags.run(cmd, args[0], args[1])
+		},
+	}
+	addChoice(cmd, &flags.format, "format", "how to print it", "text", "json", "csv", "raw")
+	cmd.Flags().StringVar(&part, "range", "", "only the bytes or rows in `START:END`, without END; either may be left out")
+	cmd.Flags().IntVar(&flags.row, "row", 0, "only the cell in row `N` of a ragged column")
+	cmd.Flags().StringVarP(&flags.output, "output", "o", "", "write to `FILE`")
+	cmd.Flags().BoolVarP(&flags.force, "force", "f", false, "replace the output file")
+	flags.addFlag(cmd)
+	return cmd
+}
+
+func parseRange(text string) (span, error) {
+	first, last, ok := strings.Cut(cmp.Or(text, ":"), ":")
+	from, errFrom := strconv.Atoi(cmp.Or(first, "0"))
+	to, errTo := strconv.Atoi(cmp.Or(last, strconv.Itoa(toTheEnd)))
+	if !ok || errFrom != nil || errTo != nil || from < 0 || last != "" && to < from {
+		return span{}, usagef("--range %q is not START:END, such as 100:200, 100: or :200", text)
+	}
+	return span{from, to}, nil
+}
+
+// within returns the part of whole that s picks. Its end may overshoot.
+func (s span) within(whole span, unit string) (span, error) {
+	n := whole.to - whole.from
+	if s.from > n {
+		return span{}, fmt.Errorf("the range starts at %d, but there are only %d %s", s.from, n, unit)
+	}
+	if s.to == toTheEnd || s.to > n {
+		s.to = n
+	}
+	return span{whole.from + s.from, whole.from + s.to}, nil
+}
+
+func (f catFlags) run(cmd *cobra.Command, source, path string) error {
+	at := f.location(source)
+	file, err := at.Open(cmd.Context())
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	printTo := func(w io.Writer) error {
+		out := bufio.NewWriterSize(w, 64<<10)
+		if err := f.print(cmd.Context(), out, file, path); err != nil {
+			return fmt.Errorf("%s: %w", at, err)
+		}
+		return out.Flush()
+	}
+	if f.output == "" || f.output == "-" {
+		f.terminal = terminalWidth(cmd.OutOrStdout()) > 0
+		return printTo(cmd.OutOrStdout())
+	}
+	if overlap(source, f.output) {
+		return usagef("the output %s would change %s itself", f.output, source)
+	}
+	return writeWhole(f.output, f.force, printTo)
+}
+
+// writeWhole makes the file at path only once write has succeeded.
+func writeWhole(path string, replace bool, write func(io.Writer) error) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is not a regular file; redirect the output to it instead", path)
+	}
+	if err := checkReplace(path, replace); err != nil {
+		return err
+	}
+	partial := fmt.Sprintf("%s.%d.partial", path, os.Getpid())
+	file, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err == nil {
+		defer os.Remove(partial)
+		err = cmp.Or(write(file), file.Close())
+	}
+	if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Path == partial {
+		return fmt.Errorf("cannot write %s: %w", path, failed.Err)
+	} else if err != nil {
+		return err
+	}
+	return os.Rename(partial, path)
+}
+
+func (f catFlags) print(ctx context.Context, w *bufio.Writer, r driver.Reader, arg string) error {
+	path, n, attr, err := findValue(ctx, r, arg)
+	if err != nil {
+		return err
+	}
+	if n.Kind != driver.Dataset && attr == "" {
+		return f.printTable(ctx, w, r, path, n)
+	}
+	if n, err = withExactTypes(ctx, r, path, n, attr); err != nil {
+		return err
+	}
+	var c column
+	if attr != "" {
+		c.data, err = attrValues(path, n.Attr(attr))
+	} else if c.data, err = datasetValues(r, path, n); err == nil && f.row >= 0 {
+		c, err = openColumn(ctx, r, path, c.data)
+	}
+	if err != nil {
+		return err
+	}
+	rows := span{0, c.rows()}
+	switch {
+	case f.row < 0:
+	case len(c.indexes) == 0:
+		return usagef("%s is no ragged column; pick rows with --range %d:%d", arg, f.row, f.row+1)
+	case f.row >= c.rows():
+		return fmt.Errorf("%s has no row %d; it has %d", path, f.row, c.rows())
+	default:
+		if c, rows, err = c.cell(ctx, f.row); err != nil {
+			return err
+		}
+	}
+	return f.printRows(ctx, w, c, rows)
+}
+
+// findValue takes arg for an object's path if it is one, and else for
+// PATH@ATTRIBUTE. Either name may hold an @ of its own.
+func findValue(ctx context.Context, r driver.Reader, arg string) (path string, n *driver.Node, attr string, err error) {
+	path, n, err = findObject(ctx, r, arg)
+	for at := len(arg); errors.Is(err, fs.ErrNotExist); {
+		if at = strings.LastIndexByte(arg[:at], '@'); at < 0 {
+			break
+		}
+		if path, n, err = findObject(ctx, r, arg[:at]); err != nil {
+			continue
+		}
+		if attr = arg[at+1:]; n.Attr(attr) == nil {
+			var names []string
+			for _, a := range listAttributes(n) {
+				names = append(names, a.Name)
+			}
+			err = fmt.Errorf("%s has no attribute %q; it has %s", path, attr, someOf(names))
+		}
+	}
+	return path, n, attr, err
+}
+
+// withExactTypes asks the cached schema about a value that may be a blob.
+func withExactTypes(ctx context.Context, r driver.Reader, path string, n *driver.Node, attr string) (*driver.Node, error) {
+	if attr == "" && (n.Type.Kind != dtype.Uint || n.Type.Size != 1 || len(n.Shape) != 1) || attr != "" && !n.Attr(attr).Widthless {
+		return n, nil
+	}
+	exact, err := fileschema.ExactTypes(ctx, r, path)
+	adjusted := *n
+	adjusted.Type, adjusted.Attrs = exact.Type(path, n.Type), exact.Attrs(path, n.Attrs)
+	return &adjusted, err
+}
+
+func (f catFlags) printRows(ctx context.Context, w *bufio.Writer, c column, rows span) error {
+	v, format := c.data, f.format
+	switch {
+	case len(c.indexes) > 0 && format != "" && format != "json":
+		return usagef("a cell of %s is itself ragged, and needs --format json", v.path)
+	case len(c.indexes) > 0:
+		format = "json"
+	case format == "raw" || format == "" && v.isBlob():
+		return f.printBytes(ctx, w, v, rows)
+	}
+	rows, err := f.part.within(rows, "rows")
+	if err != nil {
+		return err
+	}
+	if len(c.indexes) == 0 {
+		v.limit = rows.to * v.rowLen()
+	}
+	switch {
+	case format == "csv":
+		return v.writeCSV(ctx, w, rows)
+	case format != "json":
+		return v.writeText(ctx, w, rows)
+	case len(v.shape) == 0:
+		err = v.writeJSON(ctx, w, 0, nil)
+	default:
+		err = c.writeJSONRows(ctx, w, rows)
+	}
+	return cmp.Or(err, w.WriteByte('\n'))
+}
+
+func (f catFlags) printBytes(ctx context.Context, w io.Writer, v *values, rows span) error {
+	if f.terminal {
+		return usagef("raw bytes are not for a terminal; pass -o FILE, pipe them on, or choose another --format")
+	}
+	plain, err := v.asBytes(ctx)
+	if err != nil {
+		return err
+	}
+	if plain != v {
+		rows = span{0, plain.rows()}
+	}
+	rowBytes := plain.rowLen() * plain.typ.ItemSize()
+	part, err := f.part.within(span{rows.from * rowBytes, rows.to * rowBytes}, "bytes")
+	if err != nil {
+		return err
+	}
+	return plain.writeBytes(ctx, w, part)
+}
+
+func (f catFlags) printTable(ctx context.Context, w *bufio.Writer, r driver.Reader, path string, n *driver.Node) error {
+	columns, err := tableColumns(ctx, r, path, n, 0)
+	switch {
+	case err != nil:
+		return err
+	case f.row >= 0:
+		return usagef("--row is for a ragged column; pick a table's rows with --range %d:%d", f.row, f.row+1)
+	case f.format == "raw" || f.format == "text":
+		return usagef("%s is a table, which comes as csv or json", path)
+	}
+	rows, err := f.part.within(span{0, columns[0].rows()}, "rows")
+	if err != nil {
+		return err
+	}
+	if err := markBlobs(ctx, r, path, columns); err != nil {
+		return err
+	}
+	if f.format == "json" {
+		return cmp.Or(writeTableJSON(ctx, w, columns, rows), w.WriteByte('\n'))
+	}
+	return writeTableCSV(ctx, w, columns, rows)
+}
+
+// markBlobs gives the uint8 columns that the schema calls binary that type.
+func markBlobs(ctx context.Context, r driver.Reader, table string, columns []column) (err error) {
+	var exact fileschema.Exact
+	for _, c := range columns {
+		if c.data.typ.Kind != dtype.Uint || c.data.typ.Size != 1 || len(c.indexes) == 0 {
+			continue
+		}
+		if exact == nil {
+			if exact, err = fileschema.ExactTypes(ctx, r, table); err != nil {
+				return err
+			}
+		}
+		c.data.typ = exact.Type(c.data.path, c.data.typ)
+	}
+	return nil
+}

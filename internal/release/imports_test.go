@@ -1,0 +1,35 @@
+package release
+
+import (
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/hdmfgen/hdmfgen/internal/testenv"
+)
+
+// list returns the lines that go list prints in the repository.
+func list(t *testing.T, args ...string) []string {
+	cmd := exec.CommandContext(t.Context(), "go", append([]string{"list"}, args...)...)
+	cmd.Dir = testenv.Root()
+	return strings.Split(strings.TrimSpace(testenv.Run(t, cmd)), "\n")
+}
+
+func TestImportsRunOneWay(t *testing.T) {
+	t.Parallel()
+	const backends, schemaHalf = `runtime/(hdf5|zarr|memory)|gonum`, `hdmfgen/(spec|gen)|goccy|jennifer|cobra`
+	for packages, forbidden := range map[string]string{
+		"./runtime/...":                          schemaHalf,
+		"./runtime/table ./examples/lab/gen/...": backends + `|klauspost|^net/http`,
+		"./spec ./gen/...":                       backends + `|runtime/hdmf$|cobra`,
+		"./runtime/zarr":                         `runtime/hdf5|gonum|gocloud`,
+		"./cmd/hdmfgen":                          `gocloud|^testing$`,
+	} {
+		for _, path := range list(t, append([]string{"-deps"}, strings.Fields(packages)...)...) {
+			if regexp.MustCompile(forbidden).MatchString(path) {
+				t.Errorf("%s imports %s", packages, path)
+			}
+		}
+	}
+}

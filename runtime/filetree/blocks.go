@@ -1,0 +1,69 @@
+package filetree
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/hdmfgen/hdmfgen/runtime/driver"
+)
+
+// assumedItemSize stands for the size of elements that differ in length.
+const assumedItemSize = 256
+
+// Blocks covers shape with boxes of whole chunks, each of at most maxBytes or
+// else of one chunk. The first box is the largest. With no chunks the boxes
+// follow each other in row-major order. A scalar has one box and an empty
+// shape none. An itemSize of 0 is that of elements that differ in length.
+func Blocks(shape, chunks []int, itemSize, maxBytes int) iter.Seq[driver.Box] {
+	return func(yield func(driver.Box) bool) {
+		if slices.ContainsFunc(shape, func(n int) bool { return n <= 0 }) {
+			return
+		}
+		if itemSize <= 0 {
+			itemSize = assumedItemSize
+		}
+		block := blockShape(shape, chunks, maxBytes/itemSize)
+		for start := make([]int, len(shape)); ; {
+			box := driver.Box{Start: slices.Clone(start), Count: make([]int, len(shape))}
+			for d := range shape {
+				box.Count[d] = min(block[d], shape[d]-start[d])
+			}
+			if !yield(box) {
+				return
+			}
+			d := len(shape) - 1
+			for ; d >= 0 && block[d] >= shape[d]-start[d]; d-- {
+				start[d] = 0
+			}
+			if d < 0 {
+				return
+			}
+			start[d] += block[d]
+		}
+	}
+}
+
+// blockShape grows one chunk, last dimension first, to at most maxItems.
+func blockShape(shape, chunks []int, maxItems int) []int {
+	block := make([]int, len(shape))
+	for d := range shape {
+		block[d] = 1
+		if len(chunks) == len(shape) {
+			block[d] = max(min(chunks[d], shape[d]), 1)
+		}
+	}
+	for d := len(shape) - 1; d >= 0; d-- {
+		room := maxItems
+		for other, n := range block {
+			if other != d {
+				room /= n
+			}
+		}
+		if room < shape[d] {
+			block[d] *= max(room/block[d], 1)
+			break
+		}
+		block[d] = shape[d]
+	}
+	return block
+}
