@@ -11,9 +11,9 @@ import (
 	"testing"
 
 	"github.com/hdmfgen/hdmfgen/gen"
+	"github.com/hdmfgen/hdmfgen/gen/internal/mapping"
 	"github.com/hdmfgen/hdmfgen/internal/downstream"
 	"github.com/hdmfgen/hdmfgen/internal/flatten"
-	"github.com/hdmfgen/hdmfgen/internal/mapping"
 	"github.com/hdmfgen/hdmfgen/internal/testenv"
 	"github.com/hdmfgen/hdmfgen/spec"
 )

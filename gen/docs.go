@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hdmfgen/hdmfgen/gen/internal/mapping"
 	"github.com/hdmfgen/hdmfgen/internal/flatten"
-	"github.com/hdmfgen/hdmfgen/internal/mapping"
 	"github.com/hdmfgen/hdmfgen/spec"
 )
 

@@ -3,7 +3,7 @@ package gen
 import (
 	"github.com/dave/jennifer/jen"
 
-	"github.com/hdmfgen/hdmfgen/internal/mapping"
+	"github.com/hdmfgen/hdmfgen/gen/internal/mapping"
 )
 
 // emitter prints one file. Package mapping has made every decision by now.

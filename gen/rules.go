@@ -8,8 +8,8 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/hdmfgen/hdmfgen/gen/internal/mapping"
 	"github.com/hdmfgen/hdmfgen/internal/flatten"
-	"github.com/hdmfgen/hdmfgen/internal/mapping"
 	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 

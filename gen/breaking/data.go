@@ -3,8 +3,8 @@ package breaking
 import (
 	"slices"
 
+	"github.com/hdmfgen/hdmfgen/gen/internal/mapping"
 	"github.com/hdmfgen/hdmfgen/internal/flatten"
-	"github.com/hdmfgen/hdmfgen/internal/mapping"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/spec"
 )

@@ -3,7 +3,7 @@ package breaking
 import (
 	"strings"
 
-	"github.com/hdmfgen/hdmfgen/internal/mapping"
+	"github.com/hdmfgen/hdmfgen/gen/internal/mapping"
 	"github.com/hdmfgen/hdmfgen/spec"
 )
 

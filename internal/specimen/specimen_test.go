@@ -14,7 +14,6 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"github.com/hdmfgen/hdmfgen/gen"
-	"github.com/hdmfgen/hdmfgen/internal/mapping"
 	"github.com/hdmfgen/hdmfgen/internal/testenv"
 	"github.com/hdmfgen/hdmfgen/spec"
 )
@@ -102,17 +101,18 @@ func (tr *trial) write(name string, content []byte) {
 // add generates the namespaces of a schema that no earlier one had, and checks
 // those that are wanted.
 func (tr *trial) add(name string, schema *spec.Schema, o gen.Options, wanted func(namespace string) bool) {
-	o.ImportPath, o.Imports = path.Join(module, name), map[string]string{}
-	model, err := mapping.Build(schema, mapping.Options(o))
-	check(tr.t, err)
-	for _, p := range model.Packages {
-		if at, done := tr.generated[content(p.Namespace)]; done {
-			o.Imports[p.Namespace.Name] = at
+	o.ImportPath, o.Imports, o.Packages = path.Join(module, name), map[string]string{}, map[string]string{}
+	for _, ns := range schema.Namespaces {
+		if at, done := tr.generated[content(ns)]; done {
+			o.Imports[ns.Name] = at
 			continue
 		}
-		if tr.generated[content(p.Namespace)] = p.Path; wanted(p.Namespace.Name) {
-			fmt.Fprintf(&tr.imports, "\tp%d %q\n", len(tr.generated), p.Path)
-			fmt.Fprintf(&tr.calls, "\ttry(%q, p%d.Namespace())\n", name, len(tr.generated))
+		pkg := fmt.Sprint("p", len(tr.generated))
+		o.Packages[ns.Name] = pkg
+		tr.generated[content(ns)] = path.Join(o.ImportPath, pkg)
+		if wanted(ns.Name) {
+			fmt.Fprintf(&tr.imports, "\t%q\n", path.Join(o.ImportPath, pkg))
+			fmt.Fprintf(&tr.calls, "\ttry(%q, %s.Namespace())\n", name, pkg)
 		}
 	}
 	out, err := gen.Generate(schema, o)

@@ -13,8 +13,8 @@ import (
 	"unsafe"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
-	"github.com/hdmfgen/hdmfgen/runtime/hdf5/internal/lzf"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/codec"
 )
 
 // The registered numbers of filters.
@@ -111,7 +111,7 @@ func (list filters) pipeline() (p chunk.Pipeline, ok bool) {
 		case f.id == deflateFilter && len(f.values) == 1 && f.values[0] <= 9:
 			p = append(p, chunk.Zlib{Level: int(f.values[0]), Planes: planes})
 		case f.id == lzfFilter:
-			p = append(p, lzf.Codec{})
+			p = append(p, codec.LZF{})
 		case f.id == fletcherFilter:
 			p = append(p, chunk.Fletcher32{})
 		default:

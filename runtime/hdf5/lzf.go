@@ -8,8 +8,8 @@ import "C"
 import (
 	"unsafe"
 
-	"github.com/hdmfgen/hdmfgen/runtime/hdf5/internal/lzf"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/codec"
 )
 
 // hgFilterLZF is the filter through which libhdf5 gets LZF for the chunks that
@@ -22,9 +22,9 @@ func hgFilterLZF(flags C.uint, valueCount C.size_t, values *C.uint, n C.size_t, 
 	var out []byte
 	var err error
 	if flags&C.H5Z_FLAG_REVERSE != 0 {
-		out, err = lzf.Codec{}.Decode(nil, src, chunk.MaxSize)
+		out, err = codec.LZF{}.Decode(nil, src, chunk.MaxSize)
 	} else {
-		out, err = lzf.Codec{}.Encode(nil, src)
+		out, err = codec.LZF{}.Encode(nil, src)
 	}
 	if err != nil || len(out) == 0 {
 		return 0

@@ -13,7 +13,7 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
-	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/codec"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/codec"
 	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/element"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
-	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/codec"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/codec"
 )
 
 // objectDescr is the type of a Python object.

@@ -1,4 +1,4 @@
-// Package codec has Zarr's compressors, filters and checksums.
+// Package codec has the compressors, filters and checksums of HDF5 and Zarr.
 package codec
 
 import (

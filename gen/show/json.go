@@ -1,11 +1,11 @@
-package cli
+package show
 
 import (
 	"fmt"
 	"math"
 
+	"github.com/hdmfgen/hdmfgen/gen/internal/mapping"
 	"github.com/hdmfgen/hdmfgen/internal/flatten"
-	"github.com/hdmfgen/hdmfgen/internal/mapping"
 	"github.com/hdmfgen/hdmfgen/spec"
 )
 
@@ -73,9 +73,10 @@ type shownField struct {
 	Type   string `json:"type"`
 }
 
-func describeType(model *mapping.Model, t *spec.Type) shownType {
-	s := model.Struct(t)
-	shown := shownType{t.Namespace.Name, t.Name, []string{}, s.In(nil), describeMember(model.Tree(s))}
+// JSON returns all that is known of t, as a value for [encoding/json].
+func (v *View) JSON(t *spec.Type) any {
+	s := v.model.Struct(t)
+	shown := shownType{t.Namespace.Name, t.Name, []string{}, s.In(nil), describeMember(v.model.Tree(s))}
 	shown.Quantity = ""
 	for a := t.Parent; a != nil; a = a.Parent {
 		shown.Extends = append(shown.Extends, a.String())
