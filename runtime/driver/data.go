@@ -117,6 +117,49 @@ func (d Data) CopyFrom(src Data) {
 	}
 }
 
+// CopyBox copies a box of count elements of type t from one row-major array to
+// another. Each array is given as its elements, its shape, and the position in
+// it of the box's first element. A nil position is the array's first element.
+func CopyBox(t dtype.Type, dst Data, dstShape, dstStart []int, src Data, srcShape, srcStart, count []int) {
+	if (Box{Count: count}).Len() == 0 {
+		return
+	}
+	// A run is what one copy can move: the box's last axis, and further axes for
+	// as long as the box spans both arrays in all the later ones.
+	outer, run := len(count), 1
+	for outer > 0 {
+		outer--
+		run *= count[outer]
+		if count[outer] != dstShape[outer] || count[outer] != srcShape[outer] {
+			break
+		}
+	}
+	plain, size := t.Plain(), t.ItemSize()
+	var walk func(axis, to, from int)
+	walk = func(axis, to, from int) {
+		switch {
+		case axis < outer:
+			dstStep, srcStep := Box{Count: dstShape[axis+1:]}.Len(), Box{Count: srcShape[axis+1:]}.Len()
+			for i := range count[axis] {
+				walk(axis+1, to+i*dstStep, from+i*srcStep)
+			}
+		case plain:
+			copy(dst.Bytes[to*size:(to+run)*size], src.Bytes[from*size:(from+run)*size])
+		default:
+			dst.Slice(t, to, to+run).CopyFrom(src.Slice(t, from, from+run))
+		}
+	}
+	walk(0, flatIndex(dstShape, dstStart), flatIndex(srcShape, srcStart))
+}
+
+// flatIndex returns how many elements come before a position in a row-major array.
+func flatIndex(shape, position []int) (index int) {
+	for axis, at := range position {
+		index = index*shape[axis] + at
+	}
+	return index
+}
+
 // Field returns field i of every element of d, which has the Struct type t.
 func (d Data) Field(t dtype.Type, i int) Data {
 	if !t.Plain() {

@@ -106,17 +106,19 @@ func (o *object) read(box driver.Box, dst driver.Data) {
 		return
 	}
 	t := o.node.Type
-	for r := range runs(o.node.Shape, box) {
-		assign(dst.Slice(t, r.inBox, r.inBox+r.n), o.data.Slice(t, r.inArray, r.inArray+r.n))
+	driver.CopyBox(t, dst, box.Count, nil, *o.data, o.node.Shape, box.Start, box.Count)
+	if !t.Plain() {
+		dst.CopyFrom(clone(dst)) // or the caller would share the stored sequences
 	}
 }
 
 func (o *object) write(box driver.Box, src driver.Data) {
 	o.own()
 	t := o.node.Type
-	for r := range runs(o.node.Shape, box) {
-		assign(o.data.Slice(t, r.inArray, r.inArray+r.n), src.Slice(t, r.inBox, r.inBox+r.n))
+	if !t.Plain() {
+		src = clone(src) // or the caller would share the stored sequences
 	}
+	driver.CopyBox(t, *o.data, o.node.Shape, box.Start, src, box.Count, nil, box.Count)
 }
 
 // own makes o.data safe to change.

@@ -48,7 +48,6 @@ type Array struct {
 	cache    *Cache
 	length   int // elements in a chunk
 	itemSize int // estimated, for a type that is not plain
-	plain    bool
 	// mu is held for writing to change or save a cached chunk.
 	mu sync.RWMutex
 }
@@ -59,8 +58,8 @@ func NewArray(layout Layout, store Store, cache *Cache) (*Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &Array{Layout: layout, store: store, cache: cache, length: length, plain: layout.Type.Plain()}
-	if a.itemSize = Footprint(layout.Type); !a.plain {
+	a := &Array{Layout: layout, store: store, cache: cache, length: length, itemSize: Footprint(layout.Type)}
+	if !layout.Type.Plain() {
 		a.itemSize = max(a.itemSize, variableSize)
 	}
 	if a.Workers == 0 {
@@ -93,7 +92,7 @@ func (a *Array) read(ctx context.Context, index, shape []int, box driver.Box, ds
 	}
 	data, direct := a.window(dst, box, part)
 	if !direct {
-		data = a.alloc(a.length)
+		data = alloc(a.Type, a.length)
 	}
 	found, err := a.store.Load(ctx, index, data)
 	switch {
@@ -180,7 +179,7 @@ func (a *Array) write(ctx context.Context, index, shape []int, box driver.Box, s
 func (a *Array) begin(ctx context.Context, index []int, inside, part driver.Box) (*entry, error) {
 	e := newEntry(a, index, Bounds(a.Chunks, index))
 	if part.Len() < inside.Len() {
-		e.data = a.alloc(a.length)
+		e.data = alloc(a.Type, a.length)
 		if found, err := a.store.Load(ctx, index, e.data); found || err != nil {
 			return e, err
 		}
@@ -214,7 +213,7 @@ func (a *Array) extend(e *entry, rows int) {
 	}
 	rows = min(max(rows, 2*e.box.Count[0]), a.Chunks[0])
 	box := driver.Box{Start: e.box.Start, Count: append([]int{rows}, a.Chunks[1:]...)}
-	data := a.alloc(box.Len())
+	data := alloc(a.Type, box.Len())
 	if e.box.Len() > 0 {
 		data.CopyFrom(e.data)
 	}
@@ -230,7 +229,7 @@ func (a *Array) save(ctx context.Context, e *entry) error {
 	}
 	data := e.data
 	if e.box.Len() < a.length {
-		data = a.alloc(a.length)
+		data = alloc(a.Type, a.length)
 		defer Release(data.Bytes)
 		data.CopyFrom(e.data)
 		fillAll(data.Slice(a.Type, e.box.Len(), a.length), a.Fill)
@@ -280,13 +279,6 @@ func (a *Array) window(data driver.Data, box, part driver.Box) (driver.Data, boo
 	}
 	at := offset(box, part.Start)
 	return data.Slice(a.Type, at, at+a.length), true
-}
-
-func (a *Array) alloc(n int) driver.Data {
-	if a.plain {
-		return driver.Data{Bytes: Buffer(n * a.itemSize)}
-	}
-	return driver.NewData(a.Type, n)
 }
 
 func (a *Array) check(shape []int, box driver.Box, data driver.Data) error {
