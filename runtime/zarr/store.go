@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/web"
 	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/meta"
 )
 
@@ -43,7 +44,7 @@ type Entry struct {
 
 const (
 	// remoteWorkers is how many requests are under way at once, but for a folder.
-	remoteWorkers = 16
+	remoteWorkers = web.Connections
 	// maxDocument is the size of the largest metadata document.
 	maxDocument = 256 << 20
 	// maxDepth is how many levels of groups, or of folders, there may be.

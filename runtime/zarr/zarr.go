@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/web"
 )
 
 // Option changes how a store is reached or written.
@@ -26,13 +27,11 @@ type Option func(*options)
 type options struct {
 	format         int
 	followSymlinks bool
-	client         *http.Client
-	timeout        time.Duration
-	retries        int
+	web            web.Client
 }
 
 func newOptions(opts []Option) options {
-	o := options{format: 3, timeout: 30 * time.Second, retries: 3}
+	o := options{format: 3, web: web.Default()}
 	for _, opt := range opts {
 		opt(&o)
 	}
@@ -48,15 +47,15 @@ func FollowSymlinks() Option { return func(o *options) { o.followSymlinks = true
 
 // HTTPClient makes [URL] send its requests with client, which may add
 // credentials or limit redirects.
-func HTTPClient(client *http.Client) Option { return func(o *options) { o.client = client } }
+func HTTPClient(client *http.Client) Option { return func(o *options) { o.web.HTTP = client } }
 
 // Timeout sets how long a request of [URL] may go without progress. The default
 // is 30 seconds.
-func Timeout(d time.Duration) Option { return func(o *options) { o.timeout = d } }
+func Timeout(d time.Duration) Option { return func(o *options) { o.web.Timeout = d } }
 
 // Retries sets how often [URL] repeats a request that timed out, broke off or
 // met a server error. The default is 3.
-func Retries(n int) Option { return func(o *options) { o.retries = n } }
+func Retries(n int) Option { return func(o *options) { o.web.Retries = n } }
 
 // Dir returns the location of the store in the folder at path. Creating it
 // replaces a Zarr store or an empty folder there, and nothing else.
@@ -73,7 +72,8 @@ func Dir(path string, opts ...Option) driver.Location {
 // only be read. A query in the URL is sent with every request.
 func URL(url string, opts ...Option) driver.Location {
 	o := newOptions(opts)
-	store, err := newHTTPStore(url, o)
+	base, err := web.Parse(url)
+	store := &httpStore{o.web, base}
 	return &location{name: store.String(), options: o, open: func() (Store, error) { return store, err }}
 }
 
