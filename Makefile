@@ -13,9 +13,10 @@ WITH_HDF5_1_14 := $(WITH_HDF5) --conda-forge
 
 # These modules use NWB's bindings, which are generated and never committed.
 NWB_MODULES := examples/nwb internal/nwb
+# This one is apart so that the main module needs no cloud SDK.
+BUCKET_MODULE := runtime/zarr/bucket
 RUNTIME_INTERNALS := ./internal/array ./internal/elem ./internal/graph ./internal/save
-# The bucket store is left out of repeated runs: its tests compile a cloud SDK.
-RUNTIME := $$(go list ./runtime/... $(RUNTIME_INTERNALS) | grep -v /zarr/bucket)
+RUNTIME := $$(go list ./runtime/... $(RUNTIME_INTERNALS))
 SOURCES = $(shell find cmd examples gen internal runtime spec testdata docs -name '$(1)' 2>/dev/null)
 PYTHON = $(call SOURCES,*.py)
 PYTHON_PROGRAMS = $(shell printf '%s\n' $(PYTHON) | grep -Ev '(^|/)(testdata/|test_)')
@@ -31,6 +32,7 @@ test:
 	@$(MAKE) --no-print-directory lint
 	$(WITH_HDF5) go test -timeout 20m ./...
 	$(WITH_HDF5) go -C internal/nwb test -timeout 20m ./...
+	$(WITH_HDF5) go -C $(BUCKET_MODULE) test ./...
 	CGO_ENABLED=0 go test -short -vet=off ./runtime/zarr ./runtime/zarr/internal/... ./runtime/hdf5
 	GOEXPERIMENT=cgocheck2 $(WITH_HDF5) go test -short -race -vet=off $(RUNTIME)
 	$(WITH_HDF5_1_14) go test -short -vet=off ./runtime/hdf5 ./runtime/hdmf
@@ -42,7 +44,7 @@ compile:
 lint: nwb
 	@unformatted=$$(gofmt -l $(call SOURCES,*.go)); \
 	if [ -n "$$unformatted" ]; then echo "run gofmt on:" $$unformatted; exit 1; fi
-	@for module in . $(NWB_MODULES); do \
+	@for module in . $(NWB_MODULES) $(BUCKET_MODULE); do \
 		echo "golangci-lint run in $$module"; \
 		(cd $$module && $(WITH_HDF5) $(PEERS)/golangci-lint run --timeout 10m ./...) || exit 1; \
 	done

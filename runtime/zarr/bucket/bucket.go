@@ -1,6 +1,6 @@
 // Package bucket keeps Zarr stores in S3, Google Cloud Storage, Azure Blob
-// Storage or any other bucket of gocloud.dev/blob. It is apart from package
-// zarr so that only programs that use it compile a cloud SDK.
+// Storage or any other bucket of gocloud.dev/blob. It is a module of its own,
+// so that only programs that use it depend on a cloud SDK.
 package bucket
 
 import (
