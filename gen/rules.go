@@ -13,6 +13,9 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
+// pynwbPath is the package of the rules that only NWB's bindings link.
+const pynwbPath = "github.com/hdmfgen/hdmfgen/runtime/check/pynwb"
+
 // literal gathers the elements of a keyed struct literal, leaving out zeros.
 type literal []jen.Code
 
@@ -55,6 +58,14 @@ func (e *emitter) namespace() {
 				g.Add(e.qual(e.model.Package(imported), "Namespace")).Call()
 			}
 		}))
+	}
+	var checks []jen.Code
+	if ns.Name == "core" && ns.Type("NWBFile") != nil {
+		e.ImportName(pynwbPath, "pynwb")
+		checks = append(checks, jen.Qual(pynwbPath, "Rules").Values())
+	}
+	if len(checks) > 0 {
+		l.set("Checks", jen.Index().Any().Values(checks...))
 	}
 	l.set("Types", jen.Index().Op("*").Add(e.impl("Type")).CustomFunc(lines, func(g *jen.Group) {
 		for _, s := range e.pkg.Structs {

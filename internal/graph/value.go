@@ -189,7 +189,7 @@ func assignList(field reflect.Value, codec *elem.Codec, a *driver.Attr, shape []
 
 // attrContents returns a copy of the attribute a of e as an array. m may be nil.
 func attrContents(e *Entry, a *driver.Attr, m *schema.Member, load func(ref string) (any, error)) array.Contents {
-	restored := RestoreWidth(*a, m)
+	restored := m.RestoreWidth(*a)
 	c := array.Contents{Type: restored.Type, Shape: a.Shape, Tail: driver.NewData(restored.Type, 0)}
 	elem.Append(&c.Tail, restored.Data)
 	if a.Null {
@@ -212,30 +212,6 @@ func attrContents(e *Entry, a *driver.Attr, m *schema.Member, load func(ref stri
 		}
 	}
 	return described(&c, m)
-}
-
-// RestoreWidth gives numbers that were stored without an exact type that of
-// the schema, where it holds them. m may be nil.
-func RestoreWidth(a driver.Attr, m *schema.Member) driver.Attr {
-	if !a.Widthless || m == nil {
-		return a
-	}
-	t, ok := dtype.FromName(m.DType)
-	if pinned, err := dtype.Parse(m.Numpy); err == nil {
-		t, ok = pinned, true
-	}
-	if !ok {
-		return a
-	}
-	from := a.Type
-	if m.DType == "binary" {
-		if d, err := elem.Recode(a.Data, from, dtype.Type{Kind: dtype.Uint, Size: 1}, false); err == nil && t.Size == 1 {
-			a.Type, a.Data, a.Widthless = t, d, false
-		}
-	} else if d, err := elem.Recode(a.Data, from, t, false); err == nil {
-		a.Type, a.Data, a.Widthless = t, d, false
-	}
-	return a
 }
 
 // Literal returns a schema's fixed or default value as if it were stored.

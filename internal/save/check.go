@@ -110,7 +110,7 @@ func (it *item) recode(d driver.Data) (driver.Data, error) {
 // check returns the faults of the plan and what the validator finds in the
 // items that enter accepts, or in all if that is nil.
 func (p *plan) check(enter func(*item) bool) ([]check.Finding, error) {
-	o := check.Options{Lookup: p.lookup, TypeKey: p.typeKey, Stock: true}
+	o := check.Options{Lookup: p.lookup, TypeKey: p.typeKey}
 	if enter != nil {
 		o.Enter = func(path string) bool { return p.byPath[path] != nil && enter(p.byPath[path]) }
 	}
@@ -169,7 +169,7 @@ func (p *plan) excuse(found []check.Finding) error {
 			continue
 		}
 		old, err := check.File(p.ctx, source.Reader(), check.Options{
-			Lookup: p.lookup, TypeKey: source.TypeKey(), Stock: true, Enter: func(path string) bool { return enter[path] },
+			Lookup: p.lookup, TypeKey: source.TypeKey(), Enter: func(path string) bool { return enter[path] },
 		})
 		if err != nil {
 			return err

@@ -155,7 +155,7 @@ func (p *plan) start(e *graph.Entry) *item {
 		_, m, err := e.Member(p.ctx)
 		p.ok(err)
 		for i, a := range it.node.Attrs {
-			it.node.Attrs[i] = graph.RestoreWidth(a, m.Attr(a.Name))
+			it.node.Attrs[i] = m.Attr(a.Name).RestoreWidth(a)
 		}
 	}
 	return it

@@ -53,7 +53,7 @@ const (
 // Finding is one fault or doubt.
 type Finding struct {
 	// Path is the object's, and Attr the name of its attribute or "". A missing
-	// member is reported at the path that it would have.
+	// Member is reported at the path that it would have.
 	Path, Attr    string
 	Rule, Message string
 	Warning       bool
@@ -92,13 +92,11 @@ type Options struct {
 	// Checked, if not nil, returns how many leading rows of a dataset an earlier
 	// check has seen. They are not read again.
 	Checked func(path string) int
-	// Stock also asks what PyNWB cannot read, which a writer may have chosen on
-	// purpose. Part of that needs HDF5, which is nil for a file in another format.
-	Stock bool
-	HDF5  HDF5File
-	// Visit, if not nil, is told the rule for each dataset and attribute that has
-	// one. attr is nil for the dataset itself.
-	Visit func(path string, n *driver.Node, attr *driver.Attr, rule *schema.Rule)
+	// Extensions apply besides those of the namespaces that the file uses.
+	Extensions []Extension
+	// Visit, if not nil, is told the rules of each dataset and attribute that has
+	// some. attr is nil for the dataset itself.
+	Visit func(path string, n *driver.Node, attr *driver.Attr, m *schema.Member)
 }
 
 // File returns what is wrong with the file in r, in the order of a walk from
@@ -111,20 +109,19 @@ func File(ctx context.Context, r driver.Reader, o Options) ([]Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &checker{
+	c := &Checker{
 		ctx: ctx, r: r, links: filetree.Cached(r), Options: o,
 		types:   map[typeName]*schema.Type{},
 		roles:   map[*schema.Type]role{},
 		members: map[placement]*schema.Member{},
-		targets: map[string]object{},
+		targets: map[string]Object{},
 		pins:    map[string]dtype.Type{},
 		seen:    map[string]bool{root.ID: true},
 	}
 	c.chooseTypeKey(root)
 	// A cache that cannot be found is then checked like any other group.
 	c.cachePath, _ = filetree.SchemaGroup(ctx, r)
-	top := c.identify("/", root, nil)
-	c.isNWB = schema.Is(top.typ, "core:NWBFile")
+	c.top = c.identify("/", root, nil)
 	if c.Start == nil {
 		c.Start = []string{"/"}
 	}
@@ -132,31 +129,28 @@ func File(ctx context.Context, r driver.Reader, o Options) ([]Finding, error) {
 		switch {
 		case !c.enters(path):
 		case path == "/":
-			c.root(top)
+			c.root(c.top)
 		default:
-			c.below(top, path)
+			c.below(c.top, path)
 		}
 	}
 	return c.findings, ctx.Err()
 }
 
 // root checks the root object, and the cached schema with it.
-func (c *checker) root(o object) {
-	if !o.typed() {
-		c.fault(place{"/", c.TypeKey}, Type, "the root has no type, so no rule applies to it")
+func (c *Checker) root(o Object) {
+	if !o.Typed() {
+		c.Fault(Place{"/", c.TypeKey}, Type, "the root has no type, so no rule applies to it")
 	}
 	c.object(o, nil)
-	if c.Stock && c.cachePath != "" {
-		c.stockCache(c.cachePath, 2)
-	}
 }
 
 // below checks the object at path. Of the groups on the way there from o it
 // only asks which slot they give to the next.
-func (c *checker) below(o object, path string) {
+func (c *Checker) below(o Object, path string) {
 	var slot *schema.Member
 	for name := range strings.SplitSeq(path[1:], "/") {
-		group, at := c.rulesFor(o, slot), filetree.Join(o.path, name)
+		group, at := c.rulesFor(o, slot), filetree.Join(o.Path, name)
 		n, err := c.r.Node(c.ctx, at)
 		if err != nil {
 			c.unreadable(at, err)
@@ -168,50 +162,58 @@ func (c *checker) below(o object, path string) {
 		slot = group.Child(name)
 		o = c.identify(at, n, slot)
 		if slot == nil {
-			slot = group.SlotFor(o.typ)
+			slot = group.SlotFor(o.Type)
 		}
 	}
 	c.object(o, slot)
 }
 
-type checker struct {
+// Checker is one run of File, as an Extension sees it.
+type Checker struct {
 	Options
 	ctx       context.Context
 	r         driver.Reader
 	links     driver.Reader // r for resolving paths, which pass the same groups often
 	otherKey  string        // the spelling of the type attribute that this file must not use
 	cachePath string
-	isNWB     bool
+	top       Object
+	listed    []Member // the members of the groups being checked, outermost first
 	findings  []Finding
 
 	types   map[typeName]*schema.Type
 	roles   map[*schema.Type]role
 	members map[placement]*schema.Member
-	targets map[string]object // by the path in a link or reference
+	targets map[string]Object // by the path in a link or reference
 	pins    map[string]dtype.Type
 	seen    map[string]bool // the IDs of objects with several names
 }
 
-// place is an object, or one of its attributes.
-type place struct{ path, attr string }
+// Place is an object, or one of its attributes.
+type Place struct{ Path, Attr string }
 
-func (c *checker) enters(path string) bool { return c.Enter == nil || c.Enter(path) }
+func (c *Checker) enters(path string) bool { return c.Enter == nil || c.Enter(path) }
 
-func (c *checker) report(at place, rule string, warning bool, format string, args ...any) {
-	c.findings = append(c.findings, Finding{
-		Path: at.path, Attr: at.attr, Rule: rule, Message: fmt.Sprintf(format, args...), Warning: warning,
-	})
+// Report adds f, with the message that format and args give.
+func (c *Checker) Report(f Finding, format string, args ...any) {
+	f.Message = fmt.Sprintf(format, args...)
+	c.findings = append(c.findings, f)
 }
 
-func (c *checker) fault(at place, rule, format string, args ...any) {
+func (c *Checker) report(at Place, rule string, warning bool, format string, args ...any) {
+	c.Report(Finding{Path: at.Path, Attr: at.Attr, Rule: rule, Warning: warning}, format, args...)
+}
+
+// Fault reports an error.
+func (c *Checker) Fault(at Place, rule, format string, args ...any) {
 	c.report(at, rule, false, format, args...)
 }
 
-func (c *checker) warn(at place, rule, format string, args ...any) {
+// Warn reports a warning.
+func (c *Checker) Warn(at Place, rule, format string, args ...any) {
 	c.report(at, rule, true, format, args...)
 }
 
-func (c *checker) unreadable(path string, err error) {
+func (c *Checker) unreadable(path string, err error) {
 	if c.ctx.Err() != nil {
 		return
 	}
@@ -219,11 +221,11 @@ func (c *checker) unreadable(path string, err error) {
 	if _, after, ok := strings.Cut(cause, " "+path+": "); ok {
 		cause = after // the finding has the path already
 	}
-	c.fault(place{path: path}, Unreadable, "cannot be read: %s", cause)
+	c.Fault(Place{Path: path}, Unreadable, "cannot be read: %s", cause)
 }
 
-// target returns the object that path leads to, or one with only an error.
-func (c *checker) target(path string) object {
+// Target returns the object that path leads to, or one with no Node.
+func (c *Checker) Target(path string) Object {
 	o, ok := c.targets[path]
 	if !ok {
 		if realPath, n, err := filetree.Resolve(c.ctx, c.links, path); err != nil {

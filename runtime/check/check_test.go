@@ -231,13 +231,13 @@ func TestManualListsEveryRule(t *testing.T) {
 	if shown = slices.Compact(shown); !slices.Equal(shown, listed) {
 		t.Errorf("the tests show\n%q\nand docs/files.md lists\n%q", shown, listed)
 	}
-	for _, constant := range matches(t, "rules.go", `(?m)^\t\w+ += "([a-z-]+)"`) {
+	for _, constant := range matches(t, "check.go", `(?m)^\t\w+ += "([a-z-]+)"`) {
 		if declared = append(declared, constant[1]); !slices.Contains(listed, constant[1]+" error") && !slices.Contains(listed, constant[1]+" warning") {
 			t.Errorf("docs/files.md lacks the rule %s", constant[1])
 		}
 	}
 	if len(declared) == 0 {
-		t.Error("found no rule in rules.go")
+		t.Error("found no rule in check.go")
 	}
 }
 

@@ -63,21 +63,21 @@ func elementIs(t *dtype.Type, d driver.Data, i int, want any, schemaDType string
 	var number float64
 	switch v := want.(type) {
 	case bool:
-		return t.Kind != dtype.Float && v == (intAt(t, d.Bytes, i) != 0)
+		return t.Kind != dtype.Float && v == (IntAt(t, d.Bytes, i) != 0)
 	case int:
 		number = float64(v)
 		if t.Kind != dtype.Float {
-			return intAt(t, d.Bytes, i) == int64(v)
+			return IntAt(t, d.Bytes, i) == int64(v)
 		}
 	case int64:
 		number = float64(v)
 		if t.Kind != dtype.Float {
-			return intAt(t, d.Bytes, i) == v
+			return IntAt(t, d.Bytes, i) == v
 		}
 	case uint64:
 		number = float64(v)
 		if t.Kind != dtype.Float {
-			return intAt(t, d.Bytes, i) >= 0 && bitsAt(t, d.Bytes, i) == v
+			return IntAt(t, d.Bytes, i) >= 0 && bitsAt(t, d.Bytes, i) == v
 		}
 	case float64:
 		number = v
@@ -87,7 +87,7 @@ func elementIs(t *dtype.Type, d driver.Data, i int, want any, schemaDType string
 			return false
 		}
 	}
-	got := floatAt(t, d.Bytes, i)
+	got := FloatAt(t, d.Bytes, i)
 	switch {
 	case got == number || math.IsNaN(got) && math.IsNaN(number):
 		return true
@@ -118,8 +118,8 @@ func bitsAt(t *dtype.Type, b []byte, i int) uint64 {
 	return uint64(b[0])
 }
 
-// intAt returns element i of integers or bools, or MaxInt64 for a larger one.
-func intAt(t *dtype.Type, b []byte, i int) int64 {
+// IntAt returns element i of integers or bools, or MaxInt64 for a larger one.
+func IntAt(t *dtype.Type, b []byte, i int) int64 {
 	bits := bitsAt(t, b, i)
 	if t.Kind != dtype.Int {
 		return int64(min(bits, math.MaxInt64))
@@ -128,10 +128,11 @@ func intAt(t *dtype.Type, b []byte, i int) int64 {
 	return int64(bits<<unused) >> unused
 }
 
-func floatAt(t *dtype.Type, b []byte, i int) float64 {
+// FloatAt returns element i of the numbers of type t in b.
+func FloatAt(t *dtype.Type, b []byte, i int) float64 {
 	switch bits := bitsAt(t, b, i); {
 	case t.Kind == dtype.Int:
-		return float64(intAt(t, b, i))
+		return float64(IntAt(t, b, i))
 	case t.Kind != dtype.Float:
 		return float64(bits)
 	case t.Size == 2:
@@ -153,13 +154,13 @@ func storedText(t *dtype.Type, d driver.Data) string {
 		case t.Kind == dtype.Bool:
 			values[i] = d.Bytes[i] != 0
 		case t.Kind == dtype.Float && t.Size < 8:
-			values[i] = float32(floatAt(t, d.Bytes, i))
+			values[i] = float32(FloatAt(t, d.Bytes, i))
 		case t.Kind == dtype.Float:
-			values[i] = floatAt(t, d.Bytes, i)
+			values[i] = FloatAt(t, d.Bytes, i)
 		case t.Kind == dtype.Uint:
 			values[i] = bitsAt(t, d.Bytes, i)
 		default:
-			values[i] = intAt(t, d.Bytes, i)
+			values[i] = IntAt(t, d.Bytes, i)
 		}
 	}
 	if len(values) == 1 {

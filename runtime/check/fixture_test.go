@@ -14,8 +14,8 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/check"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
-	"github.com/hdmfgen/hdmfgen/runtime/schema"
 	"github.com/hdmfgen/hdmfgen/runtime/filetree"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 	"github.com/hdmfgen/hdmfgen/spec"
 )
 

@@ -15,14 +15,14 @@ type form struct {
 	typ       *dtype.Type
 	shape     []int
 	null      bool
-	widthless bool // as in driver.Attr
+	widthless bool // numbers from JSON that no declared type holds exactly
 }
 
 // form checks f against m, and reports whether its elements are of a type that
 // m's rules on values apply to.
-func (c *checker) form(at place, f form, m *schema.Member) bool {
+func (c *Checker) form(at Place, f form, m *schema.Member) bool {
 	if f.null {
-		c.report(at, Shape, at.attr != "" && m.Min == 0, "has HDF5's null dataspace, which hdmf cannot read; an empty array has shape (0)")
+		c.report(at, Shape, at.Attr != "" && m.Min == 0, "has HDF5's null dataspace, which hdmf cannot read; an empty array has shape (0)")
 		return false
 	}
 	// Writers give an empty array whatever type comes to hand.
@@ -30,14 +30,14 @@ func (c *checker) form(at place, f form, m *schema.Member) bool {
 	switch {
 	case m.Shapes == nil || shapeIn(m.Shapes, f.shape):
 	case m.DType == "binary" && (!ok || c.blobShapeFits(f, m)):
-	case at.attr == "" && len(f.shape) == 1 && f.shape[0] == 1 && shapeIn(m.Shapes, nil):
+	case at.Attr == "" && len(f.shape) == 1 && f.shape[0] == 1 && shapeIn(m.Shapes, nil):
 		// hdmf unwraps a dataset of one element, though not an attribute.
 	default:
 		allowed := make([]string, len(m.Shapes))
 		for i, shape := range m.Shapes {
 			allowed[i] = shapeText(shape)
 		}
-		c.fault(at, Shape, "has shape %s, but the schema allows %s", shapeText(f.shape), strings.Join(allowed, " or "))
+		c.Fault(at, Shape, "has shape %s, but the schema allows %s", shapeText(f.shape), strings.Join(allowed, " or "))
 	}
 	return ok
 }
@@ -53,7 +53,7 @@ func shapeIn(allowed [][]int, shape []int) bool {
 }
 
 // blobShapeFits allows for bytes being either elements or a dimension.
-func (c *checker) blobShapeFits(f form, m *schema.Member) bool {
+func (c *Checker) blobShapeFits(f form, m *schema.Member) bool {
 	size, rank := f.typ.ItemSize(), len(f.shape)
 	if pin, ok := c.pin(m.Numpy); ok && pin.Size > 1 {
 		return size == 1 && rank > 0 && shapeIn(m.Shapes, f.shape[:rank-1])
@@ -61,7 +61,7 @@ func (c *checker) blobShapeFits(f form, m *schema.Member) bool {
 	if rank == 0 {
 		return shapeIn(m.Shapes, []int{cmp.Or(size, -1)})
 	}
-	return rank == 1 && (size == 1 || f.widthless || f.shape[0] <= 1) && shapeIn(m.Shapes, nil)
+	return rank == 1 && (size == 1 || f.shape[0] <= 1) && shapeIn(m.Shapes, nil)
 }
 
 func shapeText(shape []int) string {
@@ -70,7 +70,8 @@ func shapeText(shape []int) string {
 	}
 	lengths := make([]string, len(shape))
 	for i, n := range shape {
-		if lengths[i] = "*"; n >= 0 {
+		lengths[i] = "*"
+		if n >= 0 {
 			lengths[i] = strconv.Itoa(n)
 		}
 	}
@@ -79,7 +80,7 @@ func shapeText(shape []int) string {
 
 // elementType reports whether f's type is one that rule allows. field names
 // the part of a compound that f is, if any.
-func (c *checker) elementType(at place, field string, f form, rule *schema.Rule) bool {
+func (c *Checker) elementType(at Place, field string, f form, rule *schema.Rule) bool {
 	if rule.DType == "compound" && f.typ.Kind == dtype.Struct {
 		return c.fields(at, f, rule)
 	}
@@ -88,14 +89,22 @@ func (c *checker) elementType(at place, field string, f form, rule *schema.Rule)
 		if least, ok := dtype.FromName(want); ok && isNumber(least.Kind) && least.Size < 8 {
 			want += " or wider"
 		}
-		c.fault(at, DType, "%sholds %s, but the schema wants %s", subject(field), f.typ.String(), want)
+		c.Fault(at, DType, "%sholds %s, but the schema wants %s", subject(field), f.held(), want)
 		return false
 	}
 	if pin, ok := c.pin(rule.Numpy); ok && !matchesPin(f, pin) {
-		c.fault(at, DTypeNumpy, "%sholds %s, but the schema pins %s (%s)", subject(field), f.typ.String(), rule.Numpy, pin.String())
+		c.Fault(at, DTypeNumpy, "%sholds %s, but the schema pins %s (%s)", subject(field), f.held(), rule.Numpy, pin.String())
 		return false
 	}
 	return true
+}
+
+// held names f's elements in a message.
+func (f form) held() string {
+	if f.widthless {
+		return "a number that does not fit"
+	}
+	return f.typ.String()
 }
 
 func subject(field string) string {
@@ -105,24 +114,24 @@ func subject(field string) string {
 	return "field " + strconv.Quote(field) + " "
 }
 
-func (c *checker) fields(at place, f form, rule *schema.Rule) bool {
+func (c *Checker) fields(at Place, f form, rule *schema.Rule) bool {
 	ok := true
 	for i := range rule.Fields {
 		want := &rule.Fields[i]
 		j := fieldIndex(f.typ, rule, i)
 		if j < 0 {
-			c.fault(at, DType, "the compound lacks the field %q", want.Path)
+			c.Fault(at, DType, "the compound lacks the field %q", want.Path)
 			ok = false
 			continue
 		}
 		stored := &f.typ.Fields[j]
 		if stored.Name != want.Path {
-			c.warn(at, DType, "field %d is named %q, but the schema calls it %q", i, stored.Name, want.Path)
+			c.Warn(at, DType, "field %d is named %q, but the schema calls it %q", i, stored.Name, want.Path)
 		}
-		ok = c.elementType(at, want.Path, form{typ: &stored.Type, widthless: f.widthless}, want) && ok
+		ok = c.elementType(at, want.Path, form{typ: &stored.Type}, want) && ok
 	}
 	if ok && len(f.typ.Fields) > len(rule.Fields) {
-		c.warn(at, Unknown, "the compound has %d fields, and the schema knows %d", len(f.typ.Fields), len(rule.Fields))
+		c.Warn(at, Unknown, "the compound has %d fields, and the schema knows %d", len(f.typ.Fields), len(rule.Fields))
 	}
 	return ok
 }
@@ -150,14 +159,9 @@ func satisfies(f form, schemaDType string) bool {
 	case "compound":
 		return false
 	case "binary":
-		return isBytes(f.typ) || f.widthless && isInteger(f.typ.Kind)
+		return isBytes(f.typ)
 	}
-	if f.typ.Satisfies(schemaDType) {
-		return true
-	}
-	// JSON does not tell 1 from 1.0, nor signed from unsigned; the values do.
-	least, _ := dtype.FromName(schemaDType)
-	return f.widthless && isInteger(f.typ.Kind) && isNumber(least.Kind)
+	return f.typ.Satisfies(schemaDType)
 }
 
 // isBytes reports whether t is one of the forms in which writers store binary.
@@ -177,7 +181,7 @@ func isString(k dtype.Kind) bool {
 	return k == dtype.Text || k == dtype.FixedBytes || k == dtype.FixedUnicode
 }
 
-func (c *checker) pin(typestr string) (dtype.Type, bool) {
+func (c *Checker) pin(typestr string) (dtype.Type, bool) {
 	if typestr == "" {
 		return dtype.Type{}, false
 	}
@@ -196,7 +200,8 @@ func matchesPin(f form, pin dtype.Type) bool {
 		// A backend stores what kind of string it has, so lengths are checked.
 		return isString(t.Kind)
 	case f.widthless:
-		return isNumber(t.Kind) && (t.Kind != dtype.Float || !isInteger(pin.Kind))
+		// A decimal such as 0.1 stands for the nearest float of any width.
+		return t.Kind == dtype.Float && (pin.Kind == dtype.Float || pin.Kind == dtype.Complex)
 	case pin.Kind == dtype.Opaque:
 		size := t.ItemSize()
 		return isBytes(t) && (size == pin.Size || pin.Size == 1 && len(f.shape) == 0 ||

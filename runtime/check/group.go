@@ -11,39 +11,44 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
-// member is one entry of a group.
-type member struct {
-	name, at string // at is the entry's own path
-	object          // what it leads to; it has no node if that is not known
-	target   string // the path of the object, in whatever file it is
-	linked   bool   // the object is stored, and checked, elsewhere
+// Member is one entry of a group.
+type Member struct {
+	// Name is the entry's own name, and At its own path.
+	Name, At string
+	// Object is what the entry is or leads to.
+	Object
+	// Target is the path of the object, in whatever file it is.
+	Target string
+	// Linked is set if the object is stored, and checked, elsewhere.
+	Linked bool
+	// Slot is its place in the group's rules, or nil.
+	Slot *schema.Member
 }
 
 // tally counts the members for one slot: those that take it up, and those that
 // would fit. An object of a subtype fills one slot and fits its ancestors' too.
 type tally struct{ filled, fitting int }
 
-// group checks the members of o against m, which may be nil.
-func (c *checker) group(o object, m *schema.Member, complete bool) {
-	names, err := c.r.List(c.ctx, o.path)
+// group checks the members of o against m, which may be nil, and adds them to
+// c.listed. It reports whether it could list them all.
+func (c *Checker) group(o Object, m *schema.Member, complete bool) bool {
+	names, err := c.r.List(c.ctx, o.Path)
 	if err != nil {
-		c.unreadable(o.path, err)
-		return
+		c.unreadable(o.Path, err)
+		return false
 	}
 	var slots []*schema.Member
 	if m != nil {
 		slots = m.Children
 	}
 	tallies := append(make([]tally, 0, 32), make([]tally, len(slots))...)
-	role := c.roleOf(o.typ)
-	var kept []member
-	taken := map[setEntry]string{}
+	outer := len(c.listed)
 	for _, name := range names {
 		if c.ctx.Err() != nil {
-			return
+			return false
 		}
 		i := slices.IndexFunc(slots, func(s *schema.Member) bool { return s.Label == name })
-		path := filetree.Join(o.path, name)
+		path := filetree.Join(o.Path, name)
 		var slot *schema.Member
 		if i >= 0 {
 			slot = slots[i]
@@ -55,58 +60,52 @@ func (c *checker) group(o object, m *schema.Member, complete bool) {
 		if slot == nil {
 			slot = assign(e, slots, tallies)
 		}
-		if slot == nil && complete && e.node != nil && (e.typ != nil || !e.typed()) {
-			c.warn(place{path: path}, Unknown, "the schema has no place%s for this member, which is %s", inType(o), e.describe())
+		if slot == nil && complete && e.Node != nil && (e.Type != nil || !e.Typed()) {
+			c.Warn(Place{Path: path}, Unknown, "the schema has no place%s for this member, which is %s", inType(o), e.Describe())
 		}
-		if e.node != nil && o.node.Attr(name) != nil {
-			c.report(place{path: path}, NameClash, i >= 0 && m.Attr(name) != nil,
+		if e.Node != nil && o.Node.Attr(name) != nil {
+			c.report(Place{Path: path}, NameClash, i >= 0 && m.Attr(name) != nil,
 				"its group has an attribute of the same name, and hdmf cannot read both")
 		}
-		if c.Stock {
-			c.stockMember(o, e, slot, taken)
-		}
 		c.fill(e, slot)
-		if role == tableRole || role == alignedRole {
-			kept = append(kept, e)
-		}
-	}
-	if c.Stock {
-		c.stockSeries(o, names)
+		e.Slot = slot
+		c.listed = append(c.listed, e)
 	}
 	for i, slot := range slots {
 		c.quantity(o, slot, tallies[i])
 	}
-	if role == tableRole || role == alignedRole {
-		c.table(o, kept, role == alignedRole)
+	if role := c.roleOf(o.Type); role == tableRole || role == alignedRole {
+		c.table(o, c.listed[outer:], role == alignedRole)
 	}
+	return true
 }
 
 // member finds out what the entry at path is or leads to. slot may be nil.
-func (c *checker) member(name, path string, slot *schema.Member) member {
-	e := member{name: name, at: path, target: path}
+func (c *Checker) member(name, path string, slot *schema.Member) Member {
+	e := Member{Name: name, At: path, Target: path}
 	n, err := c.r.Node(c.ctx, path)
 	switch {
 	case err != nil:
 		c.unreadable(path, err)
 	case n.Kind == driver.SoftLink || n.Kind == driver.HardLink || n.Kind == driver.ExternalLink:
-		e.linked, e.target, e.object = true, n.Target, c.follow(path, n, slot)
+		e.Linked, e.Target, e.Object = true, n.Target, c.follow(path, n, slot)
 	default:
-		e.object = c.identify(path, n, slot)
+		e.Object = c.identify(path, n, slot)
 		if n.ID != "" {
-			e.linked, c.seen[n.ID] = c.seen[n.ID], true
+			e.Linked, c.seen[n.ID] = c.seen[n.ID], true
 		}
 	}
 	return e
 }
 
 // follow returns the object that the link n at path leads to, if any.
-func (c *checker) follow(path string, n *driver.Node, slot *schema.Member) object {
-	at := place{path: path}
-	var o object
+func (c *Checker) follow(path string, n *driver.Node, slot *schema.Member) Object {
+	at := Place{Path: path}
+	var o Object
 	if n.Kind == driver.ExternalLink {
 		o.err = &filetree.ExternalError{Link: path, File: n.TargetFile, Target: n.Target}
 	} else {
-		o = c.target(n.Target)
+		o = c.Target(n.Target)
 	}
 	external, isExternal := errors.AsType[*filetree.ExternalError](o.err)
 	switch {
@@ -120,9 +119,9 @@ func (c *checker) follow(path string, n *driver.Node, slot *schema.Member) objec
 		}
 	case isExternal:
 	case errors.Is(o.err, filetree.ErrCycle):
-		c.fault(at, LinkCycle, "%v", o.err)
+		c.Fault(at, LinkCycle, "%v", o.err)
 	case errors.Is(o.err, fs.ErrNotExist):
-		c.fault(at, Link, "leads to %q, which does not exist", n.Target)
+		c.Fault(at, Link, "leads to %q, which does not exist", n.Target)
 	default:
 		c.unreadable(path, o.err)
 	}
@@ -131,20 +130,20 @@ func (c *checker) follow(path string, n *driver.Node, slot *schema.Member) objec
 
 // assign counts e towards the unnamed slots that it fits, and returns the one
 // that suits it best, or nil.
-func assign(e member, slots []*schema.Member, tallies []tally) *schema.Member {
+func assign(e Member, slots []*schema.Member, tallies []tally) *schema.Member {
 	best, bestCost := -1, 0
 	for i, slot := range slots {
 		if slot.Label != "" || !e.mayBe(slot.Type) {
 			continue
 		}
 		tallies[i].fitting++
-		if e.typ == nil {
+		if e.Type == nil {
 			continue
 		}
 		// A slot with room beats one of the right kind, which beats the nearest type.
-		lineage := schema.Lineage(e.typ)
+		lineage := schema.Lineage(e.Type)
 		cost := slices.Index(lineage, slot.Type)
-		if e.linked != (slot.Kind == schema.Link) {
+		if e.Linked != (slot.Kind == schema.Link) {
 			cost += len(lineage)
 		}
 		if slot.Max != schema.Any && tallies[i].filled >= slot.Max {
@@ -162,55 +161,55 @@ func assign(e member, slots []*schema.Member, tallies []tally) *schema.Member {
 }
 
 // fill checks e as the member in slot, which may be nil.
-func (c *checker) fill(e member, slot *schema.Member) {
-	if e.node == nil {
+func (c *Checker) fill(e Member, slot *schema.Member) {
+	if e.Node == nil {
 		return
 	}
 	if slot != nil && !c.suits(e, slot) {
 		slot = nil
 	}
 	switch {
-	case !c.enters(e.at):
-	case !e.linked:
-		c.object(e.object, slot)
+	case !c.enters(e.At):
+	case !e.Linked:
+		c.object(e.Object, slot)
 	case slot != nil && slot.Kind != schema.Link:
 		// The target's own rules are checked where it is stored.
-		c.attributes(e.at, e.object, slot, false)
+		c.attributes(e.At, e.Object, slot, false)
 		if slot.Kind == schema.Dataset {
-			c.contents(e.at, e.object, slot)
+			c.contents(e.At, e.Object, slot)
 		}
 	}
 }
 
 // suits reports whether e is of the kind and type that slot wants.
-func (c *checker) suits(e member, slot *schema.Member) bool {
-	at := place{path: e.at}
-	wrongKind := slot.Kind != schema.Link && !isKind(e.node, slot.Kind)
+func (c *Checker) suits(e Member, slot *schema.Member) bool {
+	at := Place{Path: e.At}
+	wrongKind := slot.Kind != schema.Link && !isKind(e.Node, slot.Kind)
 	switch {
 	case !wrongKind && e.mayBe(slot.Type):
 		return true
-	case !e.linked && schema.Is(e.typ, slot.Type): // the object's own check names the fault
+	case !e.Linked && schema.Is(e.Type, slot.Type): // the object's own check names the fault
 		return true
-	case e.linked && slot.Type != "":
-		c.fault(at, Link, "must lead to a %s, but its target is %s", bare(slot.Type), e.describe())
+	case e.Linked && slot.Type != "":
+		c.Fault(at, Link, "must lead to a %s, but its target is %s", bare(slot.Type), e.Describe())
 	case slot.Type != "":
-		c.fault(at, Type, "must be of type %s, but is %s", bare(slot.Type), e.describe())
+		c.Fault(at, Type, "must be of type %s, but is %s", bare(slot.Type), e.Describe())
 	default:
-		c.fault(at, Kind, "must be a %s, but is a %s", wanted(slot), kindName(e.node.Kind))
+		c.Fault(at, Kind, "must be a %s, but is a %s", wanted(slot), kindName(e.Node.Kind))
 	}
 	return false
 }
 
-func (c *checker) quantity(o object, slot *schema.Member, n tally) {
+func (c *Checker) quantity(o Object, slot *schema.Member, n tally) {
 	switch {
 	case slot.Label != "":
 		if n.filled == 0 && slot.Min > 0 {
-			c.fault(place{path: filetree.Join(o.path, slot.Label)}, Required, "required %s%s is missing", wanted(slot), ofType(o))
+			c.Fault(Place{Path: filetree.Join(o.Path, slot.Label)}, Required, "required %s%s is missing", wanted(slot), ofType(o))
 		}
 	case n.fitting < slot.Min:
-		c.fault(place{path: o.path}, Quantity, "needs %s %s, but has %d", bounds(slot), wanted(slot), n.fitting)
+		c.Fault(Place{Path: o.Path}, Quantity, "needs %s %s, but has %d", bounds(slot), wanted(slot), n.fitting)
 	case slot.Max != schema.Any && n.filled > slot.Max:
-		c.fault(place{path: o.path}, Quantity, "takes %s %s, but has %d", bounds(slot), wanted(slot), n.filled)
+		c.Fault(Place{Path: o.Path}, Quantity, "takes %s %s, but has %d", bounds(slot), wanted(slot), n.filled)
 	}
 }
 

@@ -16,14 +16,22 @@ const (
 	idKey        = "object_id"
 )
 
-// object is a group or dataset with what its attributes say of its type.
-type object struct {
-	path string // "" for an object in another file
-	node *driver.Node
-	typeName
-	key string       // the attribute that gave the type's name
-	typ *schema.Type // nil if the object is untyped or the schema lacks its type
-	err error        // why there is no node
+// Object is a group or dataset with what its attributes say of its type.
+type Object struct {
+	// Path is "" for an object in another file.
+	Path string
+	// Node is nil if the object is missing or out of reach.
+	Node *driver.Node
+	// Namespace and TypeName are as stored, and "" for an untyped object.
+	Namespace, TypeName string
+	// Type is nil if the object is untyped or the schema lacks its type.
+	Type *schema.Type
+	// Rules are those of its type and its slot. They are set only on the object
+	// that an Extension is asked to check, and may be nil.
+	Rules *schema.Member
+
+	key string // the attribute that gave the type's name
+	err error  // why there is no Node
 }
 
 type typeName struct{ namespace, name string }
@@ -34,19 +42,21 @@ type placement struct {
 	slot *schema.Member
 }
 
-func (o object) typed() bool { return o.name != "" }
+// Typed reports whether o names a type, known or not.
+func (o Object) Typed() bool { return o.TypeName != "" }
 
 // mayBe reports whether o is of the qualified type, or too little is known of
 // it to deny that.
-func (o object) mayBe(qualified string) bool {
-	return qualified == "" || o.node == nil || o.typed() && o.typ == nil || schema.Is(o.typ, qualified)
+func (o Object) mayBe(qualified string) bool {
+	return qualified == "" || o.Node == nil || o.Typed() && o.Type == nil || schema.Is(o.Type, qualified)
 }
 
-func (o object) describe() string {
-	if o.typed() {
-		return "of type " + o.name
+// Describe completes "which is ..." in a message.
+func (o Object) Describe() string {
+	if o.Typed() {
+		return "of type " + o.TypeName
 	}
-	return "an untyped " + kindName(o.node.Kind)
+	return "an untyped " + kindName(o.Node.Kind)
 }
 
 func kindName(k driver.Kind) string {
@@ -62,7 +72,7 @@ func kindName(k driver.Kind) string {
 // bare returns a qualified type's name without its namespace.
 func bare(qualified string) string { return qualified[strings.IndexByte(qualified, ':')+1:] }
 
-func (c *checker) chooseTypeKey(root *driver.Node) {
+func (c *Checker) chooseTypeKey(root *driver.Node) {
 	if c.TypeKey == "" {
 		// NWB's types need NWB's key. Others are written under either.
 		c.TypeKey = nwbKey
@@ -72,17 +82,21 @@ func (c *checker) chooseTypeKey(root *driver.Node) {
 			}
 		}
 	}
-	if c.otherKey = plainKey; c.TypeKey == plainKey {
+	c.otherKey = plainKey
+	if c.TypeKey == plainKey {
 		c.otherKey = nwbKey
 	}
 }
 
 // lookup finds a type, in another namespace if the one named lacks it.
-func (c *checker) lookup(name typeName) *schema.Type {
+func (c *Checker) lookup(name typeName) *schema.Type {
 	t, ok := c.types[name]
 	if !ok {
 		t = c.Lookup(name.namespace, name.name)
 		c.types[name] = t
+		if t != nil {
+			c.extend(t.Namespace)
+		}
 	}
 	if t == nil && name.namespace != "" {
 		return c.lookup(typeName{"", name.name})
@@ -91,57 +105,63 @@ func (c *checker) lookup(name typeName) *schema.Type {
 }
 
 // identify reads the type of the object at path, which fills slot if not nil.
-func (c *checker) identify(path string, n *driver.Node, slot *schema.Member) object {
-	o := object{path: path, node: n, key: c.TypeKey}
-	o.name, o.namespace = n.Text(c.TypeKey), n.Text(namespaceKey)
-	if o.name == "" && o.namespace != "" && slot.Attr(c.otherKey) == nil {
-		o.name, o.key = n.Text(c.otherKey), c.otherKey
+func (c *Checker) identify(path string, n *driver.Node, slot *schema.Member) Object {
+	o := Object{Path: path, Node: n, key: c.TypeKey}
+	o.TypeName, o.Namespace = n.Text(c.TypeKey), n.Text(namespaceKey)
+	if o.TypeName == "" && o.Namespace != "" && slot.Attr(c.otherKey) == nil {
+		o.TypeName, o.key = n.Text(c.otherKey), c.otherKey
 	}
-	if o.typed() {
-		o.typ = c.lookup(o.typeName)
+	if o.Typed() {
+		o.Type = c.lookup(typeName{o.Namespace, o.TypeName})
 	}
 	return o
 }
 
 // object checks o and all that is in it. slot is its place in its parent, or
 // nil if it has none.
-func (c *checker) object(o object, slot *schema.Member) {
-	if o.typed() {
+func (c *Checker) object(o Object, slot *schema.Member) {
+	if o.Typed() {
 		c.identity(o, slot)
 	}
 	m := c.rulesFor(o, slot)
 	// Only a known type says which members are unknown.
-	complete := m != nil && (o.typ != nil || !o.typed() && slot.Type == "")
-	c.attributes(o.path, o, m, complete)
-	if c.Stock {
-		c.stockObject(o, m)
-	}
-	switch o.node.Kind {
+	complete := m != nil && (o.Type != nil || !o.Typed() && slot.Type == "")
+	c.attributes(o.Path, o, m, complete)
+	outer := len(c.listed)
+	readable := true
+	switch o.Node.Kind {
 	case driver.Group:
-		c.group(o, m, complete)
+		readable = c.group(o, m, complete)
 	case driver.Dataset:
-		c.dataset(o, m)
+		readable = c.dataset(o, m)
 	}
+	o.Rules = m
+	for _, x := range c.Extensions {
+		if readable {
+			x.Check(c, o, c.listed[outer:])
+		}
+	}
+	c.listed = c.listed[:outer]
 }
 
 // rulesFor returns the rules of o's type, overlaid with those of its slot.
-func (c *checker) rulesFor(o object, slot *schema.Member) *schema.Member {
-	if slot != nil && !isKind(o.node, slot.Kind) {
+func (c *Checker) rulesFor(o Object, slot *schema.Member) *schema.Member {
+	if slot != nil && !isKind(o.Node, slot.Kind) {
 		slot = nil
 	}
-	if o.typ == nil {
+	if o.Type == nil {
 		return slot
 	}
-	if own := schema.Of(o.typ); !isKind(o.node, own.Kind) {
-		c.fault(place{path: o.path}, Kind, "is a %s, but %s is not a %[1]s type", kindName(o.node.Kind), o.name)
+	if own := schema.Of(o.Type); !isKind(o.Node, own.Kind) {
+		c.Fault(Place{Path: o.Path}, Kind, "is a %s, but %s is not a %[1]s type", kindName(o.Node.Kind), o.TypeName)
 		return nil
 	} else if slot == nil {
 		return own
 	}
-	m, ok := c.members[placement{o.typ, slot}]
+	m, ok := c.members[placement{o.Type, slot}]
 	if !ok {
-		m = schema.InSlot(o.typ, slot)
-		c.members[placement{o.typ, slot}] = m
+		m = schema.InSlot(o.Type, slot)
+		c.members[placement{o.Type, slot}] = m
 	}
 	return m
 }
@@ -151,65 +171,65 @@ func isKind(n *driver.Node, kind schema.Kind) bool {
 }
 
 // identity checks the attributes that give a typed object's type, and its name.
-func (c *checker) identity(o object, slot *schema.Member) {
+func (c *Checker) identity(o Object, slot *schema.Member) {
 	if o.key != c.TypeKey {
-		c.fault(place{o.path, o.key}, TypeKey, "this file names types in %s; readers pass over an object that uses %s", c.TypeKey, o.key)
+		c.Fault(Place{o.Path, o.key}, TypeKey, "this file names types in %s; readers pass over an object that uses %s", c.TypeKey, o.key)
 	}
 	switch {
-	case o.namespace == "":
-		c.fault(place{o.path, namespaceKey}, Namespace, "an object of type %s needs the name of its namespace", o.name)
-	case o.typ != nil && c.types[o.typeName] == nil:
-		c.fault(place{o.path, namespaceKey}, Namespace, "namespace %q has no type %s, but %s has", o.namespace, o.name, o.typ.Namespace.Name)
+	case o.Namespace == "":
+		c.Fault(Place{o.Path, namespaceKey}, Namespace, "an object of type %s needs the name of its namespace", o.TypeName)
+	case o.Type != nil && c.types[typeName{o.Namespace, o.TypeName}] == nil:
+		c.Fault(Place{o.Path, namespaceKey}, Namespace, "namespace %q has no type %s, but %s has", o.Namespace, o.TypeName, o.Type.Namespace.Name)
 	}
-	if o.typ == nil {
-		c.fault(place{path: o.path}, UnknownType, "the schema has no type %q in namespace %q", o.name, o.namespace)
+	if o.Type == nil {
+		c.Fault(Place{Path: o.Path}, UnknownType, "the schema has no type %q in namespace %q", o.TypeName, o.Namespace)
 		return
 	}
-	fixed := schema.Of(o.typ).Name
-	if _, name := filetree.Split(o.path); fixed != "" && name != "" && name != fixed && (slot == nil || slot.Label == "") {
+	fixed := schema.Of(o.Type).Name
+	if _, name := filetree.Split(o.Path); fixed != "" && name != "" && name != fixed && (slot == nil || slot.Label == "") {
 		// hdmf does not hand a fixed name down, so its subtypes take any.
-		parent := schema.Parent(o.typ)
+		parent := schema.Parent(o.Type)
 		inherited := parent != nil && schema.Of(parent).Name == fixed
-		c.report(place{path: o.path}, FixedName, inherited, "an object of type %s must be named %q", o.name, fixed)
+		c.report(Place{Path: o.Path}, FixedName, inherited, "an object of type %s must be named %q", o.TypeName, fixed)
 	}
 }
 
 // attributes checks those of o against m, which may be nil, and reports them
 // as being at path. With complete set, one that m lacks is unknown.
-func (c *checker) attributes(path string, o object, m *schema.Member, complete bool) {
-	own := path == o.path
-	for i := range o.node.Attrs {
-		a := &o.node.Attrs[i]
-		at, rule := place{path, a.Name}, m.Attr(a.Name)
+func (c *Checker) attributes(path string, o Object, m *schema.Member, complete bool) {
+	own := path == o.Path
+	for i := range o.Node.Attrs {
+		a := &o.Node.Attrs[i]
+		at, rule := Place{path, a.Name}, m.Attr(a.Name)
 		switch {
 		case rule != nil:
 			if own && c.Visit != nil {
-				c.Visit(path, o.node, a, &rule.Rule)
+				c.Visit(path, o.Node, a, rule)
 			}
 		case !own || path == "/" && a.Name == filetree.SchemaAttr:
 			continue
 		case a.Name == o.key || a.Name == c.TypeKey || a.Name == namespaceKey || a.Name == idKey:
-			if len(a.Shape) > 0 && o.typed() {
-				c.fault(at, Shape, "must be a scalar, not of shape %s", shapeText(a.Shape))
+			if len(a.Shape) > 0 && o.Typed() {
+				c.Fault(at, Shape, "must be a scalar, not of shape %s", shapeText(a.Shape))
 			}
 			continue
 		case complete:
-			c.warn(at, Unknown, "the schema has no such attribute%s", inType(o))
+			c.Warn(at, Unknown, "the schema has no such attribute%s", inType(o))
 		}
-		c.attribute(at, a, rule, o.path == "")
+		c.attribute(at, a, rule, o.Path == "")
 	}
 	if m == nil {
 		return
 	}
 	for _, rule := range m.Attrs {
-		if rule.Min > 0 && o.node.Attr(rule.Label) == nil {
-			c.fault(place{path, rule.Label}, Required, "required attribute%s is missing", ofType(o))
+		if rule.Min > 0 && o.Node.Attr(rule.Label) == nil {
+			c.Fault(Place{path, rule.Label}, Required, "required attribute%s is missing", ofType(o))
 		}
 	}
 }
 
-func inType(o object) string { return prefixed(" in ", o.name) }
-func ofType(o object) string { return prefixed(" of ", o.name) }
+func inType(o Object) string { return prefixed(" in ", o.TypeName) }
+func ofType(o Object) string { return prefixed(" of ", o.TypeName) }
 
 func prefixed(prefix, text string) string {
 	if text == "" {

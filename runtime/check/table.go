@@ -36,7 +36,7 @@ var roleByName = map[string]role{
 // unknownLength is that of a stream, and of whatever is not a 1-D or N-d array.
 const unknownLength = -1
 
-func (c *checker) roleOf(t *schema.Type) role {
+func (c *Checker) roleOf(t *schema.Type) role {
 	if t == nil {
 		return noRole
 	}
@@ -57,36 +57,36 @@ func (c *checker) roleOf(t *schema.Type) role {
 }
 
 // length returns the first dimension of the dataset o.
-func length(o object) int {
-	if o.node == nil || o.node.Kind != driver.Dataset || len(o.node.Shape) == 0 {
+func length(o Object) int {
+	if o.Node == nil || o.Node.Kind != driver.Dataset || len(o.Node.Shape) == 0 {
 		return unknownLength
 	}
-	return o.node.Shape[0]
+	return o.Node.Shape[0]
 }
 
 // rowsOf returns the number of rows of the table o.
-func (c *checker) rowsOf(o object) int {
-	if o.node == nil || o.node.Kind != driver.Group || o.path == "" {
+func (c *Checker) rowsOf(o Object) int {
+	if o.Node == nil || o.Node.Kind != driver.Group || o.Path == "" {
 		return unknownLength
 	}
-	return length(c.target(filetree.Join(o.path, "id")))
+	return length(c.Target(filetree.Join(o.Path, "id")))
 }
 
 // referent returns what o's attribute of that name refers to, if anything.
-func (c *checker) referent(o object, attr string) object {
-	a := o.node.Attr(attr)
-	if a == nil || o.path == "" || a.Type.Kind != dtype.Reference || len(a.Data.Strings) != 1 {
-		return object{}
+func (c *Checker) referent(o Object, attr string) Object {
+	a := o.Node.Attr(attr)
+	if a == nil || o.Path == "" || a.Type.Kind != dtype.Reference || len(a.Data.Strings) != 1 {
+		return Object{}
 	}
 	if path, _ := driver.SplitReference(a.Data.Strings[0]); strings.HasPrefix(path, "/") {
-		return c.target(path)
+		return c.Target(path)
 	}
-	return object{}
+	return Object{}
 }
 
 // stringsOf returns the elements of o's text attribute, and whether it has one.
-func stringsOf(o object, attr string) ([]string, bool) {
-	a := o.node.Attr(attr)
+func stringsOf(o Object, attr string) ([]string, bool) {
+	a := o.Node.Attr(attr)
 	if a == nil {
 		return nil, false
 	}
@@ -94,18 +94,18 @@ func stringsOf(o object, attr string) ([]string, bool) {
 }
 
 // table checks that the members of the table o agree with its colnames and id.
-func (c *checker) table(o object, members []member, aligned bool) {
-	byName := make(map[string]*member, len(members))
-	indexOf := map[string]*member{} // by the path of what is indexed
+func (c *Checker) table(o Object, members []Member, aligned bool) {
+	byName := make(map[string]*Member, len(members))
+	indexOf := map[string]*Member{} // by the path of what is indexed
 	accounted := map[string]bool{}  // the paths of columns that have a use
 	for i := range members {
 		e := &members[i]
-		byName[e.name] = e
-		switch c.roleOf(e.typ) {
+		byName[e.Name] = e
+		switch c.roleOf(e.Type) {
 		case indexRole:
-			indexOf[c.referent(e.object, "target").path] = e
+			indexOf[c.referent(e.Object, "target").Path] = e
 		case enumRole:
-			accounted[c.referent(e.object, "elements").path] = true
+			accounted[c.referent(e.Object, "elements").Path] = true
 		}
 	}
 	delete(indexOf, "")
@@ -115,23 +115,21 @@ func (c *checker) table(o object, members []member, aligned bool) {
 	for _, name := range names {
 		switch column := byName[name]; {
 		case named[name]:
-			c.fault(place{o.path, "colnames"}, ColNames, "lists %q twice", name)
+			c.Fault(Place{o.Path, "colnames"}, ColNames, "lists %q twice", name)
 		case column == nil:
-			c.fault(place{o.path, "colnames"}, ColNames, "lists %q, but the table has no such column", name)
-		case column.node == nil:
-		case column.node.Kind != driver.Dataset:
-			c.fault(place{o.path, "colnames"}, ColNames, "lists %q, which is %s and no column", name, column.describe())
+			c.Fault(Place{o.Path, "colnames"}, ColNames, "lists %q, but the table has no such column", name)
+		case column.Node == nil:
+		case column.Node.Kind != driver.Dataset:
+			c.Fault(Place{o.Path, "colnames"}, ColNames, "lists %q, which is %s and no column", name, column.Describe())
 		default:
-			if accounted[column.path] = true; c.Stock {
-				c.stockColumn(o, column)
-			}
+			accounted[column.Path] = true
 			c.columnLength(column, byName, indexOf, rows)
 		}
 		named[name] = true
 	}
 	for _, e := range members {
-		if r := c.roleOf(e.typ); listed && !accounted[e.path] && (r == columnRole || r == regionRole || r == enumRole) {
-			c.warn(place{path: e.at}, ColNames, "is not listed in the table's colnames, so readers leave it out")
+		if r := c.roleOf(e.Type); listed && !accounted[e.Path] && (r == columnRole || r == regionRole || r == enumRole) {
+			c.Warn(Place{Path: e.At}, ColNames, "is not listed in the table's colnames, so readers leave it out")
 		}
 	}
 	if aligned {
@@ -140,15 +138,15 @@ func (c *checker) table(o object, members []member, aligned bool) {
 }
 
 // columnLength checks a column, or the outermost index of a ragged one.
-func (c *checker) columnLength(column *member, byName, indexOf map[string]*member, rows int) {
+func (c *Checker) columnLength(column *Member, byName, indexOf map[string]*Member, rows int) {
 	for range byName { // more steps than members would be a cycle
-		index := indexOf[column.path]
-		if named := byName[column.name+"_index"]; index == nil && named != nil {
-			if named.node != nil && c.roleOf(named.typ) != indexRole {
+		index := indexOf[column.Path]
+		if named := byName[column.Name+"_index"]; index == nil && named != nil {
+			if named.Node != nil && c.roleOf(named.Type) != indexRole {
 				break
 			}
-			if target := c.referentOf(named); target != "" && target != named.path && column.path != "" {
-				c.fault(place{named.at, "target"}, Index, "must refer to the column %q, but refers to %q", column.name, target)
+			if target := c.referentOf(named); target != "" && target != named.Path && column.Path != "" {
+				c.Fault(Place{named.At, "target"}, Index, "must refer to the column %q, but refers to %q", column.Name, target)
 			}
 			index = named
 		}
@@ -157,90 +155,89 @@ func (c *checker) columnLength(column *member, byName, indexOf map[string]*membe
 		}
 		column = index
 	}
-	switch n := length(column.object); {
-	case column.node == nil || column.node.Null:
-	case len(column.node.Shape) == 0:
-		c.fault(place{path: column.at}, ColumnLength, "is a scalar, but a column needs an element for each row")
+	switch n := length(column.Object); {
+	case column.Node == nil || column.Node.Null:
+	case len(column.Node.Shape) == 0:
+		c.Fault(Place{Path: column.At}, ColumnLength, "is a scalar, but a column needs an element for each row")
 	case n != rows && n != unknownLength && rows != unknownLength:
-		c.fault(place{path: column.at}, ColumnLength, "has %d rows, but the table's id has %d", n, rows)
+		c.Fault(Place{Path: column.At}, ColumnLength, "has %d rows, but the table's id has %d", n, rows)
 	}
 }
 
 // referentOf returns the path of what the index e refers to, or "".
-func (c *checker) referentOf(e *member) string {
-	if e.node == nil {
+func (c *Checker) referentOf(e *Member) string {
+	if e.Node == nil {
 		return ""
 	}
-	return c.referent(e.object, "target").path
+	return c.referent(e.Object, "target").Path
 }
 
-func (c *checker) categories(o object, members []member, byName map[string]*member, rows int) {
+func (c *Checker) categories(o Object, members []Member, byName map[string]*Member, rows int) {
 	names, listed := stringsOf(o, "categories")
-	isTable := func(e *member) bool { r := c.roleOf(e.typ); return r == tableRole || r == alignedRole }
+	isTable := func(e *Member) bool { r := c.roleOf(e.Type); return r == tableRole || r == alignedRole }
 	for i, name := range names {
 		switch e := byName[name]; {
 		case slices.Contains(names[:i], name):
-			c.fault(place{o.path, "categories"}, Aligned, "lists %q twice", name)
-		case e == nil || e.node != nil && !isTable(e) && (e.typ != nil || !e.typed()):
-			c.fault(place{o.path, "categories"}, Aligned, "lists %q, but there is no such table here", name)
+			c.Fault(Place{o.Path, "categories"}, Aligned, "lists %q twice", name)
+		case e == nil || e.Node != nil && !isTable(e) && (e.Type != nil || !e.Typed()):
+			c.Fault(Place{o.Path, "categories"}, Aligned, "lists %q, but there is no such table here", name)
 		default:
-			if n := c.rowsOf(e.object); n != rows && n != unknownLength && rows != unknownLength {
-				c.fault(place{path: e.at}, Aligned, "has %d rows, but the table that it is aligned with has %d", n, rows)
+			if n := c.rowsOf(e.Object); n != rows && n != unknownLength && rows != unknownLength {
+				c.Fault(Place{Path: e.At}, Aligned, "has %d rows, but the table that it is aligned with has %d", n, rows)
 			}
 		}
 	}
 	for i := range members {
-		if e := &members[i]; listed && isTable(e) && !slices.Contains(names, e.name) {
-			c.fault(place{path: e.at}, Aligned, "is not listed in its parent's categories")
+		if e := &members[i]; listed && isTable(e) && !slices.Contains(names, e.Name) {
+			c.Fault(Place{Path: e.At}, Aligned, "is not listed in its parent's categories")
 		}
 	}
 }
 
 // integers reports whether o holds integers, as an index or a region must.
 // Old schemas do not say so.
-func (c *checker) integers(o object) bool {
-	if isInteger(o.node.Type.Kind) {
+func (c *Checker) integers(o Object) bool {
+	if isInteger(o.Node.Type.Kind) {
 		return true
 	}
-	last := len(c.findings) - 1
-	if reported := last >= 0 && c.findings[last].Path == o.path && c.findings[last].Rule == DType; !reported && hasElements(o.node) {
-		c.fault(place{path: o.path}, DType, "holds %s, but a %s needs integers", o.node.Type.String(), o.name)
+	if !c.Reported(o.Path, DType) && hasElements(o.Node) {
+		c.Fault(Place{Path: o.Path}, DType, "holds %s, but a %s needs integers", o.Node.Type.String(), o.TypeName)
 	}
 	return false
 }
 
 // index checks that the end offsets in o never fall, and stay within its target.
-func (c *checker) index(o object) {
-	if !c.integers(o) || len(o.node.Shape) != 1 {
+func (c *Checker) index(o Object) {
+	if !c.integers(o) || len(o.Node.Shape) != 1 {
 		return
 	}
 	target := c.referent(o, "target")
-	if target.path == o.path {
-		c.fault(place{o.path, "target"}, Index, "an index cannot be its own target")
+	if target.Path == o.Path {
+		c.Fault(Place{o.Path, "target"}, Index, "an index cannot be its own target")
 		return
 	}
-	t, size, end := &o.node.Type, int64(length(target)), int64(0)
-	sound := c.scan(place{path: o.path}, o, func(d driver.Data, box driver.Box) *flaw {
+	t, size, end := &o.Node.Type, int64(length(target)), int64(0)
+	sound := c.Scan(Place{Path: o.Path}, o, func(d driver.Data, box driver.Box) *Flaw {
 		for i := range box.Len() {
-			next := intAt(t, d.Bytes, i)
+			next := IntAt(t, d.Bytes, i)
 			if next < end {
-				return flawed(i, Index, "the index runs backwards, from %d to %d", end, next)
+				return Flawed(i, Index, "the index runs backwards, from %d to %d", end, next)
 			}
 			if next > size && size != unknownLength {
-				return flawed(i, Index, "the row ends at %d, but %q has %d elements", next, target.path, size)
+				return Flawed(i, Index, "the row ends at %d, but %q has %d elements", next, target.Path, size)
 			}
 			end = next
 		}
 		return nil
 	})
 	if sound && end < size {
-		c.warn(place{path: o.path}, Index, "the last row ends at %d, so %d elements of %q belong to no row", end, size-end, target.path)
+		c.Warn(Place{Path: o.Path}, Index, "the last row ends at %d, so %d elements of %q belong to no row", end, size-end, target.Path)
 	}
 }
 
 // region checks that o picks only rows that its table has, or for an
 // enumeration, elements that its list has.
-func (c *checker) region(o object, r role) {
+func (c *Checker) region(o Object, r role) {
 	if !c.integers(o) {
 		return
 	}
@@ -250,14 +247,14 @@ func (c *checker) region(o object, r role) {
 		target, unit = c.referent(o, "elements"), "elements"
 		size = int64(length(target))
 	}
-	t := &o.node.Type
-	c.scan(place{path: o.path}, o, func(d driver.Data, box driver.Box) *flaw {
+	t := &o.Node.Type
+	c.Scan(Place{Path: o.Path}, o, func(d driver.Data, box driver.Box) *Flaw {
 		for i := range box.Len() {
-			switch row := intAt(t, d.Bytes, i); {
+			switch row := IntAt(t, d.Bytes, i); {
 			case row < 0:
-				return flawed(i, Region, "%d is no position; they count from 0", row)
+				return Flawed(i, Region, "%d is no position; they count from 0", row)
 			case row >= size && size != unknownLength:
-				return flawed(i, Region, "position %d is outside %q, which has %d %s", row, target.path, size, unit)
+				return Flawed(i, Region, "position %d is outside %q, which has %d %s", row, target.Path, size, unit)
 			}
 		}
 		return nil

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -24,20 +23,21 @@ var anything = &schema.Member{}
 // errFlawed ends a scan at the first flaw.
 var errFlawed = errors.New("flawed")
 
-// flaw is the first element of some data that breaks a rule.
-type flaw struct {
+// Flaw is the first element of some data that breaks a rule.
+type Flaw struct {
 	index         int
 	rule, message string
 }
 
-func flawed(index int, rule, format string, args ...any) *flaw {
-	return &flaw{index, rule, fmt.Sprintf(format, args...)}
+// Flawed returns the Flaw of the element at index.
+func Flawed(index int, rule, format string, args ...any) *Flaw {
+	return &Flaw{index, rule, fmt.Sprintf(format, args...)}
 }
 
 // flaw reports f, which was found in the part box of a value.
-func (c *checker) flaw(at place, box driver.Box, f *flaw) {
+func (c *Checker) flaw(at Place, box driver.Box, f *Flaw) {
 	if len(box.Count) == 0 {
-		c.fault(at, f.rule, "%s", f.message)
+		c.Fault(at, f.rule, "%s", f.message)
 		return
 	}
 	position := make([]int, len(box.Count))
@@ -45,12 +45,16 @@ func (c *checker) flaw(at place, box driver.Box, f *flaw) {
 		length := max(box.Count[d], 1)
 		position[d], rest = box.Start[d]+rest%length, rest/length
 	}
-	c.fault(at, f.rule, "element %s: %s", strings.Trim(shapeText(position), "()"), f.message)
+	c.Fault(at, f.rule, "element %s: %s", strings.Trim(shapeText(position), "()"), f.message)
 }
 
-// attribute checks a against m, which may be nil. The references of a foreign
+// attribute checks one against m, which may be nil. The references of a foreign
 // attribute lead into another file.
-func (c *checker) attribute(at place, a *driver.Attr, m *schema.Member, foreign bool) {
+func (c *Checker) attribute(at Place, stored *driver.Attr, m *schema.Member, foreign bool) {
+	a := stored
+	if a.Widthless {
+		a = new(m.RestoreWidth(*a))
+	}
 	if m == nil {
 		m = anything
 	} else if !c.form(at, form{&a.Type, a.Shape, a.Null, a.Widthless}, m) {
@@ -59,11 +63,7 @@ func (c *checker) attribute(at place, a *driver.Attr, m *schema.Member, foreign 
 	if a.Null || a.Type.Kind == dtype.Other || foreign && a.Type.Contains(dtype.Reference) {
 		return
 	}
-	f := c.elements(&a.Type, a.Data, &m.Rule)
-	if f == nil && a.Widthless {
-		f = c.widthless(&a.Type, a.Data, &m.Rule)
-	}
-	if f != nil {
+	if f := c.elements(&a.Type, a.Data, &m.Rule); f != nil {
 		c.flaw(at, driver.Whole(a.Shape), f)
 		return
 	}
@@ -71,43 +71,45 @@ func (c *checker) attribute(at place, a *driver.Attr, m *schema.Member, foreign 
 }
 
 // whole applies the rules that are about all of a value at once.
-func (c *checker) whole(at place, t *dtype.Type, shape []int, d driver.Data, m *schema.Member) {
+func (c *Checker) whole(at Place, t *dtype.Type, shape []int, d driver.Data, m *schema.Member) {
 	switch {
 	case m.Value != nil:
 		if !equalsFixed(t, d, &m.Rule) {
-			c.fault(at, FixedValue, "is %s, but the schema fixes it at %s", storedText(t, d), valueText(m.Value))
+			c.Fault(at, FixedValue, "is %s, but the schema fixes it at %s", storedText(t, d), valueText(m.Value))
 		}
 	case m.Min > 0 && len(shape) == 0 && len(d.Strings) == 1 && d.Strings[0] == "" && (m.DType == "text" || m.DType == "ascii"):
-		c.warn(at, EmptyText, "required text is empty")
+		c.Warn(at, EmptyText, "required text is empty")
 	}
 }
 
-// dataset checks the contents of o against m, which may be nil.
-func (c *checker) dataset(o object, m *schema.Member) {
+// dataset checks the contents of o against m, which may be nil. It reports
+// whether they could be read.
+func (c *Checker) dataset(o Object, m *schema.Member) bool {
 	if m == nil {
 		m = anything
 	} else if c.Visit != nil {
-		c.Visit(o.path, o.node, nil, &m.Rule)
+		c.Visit(o.Path, o.Node, nil, m)
 	}
 	before := len(c.findings)
-	c.contents(o.path, o, m)
+	c.contents(o.Path, o, m)
 	if slices.ContainsFunc(c.findings[before:], func(f Finding) bool { return f.Rule == Unreadable }) {
-		return
+		return false
 	}
-	switch role := c.roleOf(o.typ); {
+	switch role := c.roleOf(o.Type); {
 	case role == indexRole:
 		c.index(o)
 	case role == regionRole || role == enumRole:
 		c.region(o, role)
-	case o.node.Type.Plain() && m.Value == nil:
+	case o.Node.Type.Plain() && m.Value == nil:
 		c.exercise(o)
 	}
+	return true
 }
 
 // contents checks the type, shape and values of o, and reports them at path.
-func (c *checker) contents(path string, o object, m *schema.Member) {
-	at, n := place{path: path}, o.node
-	if !c.form(at, form{typ: &n.Type, shape: n.Shape, null: n.Null}, m) || o.path == "" {
+func (c *Checker) contents(path string, o Object, m *schema.Member) {
+	at, n := Place{Path: path}, o.Node
+	if !c.form(at, form{typ: &n.Type, shape: n.Shape, null: n.Null}, m) || o.Path == "" {
 		return
 	}
 	if m.Value == nil && n.Type.Plain() || n.Type.Contains(dtype.Other) {
@@ -119,10 +121,10 @@ func (c *checker) contents(path string, o object, m *schema.Member) {
 	}
 	count, _ := dtype.Count(n.Shape, 1)
 	if m.Value != nil && count > len(flatten(nil, m.Value)) {
-		c.fault(at, FixedValue, "has %d elements, but the schema fixes it at %s", count, valueText(m.Value))
+		c.Fault(at, FixedValue, "has %d elements, but the schema fixes it at %s", count, valueText(m.Value))
 		return
 	}
-	c.scan(at, o, func(d driver.Data, box driver.Box) *flaw {
+	c.Scan(at, o, func(d driver.Data, box driver.Box) *Flaw {
 		f := c.elements(&n.Type, d, &m.Rule)
 		if f == nil && box.Len() == count {
 			c.whole(at, &n.Type, n.Shape, d, m)
@@ -132,15 +134,15 @@ func (c *checker) contents(path string, o object, m *schema.Member) {
 }
 
 // exercise reads contents that no rule is about, as far as Reading asks.
-func (c *checker) exercise(o object) {
-	switch compression := o.node.Storage.Compression; {
+func (c *Checker) exercise(o Object) {
+	switch compression := o.Node.Storage.Compression; {
 	case c.Reading == ReadAll:
-		c.scan(place{path: o.path}, o, func(driver.Data, driver.Box) *flaw { return nil })
-	case c.Reading != ReadSample || !hasElements(o.node):
+		c.Scan(Place{Path: o.Path}, o, func(driver.Data, driver.Box) *Flaw { return nil })
+	case c.Reading != ReadSample || !hasElements(o.Node):
 	case compression != driver.DefaultCompression && compression != driver.NoCompression && compression != driver.Gzip:
-		first := driver.Whole(slices.Repeat([]int{1}, len(o.node.Shape)))
-		if err := c.r.Read(c.ctx, o.path, first, driver.NewData(o.node.Type, 1)); err != nil {
-			c.unreadable(o.path, err)
+		first := driver.Whole(slices.Repeat([]int{1}, len(o.Node.Shape)))
+		if err := c.r.Read(c.ctx, o.Path, first, driver.NewData(o.Node.Type, 1)); err != nil {
+			c.unreadable(o.Path, err)
 		}
 	}
 }
@@ -150,10 +152,10 @@ func hasElements(n *driver.Node) bool {
 	return !n.Null && !slices.ContainsFunc(n.Shape, func(length int) bool { return length <= 0 })
 }
 
-// scan passes the contents of o to check, block by block, until that finds a
+// Scan passes the contents of o to check, block by block, until that finds a
 // flaw. It reports whether all of them were read and sound.
-func (c *checker) scan(at place, o object, check func(driver.Data, driver.Box) *flaw) bool {
-	n := o.node
+func (c *Checker) Scan(at Place, o Object, check func(driver.Data, driver.Box) *Flaw) bool {
+	n := o.Node
 	if c.Reading == ReadNone {
 		return false
 	}
@@ -163,10 +165,10 @@ func (c *checker) scan(at place, o object, check func(driver.Data, driver.Box) *
 	unseen := driver.Whole(slices.Clone(n.Shape))
 	if c.Checked != nil && len(n.Shape) > 0 {
 		// The last row that was seen comes along, for the rules that compare neighbours.
-		unseen.Start[0] = max(c.Checked(o.path)-1, 0)
+		unseen.Start[0] = max(c.Checked(o.Path)-1, 0)
 		unseen.Count[0] -= unseen.Start[0]
 	}
-	err := filetree.ReadParts(c.ctx, c.r, o.path, n, []driver.Box{unseen}, n.Storage.Chunks, blockBytes, func(box driver.Box, d driver.Data) error {
+	err := filetree.ReadParts(c.ctx, c.r, o.Path, n, []driver.Box{unseen}, n.Storage.Chunks, blockBytes, func(box driver.Box, d driver.Data) error {
 		if f := check(d, box); f != nil {
 			c.flaw(at, box, f)
 			return errFlawed
@@ -174,13 +176,13 @@ func (c *checker) scan(at place, o object, check func(driver.Data, driver.Box) *
 		return nil
 	})
 	if err != nil && !errors.Is(err, errFlawed) {
-		c.unreadable(at.path, err)
+		c.unreadable(at.Path, err)
 	}
 	return err == nil
 }
 
 // elements checks the strings and references in d, which has type t.
-func (c *checker) elements(t *dtype.Type, d driver.Data, rule *schema.Rule) *flaw {
+func (c *Checker) elements(t *dtype.Type, d driver.Data, rule *schema.Rule) *Flaw {
 	switch {
 	case t.Kind == dtype.Reference:
 		return c.references(d.Strings, rule)
@@ -218,7 +220,7 @@ func ruleOfField(t *dtype.Type, rule *schema.Rule, j int) *schema.Rule {
 	return &anything.Rule
 }
 
-func (c *checker) references(refs []string, rule *schema.Rule) *flaw {
+func (c *Checker) references(refs []string, rule *schema.Rule) *Flaw {
 	for i, ref := range refs {
 		if i > 0 && ref == refs[i-1] {
 			continue
@@ -226,27 +228,27 @@ func (c *checker) references(refs []string, rule *schema.Rule) *flaw {
 		path, _ := driver.SplitReference(ref)
 		switch {
 		case path == driver.Dangling:
-			return flawed(i, Reference, "refers to an object that no longer exists")
+			return Flawed(i, Reference, "refers to an object that no longer exists")
 		case path == "" && rule.DType == "reference":
-			return flawed(i, Reference, "is a null reference")
+			return Flawed(i, Reference, "is a null reference")
 		case path == "":
 			continue
 		}
-		o := c.target(path)
+		o := c.Target(path)
 		_, external := errors.AsType[*filetree.ExternalError](o.err)
 		switch {
 		case errors.Is(o.err, fs.ErrNotExist):
-			return flawed(i, Reference, "refers to %q, which does not exist", path)
+			return Flawed(i, Reference, "refers to %q, which does not exist", path)
 		case o.err != nil && !external:
-			return flawed(i, Reference, "refers to %q: %v", path, o.err)
+			return Flawed(i, Reference, "refers to %q: %v", path, o.err)
 		case !o.mayBe(rule.Target):
-			return flawed(i, Reference, "must refer to a %s, but %q is %s", bare(rule.Target), path, o.describe())
+			return Flawed(i, Reference, "must refer to a %s, but %q is %s", bare(rule.Target), path, o.Describe())
 		}
 	}
 	return nil
 }
 
-func (c *checker) texts(t *dtype.Type, texts []string, rule *schema.Rule) *flaw {
+func (c *Checker) texts(t *dtype.Type, texts []string, rule *schema.Rule) *Flaw {
 	if rule.DType == "" && rule.Numpy == "" && !t.UTF8 {
 		return nil // bytes of no stated encoding
 	}
@@ -255,17 +257,17 @@ func (c *checker) texts(t *dtype.Type, texts []string, rule *schema.Rule) *flaw 
 		switch {
 		case rule.DType == "isodatetime":
 			if _, err := dtype.ParseDate(s); err != nil {
-				return flawed(i, Date, "%v", err)
+				return Flawed(i, Date, "%v", err)
 			}
 		case rule.DType == "ascii" && !isASCII(s):
-			return flawed(i, Text, "%.60q is not ASCII", s)
+			return Flawed(i, Text, "%.60q is not ASCII", s)
 		case (rule.DType != "" || t.UTF8) && !utf8.ValidString(s):
-			return flawed(i, Text, "%.60q is not UTF-8", s)
+			return Flawed(i, Text, "%.60q is not UTF-8", s)
 		case t.Kind == dtype.Text && strings.IndexByte(s, 0) >= 0:
-			return flawed(i, Text, "%.60q contains a NUL, which ends text in HDF5; raw bytes need the dtype binary", s)
+			return Flawed(i, Text, "%.60q contains a NUL, which ends text in HDF5; raw bytes need the dtype binary", s)
 		}
 		if pin.Kind == dtype.FixedBytes && len(s) > pin.Size || pin.Kind == dtype.FixedUnicode && utf8.RuneCountInString(s) > pin.Size/4 {
-			return flawed(i, DTypeNumpy, "%.60q is too long for %s", s, rule.Numpy)
+			return Flawed(i, DTypeNumpy, "%.60q is too long for %s", s, rule.Numpy)
 		}
 	}
 	return nil
@@ -278,39 +280,4 @@ func isASCII(s string) bool {
 		}
 	}
 	return true
-}
-
-// widthless checks that integers of no recorded type fit the one in rule.
-func (c *checker) widthless(t *dtype.Type, d driver.Data, rule *schema.Rule) *flaw {
-	for j := range t.Fields {
-		if f := c.widthless(&t.Fields[j].Type, d.Field(*t, j), ruleOfField(t, rule, j)); f != nil {
-			return f
-		}
-	}
-	if !isInteger(t.Kind) {
-		return nil
-	}
-	want, pinned := c.pin(rule.Numpy)
-	id, name := DTypeNumpy, rule.Numpy
-	if !pinned {
-		want, _ = dtype.FromName(rule.DType)
-		id, name = DType, rule.DType
-	}
-	least, most := int64(math.MinInt64), int64(math.MaxInt64)
-	switch bits := want.Size * 8; {
-	case want.Kind == dtype.Opaque:
-		least, most = 0, math.MaxUint8
-	case want.Kind == dtype.Uint && pinned && bits < 64:
-		least, most = 0, 1<<bits-1
-	case want.Kind == dtype.Uint:
-		least = 0
-	case want.Kind == dtype.Int && pinned && bits < 64:
-		least, most = -1<<(bits-1), 1<<(bits-1)-1
-	}
-	for i := range d.Len(*t) {
-		if v := intAt(t, d.Bytes, i); v < least || v > most {
-			return flawed(i, id, "%d does not fit %s", v, name)
-		}
-	}
-	return nil
 }

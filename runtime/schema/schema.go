@@ -16,6 +16,9 @@ type Namespace struct {
 	Types   []*Type
 	// Cache is what files keep under /specifications/Name/Version.
 	Cache []Source
+	// Checks are the namespace's rules that its schema cannot state. Each is a
+	// check.Extension, and applies to any file that uses the namespace's types.
+	Checks []any
 
 	byName map[string]*Type
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/hdmfgen/hdmfgen/runtime/check"
+	"github.com/hdmfgen/hdmfgen/runtime/check/pynwb"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/filetree"
 	"github.com/hdmfgen/hdmfgen/spec"
@@ -104,8 +105,9 @@ func File(ctx context.Context, at driver.Location, o Options) (*Report, error) {
 	r := readAhead(ctx, file, func() { schema = fileschema.Load(cacheLabel, cached, o.Include, root.Text("namespace")) })
 	others := &externalFiles{locate: o.External}
 	defer others.close()
-	options := check.Options{Lookup: schema.Lookup, Follow: others.follow, Reading: check.ReadSample, Stock: true}
-	options.HDF5, _ = file.(check.HDF5File)
+	options := check.Options{Lookup: schema.Lookup, Follow: others.follow, Reading: check.ReadSample}
+	hdf5File, _ := file.(pynwb.HDF5File)
+	options.Extensions = append(options.Extensions, pynwb.Rules{HDF5: hdf5File})
 	if o.ReadAll {
 		options.Reading = check.ReadAll
 	}
