@@ -120,6 +120,13 @@ func (f *file) prepareAttr(o *object, a *driver.Attr) (r readyAttr, err error) {
 	if r.element, err = f.stock.elementFor(&a.Type); err != nil {
 		return r, err
 	}
+	// libhdf5 finds these faults only once the attribute of that name is gone.
+	if len(a.Shape) > C.H5S_MAX_RANK {
+		return r, fmt.Errorf("HDF5 has at most %d dimensions, not %d", C.H5S_MAX_RANK, len(a.Shape))
+	}
+	if r.element.messageSize > maxAttrSize {
+		return r, errors.New("the description of its type passes HDF5's limit of 64 KiB")
+	}
 	if err := oversize(a, r.element); err != nil {
 		if err := f.admit(o, a, err); err != nil {
 			return r, err
@@ -164,9 +171,7 @@ func (f *file) putAttrs(o *object, attrs []driver.Attr, replace bool) error {
 func (f *file) SetAttrs(ctx context.Context, path string, attrs []driver.Attr) error {
 	return f.call(ctx, toWrite, "set attributes of", path, func() error {
 		if f.pristine && path == "/" && f.needRoom(attrs) {
-			if f.failure = f.restartRoomy(); f.failure != nil {
-				return f.failure
-			}
+			return f.startRoomy(attrs)
 		}
 		o, err := f.find(path)
 		if err != nil {

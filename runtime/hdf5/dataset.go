@@ -214,6 +214,9 @@ func (f *file) Resize(ctx context.Context, path string, shape []int) error {
 		if err == nil {
 			err = v.release(ctx)
 		}
+		if err == nil && v.mayLose() {
+			err = v.rehearseShrink(ctx, shape)
+		}
 		if err != nil {
 			return err
 		}

@@ -8,12 +8,12 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"syscall"
 	"time"
 
+	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
 )
 
@@ -29,10 +29,11 @@ type disk struct {
 	// destination is where a new file goes at its first Flush, and then "".
 	// Until then it is called temporary, or has no name.
 	destination, temporary string
+	options                driver.WriteOptions
 }
 
-func openDisk(ctx context.Context, path string, m mode) (d *disk, err error) {
-	d = new(disk)
+func openDisk(ctx context.Context, l location, m mode) (d *disk, err error) {
+	d, path := &disk{options: l.options}, l.path
 	switch m {
 	case reading:
 		d.File, err = openLocked(ctx, path, os.O_RDONLY, syscall.LOCK_SH)
@@ -123,7 +124,11 @@ func (d *disk) create(ctx context.Context, path string) (err error) {
 		}
 	}
 	d.destination = path
-	if err := d.inherit(ctx); err != nil {
+	old, err := d.predecessor(ctx)
+	if old != nil {
+		err = unlockAndClose(old)
+	}
+	if err != nil {
 		return err
 	}
 	return lock(ctx, d.File, syscall.LOCK_EX)
@@ -148,49 +153,6 @@ func followLinks(path string) (string, error) {
 		path = target
 	}
 	return "", syscall.ELOOP
-}
-
-// inherit checks that the file at the destination, if any, may be replaced, and
-// takes on its permissions. Its readers keep what they have open.
-func (d *disk) inherit(ctx context.Context) error {
-	old, err := openLocked(ctx, d.destination, os.O_RDWR, syscall.LOCK_SH)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	info, err := old.Stat()
-	if err = errors.Join(contract.Cause(err), unlockAndClose(old)); err != nil {
-		return err
-	}
-	// Only some users may give a file away, and only some file systems have modes.
-	if stat, ok := info.Sys().(*syscall.Stat_t); ok && d.Chown(int(stat.Uid), int(stat.Gid)) != nil {
-		_ = d.Chown(-1, int(stat.Gid))
-	}
-	_ = d.Chmod(info.Mode().Perm())
-	return nil
-}
-
-// publish gives a new file its name.
-func (d *disk) publish(ctx context.Context) error {
-	if d.destination == "" {
-		return nil
-	}
-	if err := d.inherit(ctx); err != nil {
-		return err
-	}
-	if d.temporary == "" {
-		name := hiddenBeside(d.destination)
-		if err := giveName(d.File, name); err != nil {
-			return err
-		}
-		d.temporary = name
-	}
-	if err := syscall.Rename(d.temporary, d.destination); err != nil {
-		return err
-	}
-	d.destination, d.temporary = "", ""
-	return nil
 }
 
 // scratchFile returns a file that goes away with the process, in dir if possible.

@@ -25,7 +25,10 @@ func (f *file) Make(ctx context.Context, path string, n *driver.Node) error {
 			return err
 		}
 		// A name in use is found out afterwards, which saves most calls a look.
-		if err = f.make(s, n); err != nil && f.taken(s) {
+		pristine := f.pristine
+		err = f.make(s, n)
+		f.pristine = pristine && err != nil
+		if err != nil && f.taken(s) {
 			return fs.ErrExist
 		}
 		return err
@@ -40,7 +43,6 @@ func (f *file) taken(s slot) bool {
 func (f *file) make(s slot, n *driver.Node) (err error) {
 	var id C.hid_t
 	var d *dataset
-	f.pristine = false
 	roomy := f.needRoom(n.Attrs)
 	switch n.Kind {
 	case driver.SoftLink, driver.ExternalLink, driver.HardLink:
@@ -108,6 +110,9 @@ func (f *file) makeLink(s slot, n *driver.Node) error {
 	file, err := cName(n.TargetFile)
 	if err != nil {
 		return err
+	}
+	if len(s.name)+len(n.TargetFile)+len(n.Target) > maxAttrSize-32 {
+		return errors.New("the names in an external link are limited to 64 KiB")
 	}
 	return check(C.H5Lcreate_external(file, target, s.id, s.cName, C.H5P_DEFAULT, C.H5P_DEFAULT))
 }

@@ -45,12 +45,12 @@ type file struct {
 	shortcut shortcut
 }
 
-func open(ctx context.Context, path string, m mode) (driver.File, error) {
-	d, err := openDisk(ctx, path, m)
+func open(ctx context.Context, l location, m mode) (driver.File, error) {
+	d, err := openDisk(ctx, l, m)
 	if err != nil {
 		return nil, err
 	}
-	f := &file{name: path, disk: d, writable: m != reading, chunks: new(chunk.Cache)}
+	f := &file{name: l.path, disk: d, writable: m != reading, chunks: new(chunk.Cache)}
 	enter()
 	err = f.start(m == creating)
 	leave()
@@ -86,7 +86,8 @@ func (f *file) start(create bool) error {
 	}
 	// A writer that was killed leaves bytes past the end.
 	f.store.committed = min(f.store.committed, f.store.end)
-	if f.pristine = create; !f.writable {
+	f.pristine = create
+	if !f.writable {
 		f.shortcut = newShortcut(f)
 	}
 	if err := f.findRoot(); err != nil {

@@ -22,9 +22,15 @@ import (
 var ErrLocked = errors.New("the file is locked, because it is open in this or another program")
 
 // File returns the location of the HDF5 file at path.
-func File(path string) driver.Location { return location(path) }
+func File(path string) driver.Location { return location{path: path} }
 
-type location string
+type location struct {
+	path    string
+	options driver.WriteOptions
+}
+
+// With implements driver.Configurable.
+func (l location) With(o driver.WriteOptions) driver.Location { return location{l.path, o} }
 
 // mode is a way to open a file, named as in messages.
 type mode string
@@ -35,15 +41,15 @@ const (
 	creating mode = "create"
 )
 
-func (l location) String() string                                  { return string(l) }
+func (l location) String() string                                  { return l.path }
 func (l location) Open(ctx context.Context) (driver.File, error)   { return l.start(ctx, reading) }
 func (l location) Update(ctx context.Context) (driver.File, error) { return l.start(ctx, updating) }
 func (l location) Create(ctx context.Context) (driver.File, error) { return l.start(ctx, creating) }
 
 func (l location) start(ctx context.Context, m mode) (driver.File, error) {
 	if err := ctx.Err(); err != nil {
-		return nil, contract.PathError(string(m), string(l), err)
+		return nil, contract.PathError(string(m), l.path, err)
 	}
-	f, err := open(ctx, string(l), m)
-	return f, contract.PathError(string(m), string(l), err)
+	f, err := open(ctx, l, m)
+	return f, contract.PathError(string(m), l.path, err)
 }

@@ -69,8 +69,20 @@ func (f *file) admit(o *object, a *driver.Attr, reason error) error {
 	return check(roomy)
 }
 
-// restartRoomy makes a pristine file again, with a roomy root.
-func (f *file) restartRoomy() error {
+// startRoomy gives the root of a pristine file attrs, which need room.
+func (f *file) startRoomy(attrs []driver.Attr) error {
+	if f.failure = f.restart(true); f.failure != nil {
+		return f.failure
+	}
+	err := f.putAttrs(f.root, attrs, true)
+	if err != nil {
+		f.failure = f.restart(false)
+	}
+	return err
+}
+
+// restart makes a pristine file again, with a root that is roomy or not.
+func (f *file) restart(roomy bool) error {
 	if err := f.detach(); err != nil {
 		return err
 	}
@@ -78,7 +90,7 @@ func (f *file) restartRoomy() error {
 		return contract.Cause(err)
 	}
 	f.store.size, f.store.end = 0, 0
-	f.id = C.hg_open_file(lib.text(f.name), f.store, true, true)
+	f.id = C.hg_open_file(lib.text(f.name), f.store, true, C.bool(roomy))
 	if err := check(f.id); err != nil {
 		return err
 	}

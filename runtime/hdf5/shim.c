@@ -217,6 +217,21 @@ herr_t hg_transfer(hid_t dataset, bool write, hid_t type, hid_t dxpl, int rank, 
 	return status;
 }
 
+herr_t hg_rehearse(hid_t dataset, hid_t type, int rank, const hsize_t *chunk, char *buf) {
+	hid_t fapl = H5Pcreate(H5P_FILE_ACCESS), dcpl = H5Dget_create_plist(dataset), space = H5Screate_simple(rank, chunk, NULL);
+	hid_t file = -1, trial = -1;
+	// The file is in memory, and has no cache in which the chunk could stay unfiltered.
+	if (H5Pset_fapl_core(fapl, 1 << 20, false) >= 0 && H5Pset_cache(fapl, 0, 0, 0, 0) >= 0)
+		file = H5Fcreate("/dev/null/rehearsal", H5F_ACC_TRUNC, H5P_DEFAULT, fapl);
+	if (file >= 0) trial = H5Dcreate2(file, "trial", type, space, H5P_DEFAULT, dcpl, H5P_DEFAULT);
+	herr_t status = trial < 0 ? -1 : H5Dwrite(trial, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, buf);
+	if (status >= 0) status = H5Dread(trial, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, buf);
+	if (trial >= 0) H5Dclose(trial);
+	if (file >= 0) H5Fclose(file);
+	H5Sclose(space), H5Pclose(dcpl), H5Pclose(fapl);
+	return status;
+}
+
 // Version 1.10 needs the dataspace for these two, where later ones take H5S_ALL.
 herr_t hg_count_chunks(hid_t dataset, hsize_t *count) {
 	hid_t space = H5Dget_space(dataset);

@@ -68,6 +68,8 @@ herr_t hg_put_attr(hid_t object, const char *name, bool replace, hid_t type, hid
 
 // hg_transfer reads or writes a box, or with rank 0 the whole dataset.
 herr_t hg_transfer(hid_t dataset, bool write, hid_t type, hid_t dxpl, int rank, const hsize_t *start, const hsize_t *count, char *buf);
+// hg_rehearse replaces the one chunk in buf with what the dataset's filters would give back.
+herr_t hg_rehearse(hid_t dataset, hid_t type, int rank, const hsize_t *chunk, char *buf);
 herr_t hg_count_chunks(hid_t dataset, hsize_t *count);
 herr_t hg_nth_chunk(hid_t dataset, hsize_t n, hsize_t *start);
 herr_t hg_read_chunk(hid_t dataset, hg_store *s, const hsize_t *start, uint32_t *skipped, char *buf, size_t room);

@@ -62,6 +62,9 @@ func (f *file) Write(ctx context.Context, path string, box driver.Box, src drive
 		if v.array != nil {
 			return v.array.Write(ctx, v.shape, box, src)
 		}
+		if err := v.checkWrite(ctx, box, src); err != nil {
+			return err
+		}
 		return v.eachSlab(ctx, box, src, v.writeSlab)
 	})
 }
@@ -82,6 +85,20 @@ func (d *dataset) checkTransfer(box driver.Box, data driver.Data) (empty bool, e
 		}
 	}
 	return box.Len() == 0, contract.Box(d.typ, d.shape, box, data)
+}
+
+// checkWrite finds what would make a write stop halfway, or change a value.
+func (v *view) checkWrite(ctx context.Context, box driver.Box, src driver.Data) error {
+	if v.mayLose() {
+		return v.rehearseWrite(ctx, box, src)
+	}
+	if v.plain || box.Len()*v.size <= slabSize {
+		return nil
+	}
+	return v.eachSlab(ctx, box, src, func(_ C.hid_t, slab driver.Box, part driver.Data) error {
+		_, err := v.f.encode(v.element, &part, slab.Len())
+		return err
+	})
 }
 
 // unbroken returns the position of box's first element, if the rest follow it.
