@@ -16,6 +16,9 @@ import (
 // pynwbPath is the package of the rules that only NWB's bindings link.
 const pynwbPath = "github.com/hdmfgen/hdmfgen/runtime/check/pynwb"
 
+// tablesPath is the package of the rules that only bindings with tables link.
+const tablesPath = "github.com/hdmfgen/hdmfgen/runtime/check/tables"
+
 // literal gathers the elements of a keyed struct literal, leaving out zeros.
 type literal []jen.Code
 
@@ -60,6 +63,10 @@ func (e *emitter) namespace() {
 		}))
 	}
 	var checks []jen.Code
+	if t := ns.Type("DynamicTable"); flatten.TableOf(t) != nil && flatten.TableOf(t.Parent) == nil {
+		e.ImportName(tablesPath, "tables")
+		checks = append(checks, jen.Qual(tablesPath, "Rules").Values())
+	}
 	if ns.Name == "core" && ns.Type("NWBFile") != nil {
 		e.ImportName(pynwbPath, "pynwb")
 		checks = append(checks, jen.Qual(pynwbPath, "Rules").Values())

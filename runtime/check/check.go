@@ -43,6 +43,7 @@ const (
 	ColumnLength = "column-length" // a column has more or fewer rows than id
 	Index        = "index"         // a ragged index out of range or backwards
 	Region       = "region"        // a row number outside the table referred to
+	RowID        = "row-id"        // two rows of a table have one id
 	Aligned      = "aligned"       // the categories of an aligned table disagree
 	Unknown      = "unknown"       // a member that the schema does not know
 	Unreadable   = "unreadable"    // the storage fails to give an object's data
@@ -112,7 +113,6 @@ func File(ctx context.Context, r driver.Reader, o Options) ([]Finding, error) {
 	c := &Checker{
 		ctx: ctx, r: r, links: filetree.Cached(r), Options: o,
 		types:   map[typeName]*schema.Type{},
-		roles:   map[*schema.Type]role{},
 		members: map[placement]*schema.Member{},
 		targets: map[string]Object{},
 		pins:    map[string]dtype.Type{},
@@ -181,7 +181,6 @@ type Checker struct {
 	findings  []Finding
 
 	types   map[typeName]*schema.Type
-	roles   map[*schema.Type]role
 	members map[placement]*schema.Member
 	targets map[string]Object // by the path in a link or reference
 	pins    map[string]dtype.Type

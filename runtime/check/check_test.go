@@ -149,7 +149,8 @@ var edits = []edit{
 	{"index of another column", func(f *file) {
 		f.set("/t/spikes_index", "target", ref("/t/pick"))
 		f.dataset("/t/spikes_index", "", offsets(1, 2))
-	}, "/t/spikes_index@target index"},
+	}, "/t/spikes_index@target index?, /t/spikes column-length"},
+	{"repeated id", holding("/t/id", ints(4, 4)), "/t/id row-id?"},
 	{"index of itself", setting("/t/spikes_index", "target", ref("/t/spikes_index")), "/t/spikes_index@target index"},
 	{"region beyond the table", holding("/t/pick", ints(0, 2)), "/t/pick region"},
 	{"negative region", holding("/t/pick", ints(-1, 0)), "/t/pick region"},

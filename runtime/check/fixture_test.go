@@ -12,6 +12,7 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/internal/flatten"
 	"github.com/hdmfgen/hdmfgen/runtime/check"
+	"github.com/hdmfgen/hdmfgen/runtime/check/tables"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/filetree"
@@ -25,7 +26,8 @@ func labOptions(t testing.TB) check.Options {
 	if err := diagnostics.Err(); err != nil {
 		t.Fatal(err)
 	}
-	return check.Options{Lookup: (&schema.Catalog{Namespaces: flatten.Namespaces(loaded)}).Lookup, TypeKey: "data_type"}
+	return check.Options{Lookup: (&schema.Catalog{Namespaces: flatten.Namespaces(loaded)}).Lookup, TypeKey: "data_type",
+		Extensions: []check.Extension{tables.Rules{Stored: true}}}
 }
 
 // value is the contents of a dataset or attribute.
@@ -129,7 +131,11 @@ func (f *file) series(path string) {
 func (f *file) table(path, typeName string, rows int, columns ...string) {
 	f.group(path, "hdmf-common:"+typeName)
 	f.set(path, "colnames", texts(columns...))
-	f.dataset(path+"/id", "", ints(make([]int32, rows)...))
+	ids := make([]int32, rows)
+	for i := range ids {
+		ids[i] = int32(i)
+	}
+	f.dataset(path+"/id", "", ints(ids...))
 }
 
 func (f *file) index(target string, ends ...uint8) {

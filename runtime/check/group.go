@@ -42,7 +42,6 @@ func (c *Checker) group(o Object, m *schema.Member, complete bool) bool {
 		slots = m.Children
 	}
 	tallies := append(make([]tally, 0, 32), make([]tally, len(slots))...)
-	outer := len(c.listed)
 	for _, name := range names {
 		if c.ctx.Err() != nil {
 			return false
@@ -73,9 +72,6 @@ func (c *Checker) group(o Object, m *schema.Member, complete bool) bool {
 	}
 	for i, slot := range slots {
 		c.quantity(o, slot, tallies[i])
-	}
-	if role := c.roleOf(o.Type); role == tableRole || role == alignedRole {
-		c.table(o, c.listed[outer:], role == alignedRole)
 	}
 	return true
 }

@@ -95,12 +95,7 @@ func (c *Checker) dataset(o Object, m *schema.Member) bool {
 	if slices.ContainsFunc(c.findings[before:], func(f Finding) bool { return f.Rule == Unreadable }) {
 		return false
 	}
-	switch role := c.roleOf(o.Type); {
-	case role == indexRole:
-		c.index(o)
-	case role == regionRole || role == enumRole:
-		c.region(o, role)
-	case o.Node.Type.Plain() && m.Value == nil:
+	if o.Node.Type.Plain() && m.Value == nil {
 		c.exercise(o)
 	}
 	return true

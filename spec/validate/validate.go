@@ -12,6 +12,7 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/runtime/check"
 	"github.com/hdmfgen/hdmfgen/runtime/check/pynwb"
+	"github.com/hdmfgen/hdmfgen/runtime/check/tables"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/filetree"
 	"github.com/hdmfgen/hdmfgen/spec"
@@ -107,7 +108,7 @@ func File(ctx context.Context, at driver.Location, o Options) (*Report, error) {
 	defer others.close()
 	options := check.Options{Lookup: schema.Lookup, Follow: others.follow, Reading: check.ReadSample}
 	hdf5File, _ := file.(pynwb.HDF5File)
-	options.Extensions = append(options.Extensions, pynwb.Rules{HDF5: hdf5File})
+	options.Extensions = append(options.Extensions, tables.Rules{Stored: true}, pynwb.Rules{HDF5: hdf5File})
 	if o.ReadAll {
 		options.Reading = check.ReadAll
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/table/layout"
 	"github.com/hdmfgen/hdmfgen/spec/fileschema"
 )
 
@@ -148,10 +149,16 @@ func (f catFlags) print(ctx context.Context, w *bufio.Writer, r driver.Reader, a
 		return err
 	}
 	var c column
-	if attr != "" {
+	switch {
+	case attr != "":
 		c.data, err = attrValues(path, n.Attr(attr))
-	} else if c.data, err = datasetValues(r, path, n); err == nil && f.row >= 0 {
-		c, err = openColumn(ctx, r, path, c.data)
+	case f.format == "raw":
+		c.data, err = datasetValues(r, path, n)
+	default:
+		c.data, err = columnValues(ctx, r, &layout.Stored{Path: path, Node: n})
+	}
+	if err == nil && attr == "" && f.row >= 0 {
+		c.indexes, err = indexesOf(ctx, r, path)
 	}
 	if err != nil {
 		return err
@@ -182,7 +189,8 @@ func findValue(ctx context.Context, r driver.Reader, arg string) (path string, n
 		if path, n, err = findObject(ctx, r, arg[:at]); err != nil {
 			continue
 		}
-		if attr = arg[at+1:]; n.Attr(attr) == nil {
+		attr = arg[at+1:]
+		if n.Attr(attr) == nil {
 			var names []string
 			for _, a := range listAttributes(n) {
 				names = append(names, a.Name)
@@ -218,9 +226,7 @@ func (f catFlags) printRows(ctx context.Context, w *bufio.Writer, c column, rows
 	if err != nil {
 		return err
 	}
-	if len(c.indexes) == 0 {
-		v.limit = rows.to * v.rowLen()
-	}
+	c.readUpTo(rows.to)
 	switch {
 	case format == "csv":
 		return v.writeCSV(ctx, w, rows)
@@ -269,6 +275,9 @@ func (f catFlags) printTable(ctx context.Context, w *bufio.Writer, r driver.Read
 	}
 	if err := markBlobs(ctx, r, path, columns); err != nil {
 		return err
+	}
+	for _, c := range columns {
+		c.readUpTo(rows.to)
 	}
 	if f.format == "json" {
 		return cmp.Or(writeTableJSON(ctx, w, columns, rows), w.WriteByte('\n'))

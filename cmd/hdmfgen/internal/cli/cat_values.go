@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"encoding/base64"
-	"encoding/binary"
 	"fmt"
 	"math"
 	"slices"
@@ -103,21 +102,6 @@ func (v *values) seek(ctx context.Context, i int) (int, error) {
 	v.from, v.to = from, from+box.Len()
 	return i - from, v.r.Read(ctx, v.path, box, v.window)
 }
-
-// integer returns the element at position i of an index.
-func (v *values) integer(ctx context.Context, i int) (int, error) {
-	at, err := v.seek(ctx, i)
-	if err != nil {
-		return 0, err
-	}
-	var wide [8]byte
-	if err := dtype.Convert(wide[:], int64Type, v.window.Slice(v.typ, at, at+1).Bytes, v.typ, false); err != nil {
-		return 0, fmt.Errorf("%s is no index: %w", v.path, err)
-	}
-	return int(binary.LittleEndian.Uint64(wide[:])), nil
-}
-
-var int64Type = dtype.Type{Kind: dtype.Int, Size: 8}
 
 // appendJSON appends element i of d, which has type t.
 func appendJSON(out []byte, t *dtype.Type, d driver.Data, i int) []byte {

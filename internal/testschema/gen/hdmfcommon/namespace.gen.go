@@ -9,6 +9,7 @@
 package hdmfcommon
 
 import (
+	"github.com/hdmfgen/hdmfgen/runtime/check/tables"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmfimpl"
 )
@@ -25,6 +26,7 @@ var namespace = hdmfimpl.Define(&hdmfimpl.Namespace{
 	Name:    "hdmf-common",
 	Version: "0.0.1",
 	TypeKey: "data_type",
+	Checks:  []any{tables.Rules{}},
 	Types: []*hdmfimpl.Type{
 		typeData,
 		typeVectorData,
