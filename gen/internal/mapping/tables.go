@@ -2,6 +2,7 @@ package mapping
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hdmfgen/hdmfgen/internal/flatten"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
@@ -76,6 +77,9 @@ func (m *Model) mapColumns(s *Struct, table *flatten.Table) {
 		if member.Name == "" || member.Kind != spec.Dataset || !table.IsColumn(member.Type) {
 			continue
 		}
+		if name, ok := strings.CutSuffix(member.Name, "_elements"); ok && isEnumerated(s.Type.Root.Child(name)) {
+			continue // labels have no cell for each row
+		}
 		c := &Column{Field: s.Field(flatten.Join(flatten.Self, member)), Member: member, Region: member.Type.Is(table.Region)}
 		for name := member.Name + "_index"; indexes[name]; name += "_index" {
 			c.Depth++
@@ -146,6 +150,9 @@ func (m *Model) cellOf(c *Column, table *flatten.Table, precision Precision) hol
 	if c.Region {
 		return holder{formScalar, element{expr: builtin("int"), kind: dtype.Int, size: 8}}
 	}
+	if isEnumerated(c.Member) {
+		return holder{form: formScalar} // a cell is a label, whose type only the file knows
+	}
 	// VectorData itself allows several ranks, which says nothing about a column.
 	full := c.Member.Expand()
 	if _, most := ranks(full.Shapes); most > 1 && full.ShapeStated && !sameShapes(full.Shapes, table.VectorData.Root.Shapes) {
@@ -159,6 +166,15 @@ func (m *Model) cellOf(c *Column, table *flatten.Table, precision Precision) hol
 		return holder{formScalar, g.element}
 	}
 	return holder{formScalar, typed.Field(flatten.Self).element}
+}
+
+// isEnumerated reports whether member, which may be nil, holds positions in a list of labels.
+func isEnumerated(member *spec.Member) bool {
+	if member == nil || member.Type == nil {
+		return false
+	}
+	labels := member.Type.Root.Attribute("elements")
+	return labels != nil && labels.DType.Name == "reference"
 }
 
 func sameShapes(a, b []spec.Shape) bool {

@@ -17,3 +17,9 @@ namespaces:
   schema:
   - namespace: kit
   - source: addon.yaml
+- name: hdmf-experimental
+  version: 0.0.1
+  doc: Enumerated columns, which a reader of kit alone does not know either.
+  schema:
+  - namespace: hdmf-common
+  - source: enums.yaml
