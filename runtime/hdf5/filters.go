@@ -106,14 +106,14 @@ func (list filters) pipeline() (p chunk.Pipeline, ok bool) {
 		switch {
 		case f.id == shuffleFilter && len(f.values) == 1 && f.values[0] > 0:
 			planes = int(f.values[0])
-			p = append(p, chunk.Shuffle(planes))
+			p = append(p, codec.Shuffle(planes))
 			continue
 		case f.id == deflateFilter && len(f.values) == 1 && f.values[0] <= 9:
-			p = append(p, chunk.Zlib{Level: int(f.values[0]), Planes: planes})
+			p = append(p, codec.Zlib{Level: int(f.values[0]), Planes: planes})
 		case f.id == lzfFilter:
 			p = append(p, codec.LZF{})
 		case f.id == fletcherFilter:
-			p = append(p, chunk.Fletcher32{})
+			p = append(p, codec.Fletcher32{})
 		default:
 			return nil, false
 		}

@@ -3,6 +3,8 @@ package chunk
 import (
 	"errors"
 	"fmt"
+	"io"
+	"slices"
 )
 
 // Codec is one reversible step between a chunk's bytes and what is stored. Its
@@ -85,4 +87,31 @@ func Sized(buf []byte, size int) []byte {
 		return make([]byte, size)
 	}
 	return buf[:size]
+}
+
+// ReadAll reads a decompressor to its end, into buf while that has the
+// capacity. More than limit bytes are [ErrOverrun].
+func ReadAll(buf []byte, r io.Reader, limit int) ([]byte, error) {
+	for buf = buf[:0]; ; {
+		var n int
+		var err error
+		if len(buf) < cap(buf) {
+			n, err = r.Read(buf[len(buf):cap(buf)])
+			buf = buf[:len(buf)+n]
+		} else {
+			// A buffer of just the right size must not grow only to meet the end.
+			var probe [1]byte
+			if n, err = r.Read(probe[:]); n > 0 {
+				buf = append(slices.Grow(buf, min(max(len(buf), 512), max(limit-len(buf), 1))), probe[0])
+			}
+		}
+		switch {
+		case len(buf) > limit:
+			return nil, ErrOverrun
+		case err == io.EOF:
+			return buf, nil
+		case err != nil:
+			return nil, err
+		}
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/klauspost/compress/snappy"
 	"github.com/pierrec/lz4/v4"
 
 	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
@@ -80,7 +81,7 @@ func (b Blosc) appendBlocks(out, src []byte, format byte, size, blockSize int) (
 	for i := range blocks {
 		block := src[i*blockSize : min((i+1)*blockSize, len(src))]
 		if b.Shuffle {
-			block, _ = chunk.Shuffle(size).Encode(shuffled, block)
+			block, _ = Shuffle(size).Encode(shuffled, block)
 		}
 		stream, err := b.compress(packed, block, format, size)
 		if err != nil {
@@ -103,7 +104,7 @@ func (b Blosc) compress(buf, block []byte, format byte, size int) ([]byte, error
 		if !b.Shuffle {
 			size = 0
 		}
-		return chunk.Zlib{Level: b.Level, Planes: size}.Encode(buf, block)
+		return Zlib{Level: b.Level, Planes: size}.Encode(buf, block)
 	}
 	n, err := lz4.CompressBlock(block, buf, nil)
 	return buf[:n], err
@@ -172,11 +173,17 @@ func decodeBlock(dst, scratch, src []byte, flags byte, size, splits int) error {
 		}
 	}
 	if byteShuffled {
-		_, err := chunk.Shuffle(size).Decode(dst, scratch, len(dst))
+		_, err := Shuffle(size).Decode(dst, scratch, len(dst))
 		return err
 	}
 	if bitShuffled {
-		unshuffleBits(dst, scratch, size)
+		// Blosc leaves the bits in place unless the elements come in eights.
+		shuffled := len(dst) / size * size
+		if shuffled%(8*size) != 0 {
+			shuffled = 0
+		}
+		unshuffleBits(dst[:shuffled], scratch[:shuffled], size)
+		copy(dst[shuffled:], scratch[shuffled:])
 	}
 	return nil
 }
@@ -191,44 +198,15 @@ func decodeStream(dst, src []byte, format byte) error {
 	case format == formatLZ4:
 		return decodeLZ4(dst, src)
 	case format == formatZlib:
-		return chunk.Pipeline{chunk.Zlib{}}.Decode(dst, src, 0)
+		return chunk.Pipeline{Zlib{}}.Decode(dst, src, 0)
 	case format == formatZstd:
 		return chunk.Pipeline{Zstd{}}.Decode(dst, src, 0)
 	case format == formatSnappy:
-		return Spec{Name: "snappy"}.Unsupported()
+		if n, err := snappy.DecodedLen(src); err != nil || n != len(dst) {
+			return errors.New("snappy: the block is damaged")
+		}
+		_, err := snappy.Decode(dst, src)
+		return err
 	}
 	return fmt.Errorf("the header gives the unknown compressor %d", format)
-}
-
-// unshuffleBits undoes the shuffle that stores each bit of every element in a
-// row of its own. Blosc skips it unless the elements come in eights.
-func unshuffleBits(dst, src []byte, size int) {
-	n := len(src) / size
-	if n%8 != 0 {
-		n = 0
-	}
-	row := n / 8
-	for b := range size {
-		for i := range row {
-			var x uint64
-			for bit := range 8 {
-				x |= uint64(src[(8*b+bit)*row+i]) << (8 * bit)
-			}
-			x = transposeBits(x)
-			for j := range 8 {
-				dst[(8*i+j)*size+b] = byte(x >> (8 * j))
-			}
-		}
-	}
-	copy(dst[n*size:], src[n*size:])
-}
-
-// transposeBits transposes x as a square of 8 by 8 bits.
-func transposeBits(x uint64) uint64 {
-	t := (x ^ x>>7) & 0x00aa00aa00aa00aa
-	x ^= t ^ t<<7
-	t = (x ^ x>>14) & 0x0000cccc0000cccc
-	x ^= t ^ t<<14
-	t = (x ^ x>>28) & 0x00000000f0f0f0f0
-	return x ^ t ^ t<<28
 }

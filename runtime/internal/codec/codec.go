@@ -1,82 +1,39 @@
-// Package codec has the compressors, filters and checksums of HDF5 and Zarr.
+// Package codec has the compressors, filters and checksums of HDF5 and Zarr,
+// each as a [chunk.Codec]. A [Filter] names one as HDF5 does, and a [Spec] as
+// Zarr does.
+//
+// A decoder takes any bytes. It gives an error for those that it cannot decode,
+// and allocates in proportion to its limit, not to what a header claims.
 package codec
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
-	"strings"
+	"math"
 
-	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
 )
 
-// Spec is a codec as metadata names and configures it.
-type Spec struct {
-	Name   string
-	Config map[string]any
+var (
+	le = binary.LittleEndian
+	be = binary.BigEndian
+)
+
+var errCutShort = errors.New("the data is cut short")
+
+// cannotEncode returns the error of a codec that is only read.
+func cannotEncode(name string) error {
+	return fmt.Errorf("%s data can be read but not written: %w", name, errors.ErrUnsupported)
 }
 
-// ID returns the name without the prefix that Zarr v3 gives to v2's codecs.
-func (s Spec) ID() string { return strings.TrimPrefix(s.Name, "numcodecs.") }
+// clamped returns a stored size as an int, which may have only 32 bits.
+func clamped(size uint32) int { return int(min(size, math.MaxInt32)) }
 
-// Int returns a whole number of the configuration, or 0.
-func (s Spec) Int(key string) int {
-	n, _ := s.Config[key].(int64)
-	return int(n)
-}
-
-// Text returns a string of the configuration, or "".
-func (s Spec) Text(key string) string {
-	text, _ := s.Config[key].(string)
-	return text
-}
-
-// Shuffles reports whether the codec regroups the bytes or bits of elements.
-func (s Spec) Shuffles() bool {
-	return s.ID() == "shuffle" || s.ID() == "blosc" && s.Config["shuffle"] != int64(0) && s.Text("shuffle") != "noshuffle"
-}
-
-// Unsupported returns the error for a codec that this package lacks.
-func (s Spec) Unsupported() error {
-	return fmt.Errorf("codec %.60q: %w", s.Name, errors.ErrUnsupported)
-}
-
-// New returns the pipeline of codecs from bytes to bytes that specs describe.
-// itemSize is the width of the array's elements, or 0 if they have none.
-func New(specs []Spec, itemSize int) (chunk.Pipeline, error) {
-	pipeline := make(chunk.Pipeline, len(specs))
-	for i, s := range specs {
-		if pipeline[i] = s.codec(itemSize); pipeline[i] == nil {
-			return nil, s.Unsupported()
-		}
+// unchanged decodes data that a filter stored as it was.
+func unchanged(buf, src []byte, limit int) ([]byte, error) {
+	if len(src) > limit {
+		return nil, chunk.ErrOverrun
 	}
-	return pipeline, nil
-}
-
-func (s Spec) codec(itemSize int) chunk.Codec {
-	switch s.ID() {
-	case "blosc":
-		return Blosc{Compressor: s.Text("cname"), Level: s.Int("clevel"), Shuffle: s.Shuffles(), ItemSize: itemSize}
-	case "zstd":
-		return Zstd{Level: s.Int("level")}
-	case "gzip":
-		return Gzip{Level: s.Int("level")}
-	case "zlib":
-		return chunk.Zlib{Level: s.Int("level")}
-	case "lz4":
-		return LZ4{}
-	case "shuffle":
-		return chunk.Shuffle(s.Int("elementsize"))
-	case "fletcher32":
-		return chunk.Fletcher32{}
-	case "crc32c":
-		return CRC32C{AtStart: s.Text("location") == "start"}
-	case "delta":
-		t, err := dtype.Parse(s.Text("dtype"))
-		sameType := s.Text("astype") == "" || s.Text("astype") == s.Text("dtype")
-		if err == nil && sameType && !t.BigEndian && (t.Kind == dtype.Int || t.Kind == dtype.Uint) {
-			return Delta(t.Size)
-		}
-	}
-	return nil
+	return append(buf[:0], src...), nil
 }

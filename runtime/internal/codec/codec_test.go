@@ -48,7 +48,10 @@ func TestCodecsRoundTripWithinTheLimit(t *testing.T) {
 			Compressor: rapid.SampledFrom([]string{"zstd", "zlib", "lz4"}).Draw(t, "compressor"), Level: level,
 			Shuffle: rapid.Bool().Draw(t, "shuffle"), ItemSize: rapid.IntRange(0, 300).Draw(t, "item size"),
 		}
-		c := rapid.SampledFrom([]chunk.Codec{blosc, Zstd{level}, Gzip{level}, LZ4{}, CRC32C{}, CRC32C{true}, Delta(2)}).Draw(t, "codec")
+		c := rapid.SampledFrom([]chunk.Codec{
+			blosc, Zstd{level}, Gzip{level}, Zlib{level, 2}, LZ4{}, FramedLZ4{level * 500}, LZF{}, CRC32C{}, CRC32C{true}, Delta{2, false}, Delta{4, true},
+			Bitshuffle{ItemSize: 1, BlockLength: 64 * level}, Bitshuffle{ItemSize: 1, Compressor: "lz4"}, Bitshuffle{ItemSize: 1, Compressor: "zstd"},
+		}).Draw(t, "codec")
 		src := bytes.Repeat(rapid.SliceOf(rapid.Byte()).Draw(t, "bytes"), rapid.SampledFrom([]int{1, 3, 30_001}).Draw(t, "repeats"))
 		stored, err := c.Encode(nil, src)
 		if err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
@@ -108,7 +109,8 @@ func (a *Array) parseCodecs(specs []codec.Spec) error {
 		return errors.New("codecs has none that turns the array into bytes")
 	}
 	// Delta works on the integers, which are the same as their little-endian bytes.
-	if len(specs) > 1 && specs[0].ID() == "delta" && specs[1].Name == "bytes" && specs[1].Text("endian") != "big" {
+	if len(specs) > 1 && specs[0].ID() == "delta" && !strings.HasPrefix(specs[0].Text("dtype"), ">") &&
+		specs[1].Name == "bytes" && specs[1].Text("endian") != "big" {
 		specs[0], specs[1] = specs[1], specs[0]
 	}
 	first := specs[0]

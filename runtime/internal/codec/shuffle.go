@@ -1,15 +1,15 @@
-package chunk
+package codec
 
-import "encoding/binary"
+import "github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
 
-// Shuffle is the Codec that stores the first byte of every element, then the
+// Shuffle is the codec that stores the first byte of every element, then the
 // second, and so on. Its value is the size of an element. Bytes that are left
 // over stay at the end.
 type Shuffle int
 
-// Encode implements [Codec].
+// Encode implements [chunk.Codec].
 func (s Shuffle) Encode(buf, src []byte) ([]byte, error) {
-	dst, size := Sized(buf, len(src)), max(int(s), 1)
+	dst, size := chunk.Sized(buf, len(src)), max(int(s), 1)
 	n, done := len(src)/size, 0
 	switch size {
 	case 1:
@@ -29,12 +29,12 @@ func (s Shuffle) Encode(buf, src []byte) ([]byte, error) {
 	return dst, nil
 }
 
-// Decode implements [Codec].
+// Decode implements [chunk.Codec].
 func (s Shuffle) Decode(buf, src []byte, limit int) ([]byte, error) {
 	if len(src) > limit {
-		return nil, ErrOverrun
+		return nil, chunk.ErrOverrun
 	}
-	dst, size := Sized(buf, len(src)), max(int(s), 1)
+	dst, size := chunk.Sized(buf, len(src)), max(int(s), 1)
 	n, done := len(src)/size, 0
 	switch size {
 	case 1:
@@ -56,8 +56,6 @@ func (s Shuffle) Decode(buf, src []byte, limit int) ([]byte, error) {
 
 // The kernels below move eight elements at a time in 64-bit words, and return
 // how many elements they dealt with.
-
-var le = binary.LittleEndian
 
 // exchange swaps the bits of b under mask with those of a that lie shift higher.
 func exchange(a, b, mask uint64, shift uint) (uint64, uint64) {

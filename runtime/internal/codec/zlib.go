@@ -1,18 +1,21 @@
-package chunk
+package codec
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"slices"
 	"sync"
 
 	"github.com/klauspost/compress/flate"
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
 )
 
-// Zlib is the Codec of HDF5's gzip filter and Zarr's zlib compressor.
+// Zlib is the codec of HDF5's gzip filter and Zarr's zlib compressor.
 type Zlib struct {
 	// Level is the effort on zlib's scale of 1 to 9. At 0 nothing is compressed.
 	Level int
@@ -31,25 +34,25 @@ const (
 )
 
 var (
-	deflaters [flate.BestCompression - flate.HuffmanOnly + 1]sync.Pool
-	inflaters sync.Pool
+	deflaters              [flate.BestCompression - flate.HuffmanOnly + 1]sync.Pool
+	inflaters, gzipReaders sync.Pool
 )
 
-// Encode implements [Codec].
+// Encode implements [chunk.Codec].
 func (z Zlib) Encode(buf, src []byte) ([]byte, error) {
-	out, err := z.Deflate(append(buf[:0], 0x78, 0x9c), src)
-	return binary.BigEndian.AppendUint32(out, adler32(src)), err
+	out, err := z.deflate(append(buf[:0], 0x78, 0x9c), src)
+	return be.AppendUint32(out, adler32(src)), err
 }
 
-// Deflate appends the raw DEFLATE stream of src to dst.
+// deflate appends the raw DEFLATE stream of src to dst.
 //
 // The low bytes of noisy samples repeat nothing, and the library's search for
 // matches then gives up and stores them as they are. Huffman coding alone makes
 // them a fifth smaller, so each plane gets whichever does better.
-func (z Zlib) Deflate(dst, src []byte) (_ []byte, err error) {
+func (z Zlib) deflate(dst, src []byte) (_ []byte, err error) {
 	level, size := min(max(z.Level, 0), flate.BestCompression), max(len(src), 1)
 	if z.Planes > 1 && len(src)/z.Planes >= minPlane {
-		size = ceilDiv(len(src), z.Planes)
+		size = (len(src) + z.Planes - 1) / z.Planes
 	}
 	for plane := range slices.Chunk(src, size) {
 		start := len(dst)
@@ -60,14 +63,14 @@ func (z Zlib) Deflate(dst, src []byte) (_ []byte, err error) {
 		if level == 0 || matched < len(plane)/2 {
 			continue
 		}
-		coded, err := appendBlocks(Buffer(len(plane))[:0], plane, flate.HuffmanOnly, huffmanBlock)
+		coded, err := appendBlocks(chunk.Buffer(len(plane))[:0], plane, flate.HuffmanOnly, huffmanBlock)
 		if err != nil {
 			return nil, err
 		}
 		if len(coded) < matched {
 			dst = append(dst[:start], coded...)
 		}
-		Release(coded)
+		chunk.Release(coded)
 	}
 	return append(dst, lastBlock...), nil
 }
@@ -94,62 +97,52 @@ func appendBlocks(dst, src []byte, level, step int) ([]byte, error) {
 	return out.Bytes(), nil
 }
 
-// Decode implements [Codec].
+// Decode implements [chunk.Codec].
 func (Zlib) Decode(buf, src []byte, limit int) ([]byte, error) {
-	if len(src) < 6 || src[0]&0x0f != 8 || src[1]&0x20 != 0 || (int(src[0])<<8|int(src[1]))%31 != 0 {
+	const methodDeflate, flagDictionary = 8, 0x20
+	if len(src) < 2 || src[0]&0x0f != methodDeflate || src[1]&flagDictionary != 0 || be.Uint16(src)%31 != 0 {
 		return nil, errors.New("zlib: the header is not valid")
 	}
-	written, read, ok := inflate(buf[:min(cap(buf), limit)], src[2:])
-	out, sum := buf[:written], src[2+read:]
+	in := bytes.NewReader(src[2:])
+	r, ok := inflaters.Get().(io.Reader)
 	if !ok {
-		var err error
-		if out, sum, err = inflateByLibrary(buf, src[2:], limit); err != nil {
-			return nil, fmt.Errorf("zlib: %w", err)
-		}
+		r = flate.NewReader(in)
+	} else if err := r.(flate.Resetter).Reset(in, nil); err != nil {
+		return nil, fmt.Errorf("zlib: %w", err)
 	}
-	if len(sum) < 4 || binary.BigEndian.Uint32(sum) != adler32(out) {
+	defer inflaters.Put(r)
+	out, err := chunk.ReadAll(buf, r, limit)
+	if err != nil {
+		return nil, fmt.Errorf("zlib: %w", err)
+	}
+	if sum := src[len(src)-in.Len():]; len(sum) < 4 || be.Uint32(sum) != adler32(out) {
 		return nil, errors.New("zlib: the checksum does not match")
 	}
 	return out, nil
 }
 
-// inflateByLibrary returns what a DEFLATE stream holds, and what follows it in src.
-func inflateByLibrary(buf, src []byte, limit int) (out, rest []byte, err error) {
-	in := bytes.NewReader(src)
-	r, ok := inflaters.Get().(io.Reader)
-	if !ok {
-		r = flate.NewReader(in)
-	} else if err := r.(flate.Resetter).Reset(in, nil); err != nil {
-		return nil, nil, err
-	}
-	defer inflaters.Put(r)
-	out, err = ReadAll(buf, r, limit)
-	return out, src[len(src)-in.Len():], err
+// Gzip is Zarr's gzip codec. HDF5's filter of that name is [Zlib].
+type Gzip struct{ Level int }
+
+// Encode implements [chunk.Codec].
+func (g Gzip) Encode(buf, src []byte) ([]byte, error) {
+	const header = "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff" // no name, no time
+	out, err := Zlib{Level: g.Level}.deflate(append(buf[:0], header...), src)
+	return le.AppendUint32(le.AppendUint32(out, crc32.ChecksumIEEE(src)), uint32(len(src))), err
 }
 
-// ReadAll reads a decompressor to its end, into buf while that has the
-// capacity. More than limit bytes are [ErrOverrun].
-func ReadAll(buf []byte, r io.Reader, limit int) ([]byte, error) {
-	for buf = buf[:0]; ; {
-		var n int
-		var err error
-		if len(buf) < cap(buf) {
-			n, err = r.Read(buf[len(buf):cap(buf)])
-			buf = buf[:len(buf)+n]
-		} else {
-			// A buffer of just the right size must not grow only to meet the end.
-			var probe [1]byte
-			if n, err = r.Read(probe[:]); n > 0 {
-				buf = append(slices.Grow(buf, min(max(len(buf), 512), max(limit-len(buf), 1))), probe[0])
-			}
-		}
-		switch {
-		case len(buf) > limit:
-			return nil, ErrOverrun
-		case err == io.EOF:
-			return buf, nil
-		case err != nil:
-			return nil, err
-		}
+// Decode implements [chunk.Codec].
+func (Gzip) Decode(buf, src []byte, limit int) (out []byte, err error) {
+	r, ok := gzipReaders.Get().(*gzip.Reader)
+	if !ok {
+		r = new(gzip.Reader)
 	}
+	defer gzipReaders.Put(r)
+	if err = r.Reset(bytes.NewReader(src)); err == nil {
+		out, err = chunk.ReadAll(buf, r, limit)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("gzip: %w", err)
+	}
+	return out, nil
 }

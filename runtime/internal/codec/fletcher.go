@@ -1,26 +1,28 @@
-package chunk
+package codec
 
 import (
 	"errors"
 	"math/bits"
+
+	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
 )
 
-// Fletcher32 is the Codec that appends HDF5's Fletcher-32 checksum.
+// Fletcher32 is the codec that appends HDF5's Fletcher-32 checksum.
 type Fletcher32 struct{}
 
-// Encode implements [Codec].
+// Encode implements [chunk.Codec].
 func (Fletcher32) Encode(buf, src []byte) ([]byte, error) {
 	return le.AppendUint32(append(buf[:0], src...), fletcher32(src)), nil
 }
 
-// Decode implements [Codec].
+// Decode implements [chunk.Codec].
 func (Fletcher32) Decode(buf, src []byte, limit int) ([]byte, error) {
 	n := len(src) - 4
 	if n < 0 {
 		return nil, errors.New("fletcher32: the checksum is missing")
 	}
 	if n > limit {
-		return nil, ErrOverrun
+		return nil, chunk.ErrOverrun
 	}
 	// Before version 1.6.3, libhdf5 swapped the bytes in each half of the sum.
 	stored, sum := le.Uint32(src[n:]), fletcher32(src[:n])

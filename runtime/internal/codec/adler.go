@@ -1,7 +1,7 @@
-package chunk
+package codec
 
-// adler32 is hash/adler32's Checksum, which would take a tenth of the time of a
-// read. This sums eight bytes at once, in the 16-bit lanes of two words.
+// adler32 is hash/adler32's Checksum, which would make writing a chunk an
+// eighth slower. This sums eight bytes at once, in the 16-bit lanes of two words.
 func adler32(data []byte) uint32 {
 	const (
 		modulus   = 65521

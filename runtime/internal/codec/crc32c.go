@@ -43,36 +43,3 @@ func (c CRC32C) Decode(buf, src []byte, limit int) ([]byte, error) {
 	}
 	return append(buf[:0], data...), nil
 }
-
-// Delta is the filter that stores each little-endian integer as its difference
-// from the one before. Its value is their width.
-type Delta int
-
-// Encode implements [chunk.Codec].
-func (d Delta) Encode(buf, src []byte) ([]byte, error) {
-	out := append(buf[:0], src...)
-	d.combine(out, src, -1)
-	return out, nil
-}
-
-// Decode implements [chunk.Codec].
-func (d Delta) Decode(buf, src []byte, limit int) ([]byte, error) {
-	if len(src) > limit {
-		return nil, chunk.ErrOverrun
-	}
-	out := append(buf[:0], src...)
-	d.combine(out, out, 1)
-	return out, nil
-}
-
-// combine adds sign times the previous integer of from to each integer of dst.
-func (d Delta) combine(dst, from []byte, sign int) {
-	size := int(d)
-	for at := size; at+size <= len(dst); at += size {
-		carry := 0
-		for i := at; i < at+size; i++ {
-			carry += int(dst[i]) + sign*int(from[i-size])
-			dst[i], carry = byte(carry), carry>>8
-		}
-	}
-}
