@@ -13,12 +13,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hdmfgen/hdmfgen/internal/pyjson"
 	"github.com/hdmfgen/hdmfgen/internal/testenv"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/zarr"
 	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/element"
-	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/pyjson"
 )
 
 // peer is an installed zarr-python, and the format that it is tried on.

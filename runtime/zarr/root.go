@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hdmfgen/hdmfgen/internal/pyjson"
 	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/meta"
-	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/pyjson"
 )
 
 // rootStart is how much of the root's zarr.json is read at first, when the

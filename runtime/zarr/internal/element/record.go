@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/hdmfgen/hdmfgen/internal/pyjson"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
-	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/pyjson"
 )
 
 // A record is an element of type t as NumPy lays out the type stored, which has

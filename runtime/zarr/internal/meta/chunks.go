@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/hdmfgen/hdmfgen/internal/pyjson"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
 	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/element"
 	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/pickle"
-	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/pyjson"
 )
 
 // Raw reports whether a stored chunk is nothing but its elements' own bytes.

@@ -6,7 +6,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/pyjson"
+	"github.com/hdmfgen/hdmfgen/internal/pyjson"
 )
 
 // consolidatedField is where the root of a v3 store keeps the documents of all

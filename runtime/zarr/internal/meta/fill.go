@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hdmfgen/hdmfgen/internal/pyjson"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/element"
-	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/pyjson"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/hdmfgen/hdmfgen/internal/pyjson"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
-	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/pyjson"
 )
 
 // The names of metadata documents.

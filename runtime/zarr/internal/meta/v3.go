@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hdmfgen/hdmfgen/internal/pyjson"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/codec"
-	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/pyjson"
 )
 
 // fieldsV3 are the members of zarr.json that this package understands.

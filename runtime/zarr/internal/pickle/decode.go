@@ -13,7 +13,7 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/pyjson"
+	"github.com/hdmfgen/hdmfgen/internal/pyjson"
 )
 
 // The opcodes of the binary protocols, 2 to 5, that plain data needs.

@@ -8,7 +8,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/pyjson"
+	"github.com/hdmfgen/hdmfgen/internal/pyjson"
 )
 
 // Encode pickles a 1-D NumPy array. descr is its type as Zarr v2 spells it,

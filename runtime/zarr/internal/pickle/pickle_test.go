@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/pyjson"
+	"github.com/hdmfgen/hdmfgen/internal/pyjson"
 )
 
 // fromNumPy returns one array as NumPy 2 pickles it in protocols 2 and 5.
