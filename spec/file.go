@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
+
 	"github.com/hdmfgen/hdmfgen/spec/internal/document"
 )
 
@@ -44,7 +46,7 @@ type file struct {
 const defaultLanguage = "2.0.2"
 
 // isV3 reports whether a language version is 3.0 or later.
-func isV3(language string) bool { return compareVersions(language, "3") >= 0 }
+func isV3(language string) bool { return schema.CompareVersions(language, "3") >= 0 }
 
 // readFile returns at most one byte more than a schema file may have.
 func readFile(path string) ([]byte, error) {

@@ -3,7 +3,6 @@ package spec
 import (
 	"cmp"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -153,24 +152,6 @@ func texts(words []word) []string {
 		list = append(list, w.text)
 	}
 	return list
-}
-
-// compareVersions orders versions by their numbers, and then as text.
-func compareVersions(a, b string) int {
-	for a != "" && b != "" {
-		partA, restA, _ := strings.Cut(a, ".")
-		partB, restB, _ := strings.Cut(b, ".")
-		if c := cmp.Or(cmp.Compare(leadingNumber(partA), leadingNumber(partB)), cmp.Compare(partA, partB)); c != 0 {
-			return c
-		}
-		a, b = restA, restB
-	}
-	return cmp.Compare(a, b)
-}
-
-func leadingNumber(s string) int {
-	n, _ := strconv.Atoi(s[:len(s)-len(strings.TrimLeft(s, "0123456789"))])
-	return n
 }
 
 func importEntry(name string, at place) *entry {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
+
 	"github.com/hdmfgen/hdmfgen/spec/internal/document"
 )
 
@@ -174,7 +176,7 @@ func choose(found []*unit, importer *unit) (best, rival *unit) {
 		return strings.Count(path[:n], string(filepath.Separator))
 	}
 	slices.SortStableFunc(found, func(a, b *unit) int {
-		return cmp.Or(cmp.Compare(nearness(b), nearness(a)), compareVersions(b.Version, a.Version))
+		return cmp.Or(cmp.Compare(nearness(b), nearness(a)), schema.CompareVersions(b.Version, a.Version))
 	})
 	for _, u := range found[1:] {
 		if u.Version != found[0].Version && nearness(u) == nearness(found[0]) {

@@ -23,7 +23,7 @@ func TestParseThenAppend(t *testing.T) {
 			t.Errorf("%s gives %s (%v), want %s", text, Append(nil, v), err, want)
 		}
 	}
-	for _, text := range []string{"", "{", "[1,]", `{"a" 1}`, `{1: 1}`, "nan", "0x10", "1 2", `"\x"`, `"\u12"`, `"open`, "-", "1\x00"} {
+	for _, text := range []string{"", "{", "[1,]", `{"a" 1}`, `{1: 1}`, "nan", "0x10", "1 2", `"\x"`, `"\u12"`, `"open`, "-", "1\x00", `"a\"`, `"\x41"`, "'a'", "(1)", "1e", "1.", "None", "1 // c"} {
 		if v, err := Parse([]byte(text)); err == nil {
 			t.Errorf("%q is taken as %v", text, v)
 		}
@@ -51,6 +51,10 @@ func FuzzParse(f *testing.F) {
 		f.Add([]byte(text))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
+		loose := Scanner{Text: string(text), MaxDepth: MaxDepth, Handwritten: true}
+		if v := loose.Value(nil); strings.HasPrefix(v.Text, "'") {
+			v.Unquote()
+		}
 		v, err := Parse(text)
 		members, membersErr := Members(text)
 		if err != nil {

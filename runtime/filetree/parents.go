@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/hdmfgen/hdmfgen/internal/pyjson/token"
 )
 
 // definition is as much of a group or dataset as Parents needs.
@@ -37,7 +39,7 @@ func Parents(namespaces []Schema) map[string]string {
 		for name, parent := range o.parents {
 			switch parent {
 			case "":
-			case name:
+			case name: // it takes the name of an imported type that it extends
 				parent = definedIn(outlines, o.imports, parent) + ":" + parent
 			default:
 				parent = definedIn(outlines, []string{space}, parent) + ":" + parent
@@ -66,6 +68,8 @@ func definedIn(outlines map[string]outline, spaces []string, name string) string
 	return ""
 }
 
+// cutCycles takes the parent from one type of each cycle, which only a damaged
+// schema has.
 func cutCycles(parents map[string]string) {
 	reachedFrom := map[string]string{}
 	for _, start := range slices.Sorted(maps.Keys(parents)) {
@@ -78,42 +82,18 @@ func cutCycles(parents map[string]string) {
 	}
 }
 
-// document is a source of types, or a list of namespaces.
-type document struct {
-	definition
-	Namespaces []struct {
-		Name   string
-		Schema []struct{ Namespace, Source string }
-	}
-}
-
-// parse gives what it can of a damaged source, whose other types stay unknown.
-func parse(source string) (doc document) {
-	_ = json.Unmarshal(withoutNonFinite(source), &doc)
-	return doc
-}
-
-// Strays returns the other namespaces that the document of ns lists without
-// their sources, as MatNWB has done. hdmf fails when it loads those.
-func (ns Schema) Strays() (names []string) {
-	for _, entry := range parse(ns.Sources["namespace"]).Namespaces {
-		for _, part := range entry.Schema {
-			if _, stored := ns.Sources[part.Source]; entry.Name != ns.Name && part.Source != "" && !stored {
-				names = append(names, entry.Name)
-				break
-			}
-		}
-	}
-	return names
-}
-
 func outlineOf(ns Schema) outline {
 	o := outline{parents: map[string]string{}}
 	for _, path := range slices.Sorted(maps.Keys(ns.Sources)) {
 		if strings.Contains(path, "/") {
 			continue // the original of a source that is also here in lowered form
 		}
-		doc := parse(ns.Sources[path])
+		// A source holds either types or the list of namespaces.
+		var doc struct {
+			definition
+			Namespaces []struct{ Schema []struct{ Namespace string } }
+		}
+		_ = json.Unmarshal(token.Finite(ns.Sources[path]), &doc) // the types of a damaged source stay unknown
 		o.add(doc.definition)
 		for _, entry := range doc.Namespaces {
 			for _, part := range entry.Schema {
@@ -133,27 +113,4 @@ func (o outline) add(d definition) {
 	for _, member := range slices.Concat(d.Groups, d.Datasets) {
 		o.add(member)
 	}
-}
-
-// withoutNonFinite turns the bare NaN and Infinity that Python writes into 0.
-func withoutNonFinite(text string) []byte {
-	out, quoted := make([]byte, 0, len(text)), false
-	for i := 0; i < len(text); i++ {
-		c := text[i]
-		switch {
-		case c == '"':
-			quoted = !quoted
-		case quoted && c == '\\' && i+1 < len(text):
-			out = append(out, c)
-			i++
-			c = text[i]
-		case quoted:
-		case strings.HasPrefix(text[i:], "NaN"):
-			c, i = '0', i+len("NaN")-1
-		case strings.HasPrefix(text[i:], "Infinity"):
-			c, i = '0', i+len("Infinity")-1
-		}
-		out = append(out, c)
-	}
-	return out
 }

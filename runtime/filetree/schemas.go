@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
+
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 )
@@ -63,7 +65,8 @@ func SchemaVersions(ctx context.Context, r driver.Reader) (map[string]string, er
 }
 
 func index(ctx context.Context, r driver.Reader) (root string, versions map[string]string, err error) {
-	if root, err = SchemaGroup(ctx, r); root == "" {
+	root, err = SchemaGroup(ctx, r)
+	if root == "" {
 		return "", nil, err
 	}
 	names, err := subgroups(ctx, r, root)
@@ -77,7 +80,7 @@ func index(ctx context.Context, r driver.Reader) (root string, versions map[stri
 			return "", nil, err
 		}
 		if len(found) > 0 {
-			versions[name] = slices.MaxFunc(found, compareVersions)
+			versions[name] = slices.MaxFunc(found, schema.CompareVersions)
 		}
 	}
 	return root, versions, nil
@@ -98,29 +101,6 @@ func subgroups(ctx context.Context, r driver.Reader, path string) (groups []stri
 		}
 	}
 	return groups, nil
-}
-
-// compareVersions orders versions by their numbers, so that 2.10.0 follows
-// 2.9.0 and any number follows "unversioned". A release follows its previews.
-func compareVersions(a, b string) int {
-	numbers := func(version string) (parts []int) {
-		release, _, _ := strings.Cut(version, "-")
-		for digits := range strings.FieldsFuncSeq(release, func(r rune) bool { return r < '0' || r > '9' }) {
-			n := 0
-			for _, digit := range digits[:min(len(digits), 9)] {
-				n = n*10 + int(digit-'0')
-			}
-			parts = append(parts, n)
-		}
-		return parts
-	}
-	if order := slices.Compare(numbers(a), numbers(b)); order != 0 {
-		return order
-	}
-	if order := strings.Count(b, "-") - strings.Count(a, "-"); order != 0 {
-		return order
-	}
-	return strings.Compare(a, b)
 }
 
 // Schemas returns the namespaces that SchemaVersions lists, sorted by name.

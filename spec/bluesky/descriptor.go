@@ -35,16 +35,18 @@ func (in *input) descriptors(visit func(descriptor)) {
 		return
 	}
 	found := false
-	s := scanner{text: in.text}
-	s.documents(func(v value) {
+	mistake := scanDocuments(in.text, func(v value) {
 		in.search(v, func(d descriptor) {
 			found = true
 			visit(d)
 		})
 	})
-	if s.problem != "" {
-		in.errorf(s.at, s.rule, "", "%s", s.problem)
-	} else if !found && in.errors == 0 {
+	switch {
+	case mistake != nil && mistake.Limit:
+		in.errorf(mistake.At, ruleLimit, "", "%s", mistake.Message)
+	case mistake != nil:
+		in.errorf(mistake.At, ruleSyntax, "", "%s", mistake.Message)
+	case !found && in.errors == 0:
 		in.errorf(wholeFile, ruleDescriptor, "a descriptor is a JSON object with `data_keys`", "the file holds no event descriptor")
 	}
 }

@@ -129,7 +129,7 @@ func File(ctx context.Context, at driver.Location, o Options) (*Report, error) {
 	}
 	report.add(findings, root.Text("nwb_version"))
 	for _, ns := range cached {
-		for _, stray := range filetree.Schema(ns).Strays() {
+		for _, stray := range strays(ns) {
 			report.Findings = append(report.Findings, Finding{Path: filetree.DefaultSchemaGroup, Rule: check.Schema, Warning: true,
 				Message: fmt.Sprintf("the cached namespace %s also lists %s without its sources, so PyNWB cannot validate the file", ns.Name, stray)})
 		}

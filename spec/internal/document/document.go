@@ -2,11 +2,13 @@ package document
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
 )
 
 // Limits on one file. They lie far above what published schemas need.
@@ -73,44 +75,28 @@ func Parse(data []byte) *Document {
 // Decode returns data without a byte order mark, with UTF-16 and UTF-32 turned
 // into UTF-8 and every line ending in "\n".
 func Decode(data []byte) string {
-	text := string(data)
-	if width, order := wideEncoding(data); width > 1 && len(data)%width == 0 {
-		text = decodeWide(data, width, order)
+	if wide, width := wideEncoding(data); wide != nil && len(data)%width == 0 {
+		data, _ = wide.NewDecoder().Bytes(data) // what is no character becomes U+FFFD
 	}
-	text = strings.TrimLeft(text, "\ufeff")
+	text := strings.TrimLeft(string(data), "\ufeff")
 	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }
 
 // wideEncoding tells the encoding as YAML prescribes: by a byte order mark, or
 // by the zero bytes around the first character, which is ASCII.
-func wideEncoding(b []byte) (width int, order binary.ByteOrder) {
+func wideEncoding(b []byte) (wide encoding.Encoding, width int) {
 	switch {
 	case len(b) < 4:
 	case b[0] == 0 && b[1] == 0:
-		return 4, binary.BigEndian
+		return utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM), 4
 	case b[2] == 0 && b[3] == 0:
-		return 4, binary.LittleEndian
+		return utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM), 4
 	case b[0] == 0 || bytes.HasPrefix(b, []byte{0xfe, 0xff}):
-		return 2, binary.BigEndian
+		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), 2
 	case b[1] == 0 || bytes.HasPrefix(b, []byte{0xff, 0xfe}):
-		return 2, binary.LittleEndian
+		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), 2
 	}
-	return 1, nil
-}
-
-func decodeWide(data []byte, width int, order binary.ByteOrder) string {
-	if width == 4 {
-		runes := make([]rune, len(data)/4)
-		for i := range runes {
-			runes[i] = rune(order.Uint32(data[4*i:]))
-		}
-		return string(runes)
-	}
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = order.Uint16(data[2*i:])
-	}
-	return string(utf16.Decode(units))
+	return nil, 1
 }
 
 // unreadable finds the first byte that is no UTF-8, or character that YAML bars.

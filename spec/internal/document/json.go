@@ -3,35 +3,35 @@ package document
 import (
 	"bytes"
 	"encoding/json"
-	"math"
-	"strconv"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/hdmfgen/hdmfgen/internal/pyjson"
 )
 
 // jsonReader reads JSON as Python writes it, with bare NaN and Infinity, which
-// encoding/json refuses and YAML takes for strings.
+// YAML takes for strings.
 type jsonReader struct {
+	pyjson.Scanner
 	doc    *Document
-	rest   string
-	at     Place
 	values int
-	limit  *Problem
+	// place is that of the byte at offset placed.
+	place  Place
+	placed int
 }
 
 // readJSON reports false if the text is not JSON. It may then still be YAML in
 // flow style, and if not, the YAML parser has the better message.
 func (d *Document) readJSON() bool {
-	r := jsonReader{doc: d, rest: d.Text, at: Place{1, 1}}
-	if r.peek() != '{' {
+	r := jsonReader{Scanner: pyjson.Scanner{Text: d.Text, MaxDepth: MaxDepth}, doc: d, place: Place{1, 1}}
+	if r.Peek() != '{' {
 		return false
 	}
-	root := r.value(1)
+	root := r.node(1)
 	switch {
-	case r.limit != nil:
-		d.Problems = []Problem{*r.limit}
-	case root != nil && r.peek() == 0:
+	case r.End() == nil:
 		d.Root = root
+	case r.Err.Limit:
+		d.Problems = []Problem{{Place: r.placeOf(r.Err.At), Cause: Limit, Message: r.Err.Message}}
 	default:
 		d.Problems = nil
 		return false
@@ -39,110 +39,65 @@ func (d *Document) readJSON() bool {
 	return true
 }
 
-// peek skips white space and returns the next byte, or 0 at the end.
-func (r *jsonReader) peek() byte {
-	for ; r.rest != ""; r.rest = r.rest[1:] {
-		switch r.rest[0] {
-		case '\n':
-			r.at = Place{r.at.Line + 1, 1}
-		case ' ', '\t':
-			r.at.Column++
-		default:
-			return r.rest[0]
+// placeOf returns the place of a byte that is not before the last one asked for.
+func (r *jsonReader) placeOf(offset int) Place {
+	for _, c := range r.Text[r.placed:offset] {
+		r.place.Column++
+		if c == '\n' {
+			r.place = Place{r.place.Line + 1, 1}
 		}
 	}
-	return 0
+	r.placed = offset
+	return r.place
 }
 
-func (r *jsonReader) take(n int) string {
-	taken := r.rest[:n]
-	r.rest = r.rest[n:]
-	r.at.Column += utf8.RuneCountInString(taken)
-	return taken
-}
-
-func (r *jsonReader) skip(c byte) bool { return r.peek() == c && r.take(1) != "" }
-
-// value returns nil where the text is not JSON or is past a limit.
-func (r *jsonReader) value(depth int) *Node {
-	first := r.peek()
-	n := &Node{Place: r.at}
+// count counts a key or a value against the limits, and returns its place.
+func (r *jsonReader) count(offset, depth int) Place {
 	r.values++
 	switch {
 	case depth > MaxDepth:
-		r.limit = limit(r.at, tooDeep, MaxDepth)
-		return nil
+		r.Exceed(offset, tooDeep, MaxDepth)
 	case r.values > MaxValues:
-		r.limit = limit(r.at, tooManyValues, MaxValues)
-		return nil
-	case first == '"':
-		return r.quoted(n)
-	case r.skip('['):
-		n.Kind = List
-		return r.entries(n, ']', depth)
-	case r.skip('{'):
-		n.Kind = Map
-		return r.entries(n, '}', depth)
+		r.Exceed(offset, tooManyValues, MaxValues)
 	}
-	word := r.take(max(0, strings.IndexAny(r.rest, ",]} \t\n")))
-	if word == "NaN" || word == "Infinity" || word == "-Infinity" {
-		n.Kind, n.Text = Number, word
-		n.Value, _ = strconv.ParseFloat(word, 64)
-		return n
-	}
-	if !json.Valid([]byte(word)) {
-		return nil
-	}
-	return unquoted(n.Place, word)
+	return r.placeOf(offset)
 }
 
-func (r *jsonReader) entries(n *Node, end byte, depth int) *Node {
-	for first := true; !r.skip(end); first = false {
-		if !first && !r.skip(',') {
-			return nil
-		}
-		item := r.value(depth + 1)
-		if item == nil {
-			return nil
-		}
-		if n.Kind == List {
-			n.Items = append(n.Items, item)
-			continue
-		}
-		if len(n.Pairs) == MaxKeys {
-			r.limit = limit(item.Place, tooWide, MaxKeys)
-			return nil
-		}
-		if item.Kind != String || !r.skip(':') {
-			return nil
-		}
-		value := r.value(depth + 1)
-		if value == nil {
-			return nil
-		}
-		r.doc.add(n, Pair{item.Place, item.Text, value})
+func (r *jsonReader) node(depth int) *Node {
+	first := r.Peek()
+	n := &Node{Place: r.count(r.At, depth)}
+	switch first {
+	case '[':
+		n.Kind = List
+		r.Value(func(pyjson.Span) { n.Items = append(n.Items, r.node(depth+1)) })
+	case '{':
+		n.Kind = Map
+		r.Value(func(key pyjson.Span) { r.pair(n, key, depth+1) })
+	default:
+		return scalarOf(n.Place, r.Value(nil))
 	}
 	return n
 }
 
-func (r *jsonReader) quoted(n *Node) *Node {
-	escaped := false
-	for i := 1; i < len(r.rest) && r.rest[i] != '\n'; i++ {
-		switch r.rest[i] {
-		case '\\':
-			escaped = true
-			i++
-		case '"':
-			literal := r.take(i + 1)
-			n.Text = literal[1:i]
-			if escaped && json.Unmarshal([]byte(literal), &n.Text) != nil {
-				return nil
-			}
-			n.Kind, n.Value = String, n.Text
-			return n
-		}
+func (r *jsonReader) pair(m *Node, key pyjson.Span, depth int) {
+	at := r.count(key.At, depth)
+	if len(m.Pairs) == MaxKeys {
+		r.Exceed(key.At, tooWide, MaxKeys)
 	}
-	return nil
+	if r.Err == nil {
+		r.doc.add(m, Pair{at, scalarOf(at, key).Text, r.node(depth)})
+	}
+}
+
+func scalarOf(at Place, v pyjson.Span) *Node {
+	switch value := v.Scalar().(type) {
+	case string:
+		value = strings.ToValidUTF8(value, "\ufffd")
+		return &Node{Place: at, Kind: String, Text: value, Value: value}
+	case float64:
+		return &Node{Place: at, Kind: Number, Text: v.Text, Value: value}
+	}
+	return unquoted(at, v.Text)
 }
 
 // JSON returns n as compact JSON with its keys in order. Numbers that are not
@@ -181,24 +136,9 @@ func (n *Node) write(out *bytes.Buffer, enc *json.Encoder) {
 		if n.Kind == Number && json.Valid([]byte(n.Text)) {
 			out.WriteString(n.Text)
 		} else if f, ok := n.Value.(float64); ok {
-			out.WriteString(floatText(f))
+			out.Write(pyjson.Append(nil, f))
 		} else if enc.Encode(n.Value) == nil {
 			out.Truncate(out.Len() - len("\n"))
 		}
 	}
-}
-
-// floatText keeps a whole float from being read back as an integer.
-func floatText(f float64) string {
-	switch {
-	case math.IsInf(f, 1):
-		return "Infinity"
-	case math.IsInf(f, -1):
-		return "-Infinity"
-	}
-	text := strconv.FormatFloat(f, 'g', -1, 64)
-	if !strings.ContainsAny(text, ".eN") {
-		text += ".0"
-	}
-	return text
 }
