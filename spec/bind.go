@@ -153,7 +153,8 @@ func (t *Type) weight() int {
 	}
 	n := size(t)
 	t.decl.each(func(d *decl) {
-		if n++; d.kind != Link && d != t.decl {
+		n++
+		if d.kind != Link && d != t.decl {
 			n += size(d.target)
 		}
 	})
@@ -307,7 +308,8 @@ func (u *unit) checkAncestry() bool {
 			path = append(path, t)
 		}
 		for _, t := range slices.Backward(path) {
-			if sound[t] = sound[t.Parent] + 1; sound[t] > maxAncestors+1 {
+			sound[t] = sound[t.Parent] + 1
+			if sound[t] > maxAncestors+1 {
 				t.decl.file.report(ruleLimit, t.decl.inc.at, "a type has more ancestors than the limit of %d", maxAncestors)
 				return false
 			}

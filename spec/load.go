@@ -118,7 +118,8 @@ func (l *loader) open(u *unit, importers []*unit) {
 	}
 	u.opened = true
 	l.use(u.file, u.Requested)
-	if l.count++; l.count > maxNamespaces {
+	l.count++
+	if l.count > maxNamespaces {
 		if l.count == maxNamespaces+1 {
 			u.file.report(ruleLimit, u.node.Place, "the schema has more namespaces than the limit of %d", maxNamespaces)
 		}
@@ -178,7 +179,8 @@ func (l *loader) locate(name word, u *unit) *unit {
 	var broken *file
 	for _, s := range shelves {
 		found, unparsed := l.find(s, name.text)
-		if broken = cmp.Or(broken, unparsed); len(found) == 0 {
+		broken = cmp.Or(broken, unparsed)
+		if len(found) == 0 {
 			continue
 		}
 		best, rival := choose(found, u)

@@ -54,7 +54,8 @@ func (f *file) alternatives(n *node, key string) (lists [][]*node, ok bool) {
 	}
 	if v.Kind != document.List {
 		d := f.report(ruleShapeInvalid, n.KeyPlace(key), "`%s` must be a list, not %s", key, describe(v))
-		if d.cure("write `%s: [...]` with an entry for each dimension", key); v.Scalar() && isIdentifier("_"+v.Text) {
+		d.cure("write `%s: [...]` with an entry for each dimension", key)
+		if v.Scalar() && isIdentifier("_"+v.Text) {
 			d.cure("write `%s: [%s]`", key, v.Text)
 			d.suggest(v.Text, []string{"scalar"})
 		} else if strings.HasPrefix(v.Text, "(") {
@@ -94,7 +95,8 @@ func (f *file) shape(items []*node) (s Shape, ok bool) {
 			n = Any
 		case !isInt || n < 0:
 			d := f.report(ruleShapeInvalid, item.Place, "%s is not a length", describe(item))
-			if d.cure("write a whole number without quotes, or `null` for any length"); strings.EqualFold(item.Text, "none") || n < 0 {
+			d.cure("write a whole number without quotes, or `null` for any length")
+			if strings.EqualFold(item.Text, "none") || n < 0 {
 				d.cure("did you mean `null`?")
 			}
 			return s, false
@@ -156,7 +158,8 @@ func (s Shape) within(shapes []Shape) bool {
 func shapesLabel(shapes []Shape) string {
 	labels := make([]string, len(shapes))
 	for i, s := range shapes {
-		if labels[i] = s.String(); len(s.Lengths) == 0 {
+		labels[i] = s.String()
+		if len(s.Lengths) == 0 {
 			labels[i] = "scalar"
 		}
 	}

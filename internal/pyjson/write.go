@@ -118,7 +118,8 @@ func Runes(s string) iter.Seq[rune] {
 			if r == utf8.RuneError && size == 1 {
 				r = strayBytes + rune(s[i])
 			}
-			if i += size; !yield(r) {
+			i += size
+			if !yield(r) {
 				return
 			}
 		}

@@ -56,7 +56,8 @@ type exporter struct {
 const maxVisits = 1_000_000
 
 func (e *exporter) visit() error {
-	if e.visited++; e.visited > maxVisits {
+	e.visited++
+	if e.visited > maxVisits {
 		return fmt.Errorf("%s has more than the limit of %d members", e.origin, maxVisits)
 	}
 	return nil

@@ -116,7 +116,8 @@ func (in *input) reportf(warning bool, at int, rule, hint, format string, args .
 	if warning {
 		count = &in.warnings
 	}
-	if *count++; *count > maxFindings+1 {
+	*count++
+	if *count > maxFindings+1 {
 		return
 	}
 	d := spec.Diagnostic{Warning: warning, Rule: rule, Message: fmt.Sprintf(format, args...), Hint: hint}

@@ -46,7 +46,8 @@ func (in *input) key(name, v value) *key {
 	if k.name == "" || strings.ContainsAny(k.name, "./") {
 		in.warnf(k.at, ruleKeyName, "give it a name with no `.` or `/`", "event-model does not allow the name %s", quote(k.name))
 	}
-	if k.Source = in.optionalText(members, "source"); members["source"].isNull() {
+	k.Source = in.optionalText(members, "source")
+	if members["source"].isNull() {
 		in.warnf(k.at, ruleDataKey, "", "%s has no `source`, which event-model requires", quote(k.name))
 	}
 	k.Units = in.optionalText(members, "units")

@@ -74,7 +74,8 @@ func TestLinksOfNWBLeadToPages(t *testing.T) {
 	for name, page := range pages {
 		for _, m := range regexp.MustCompile(`href="([^":]*)"`).FindAllStringSubmatch(render(t, page), -1) {
 			target := path.Join(path.Dir(name), m[1])
-			if linked[target] = true; pages[target] == nil {
+			linked[target] = true
+			if pages[target] == nil {
 				t.Errorf("%s links to %s", name, m[1])
 			}
 		}

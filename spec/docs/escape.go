@@ -58,7 +58,8 @@ func text(s string) string {
 func paragraphs(s string) string {
 	var parts []string
 	for part := range strings.SplitSeq(s, "\n\n") {
-		if part = text(part); part != "" {
+		part = text(part)
+		if part != "" {
 			parts = append(parts, part)
 		}
 	}
@@ -68,7 +69,8 @@ func paragraphs(s string) string {
 // code sets s as code, or as plain text if it holds what could end the span or
 // its table cell.
 func code(s string) string {
-	if s = oneLine(s); s == "" || strings.ContainsAny(s, "`|") {
+	s = oneLine(s)
+	if s == "" || strings.ContainsAny(s, "`|") {
 		return text(s)
 	}
 	return "`" + s + "`"
@@ -115,7 +117,8 @@ func (used fileNames) take(name string) string {
 		used[key]++
 	}
 	// No safe name has a dot, so a numbered one is new.
-	if used[key]++; used[key] > 1 {
+	used[key]++
+	if used[key] > 1 {
 		return fmt.Sprintf("%s_.%d", safe, used[key])
 	}
 	return safe

@@ -81,7 +81,8 @@ func TestArrayAgreesWithFlatMemory(t *testing.T) {
 			d := driver.NewData(typ, n)
 			for _, part := range append([]driver.Data{d}, d.Fields...) {
 				for i := range max(len(part.Bytes), len(part.Strings)) {
-					if counter++; part.Strings != nil {
+					counter++
+					if part.Strings != nil {
 						part.Strings[i] = strconv.Itoa(counter)
 					} else {
 						part.Bytes[i] = byte(counter)

@@ -217,7 +217,8 @@ func (c *Cache) remove(e *entry) {
 		return
 	}
 	c.unlist(e)
-	if delete(c.entries[e.array], e.key); len(c.entries[e.array]) == 0 {
+	delete(c.entries[e.array], e.key)
+	if len(c.entries[e.array]) == 0 {
 		delete(c.entries, e.array)
 	}
 }

@@ -56,7 +56,8 @@ func (p Pipeline) Decode(dst, src []byte, skip uint32) error {
 			return err
 		}
 		Release(held)
-		if src, held = out, nil; i > 0 {
+		src, held = out, nil
+		if i > 0 {
 			held = out
 		}
 	}
@@ -101,7 +102,8 @@ func ReadAll(buf []byte, r io.Reader, limit int) ([]byte, error) {
 		} else {
 			// A buffer of just the right size must not grow only to meet the end.
 			var probe [1]byte
-			if n, err = r.Read(probe[:]); n > 0 {
+			n, err = r.Read(probe[:])
+			if n > 0 {
 				buf = append(slices.Grow(buf, min(max(len(buf), 512), max(limit-len(buf), 1))), probe[0])
 			}
 		}

@@ -11,7 +11,8 @@ func decodeBloscLZ(dst, src []byte) error {
 	const longLength, farDistance = 7, 1<<13 - 1
 	out, short := 0, false
 	next := func() int {
-		if short = len(src) == 0; short {
+		short = len(src) == 0
+		if short {
 			return 0
 		}
 		b := src[0]

@@ -45,7 +45,8 @@ func (s Spec) Unsupported() error {
 func New(specs []Spec, itemSize int) (chunk.Pipeline, error) {
 	pipeline := make(chunk.Pipeline, len(specs))
 	for i, s := range specs {
-		if pipeline[i] = s.codec(itemSize); pipeline[i] == nil {
+		pipeline[i] = s.codec(itemSize)
+		if pipeline[i] == nil {
 			return nil, s.Unsupported()
 		}
 	}

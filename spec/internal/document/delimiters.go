@@ -17,7 +17,8 @@ func afterClose(value string) (rest string, closed bool) {
 		case open == '"' && c == '\\', open == '\'' && strings.HasPrefix(value[i:], "''"):
 			i++
 		case c == closers[open]:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return strings.TrimSpace(value[i+1:]), true
 			}
 		case c == open:

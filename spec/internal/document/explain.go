@@ -27,7 +27,8 @@ func explain(text string, p *Problem) string {
 	lines := strings.Split(text, "\n")
 	if i, slip, mended := findSlip(lines, p); slip != nil {
 		*p = *slip
-		if lines[i] = mended; mended == "" {
+		lines[i] = mended
+		if mended == "" {
 			return ""
 		}
 		return strings.Join(lines, "\n")
@@ -168,7 +169,8 @@ func misaligned(lines []string, i int) (slip *Problem, mended string) {
 		if indentOf(above) == column || keyColumn(above) == column {
 			return nil, ""
 		}
-		if deeper = deeper || keyColumn(above) > column; indentOf(above) < column {
+		deeper = deeper || keyColumn(above) > column
+		if indentOf(above) < column {
 			break
 		}
 	}

@@ -139,7 +139,8 @@ func unquoted(at Place, text string) *Node {
 	case "-.inf", "-.Inf", "-.INF":
 		n.Value = math.Inf(-1)
 	default:
-		if n.Value = number(text); n.Value == nil {
+		n.Value = number(text)
+		if n.Value == nil {
 			n.Kind, n.Value = String, text
 		}
 	}

@@ -59,7 +59,8 @@ func excerpt(line string, column int) (text string, cells int) {
 	const before, after = 60, 50
 	split := len(line)
 	for i := range line {
-		if column--; column <= 0 {
+		column--
+		if column <= 0 {
 			split = i
 			break
 		}

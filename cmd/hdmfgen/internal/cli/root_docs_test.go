@@ -35,7 +35,8 @@ func TestCommandsPageListsEveryFlag(t *testing.T) {
 		}
 		var want []string
 		cmd.Flags().VisitAll(func(f *pflag.Flag) {
-			if want = append(want, "--"+f.Name); f.Shorthand != "" {
+			want = append(want, "--"+f.Name)
+			if f.Shorthand != "" {
 				want = append(want, "-"+f.Shorthand)
 			}
 		})
