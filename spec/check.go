@@ -237,7 +237,8 @@ func (u *unit) checkEndless() {
 			if c.Quantity.Min == 0 || c.Kind != Group {
 				continue
 			}
-			if d := c.layers[len(c.layers)-1]; c.Type != nil && state[c.Type] == entered {
+			d := c.layers[len(c.layers)-1]
+			if c.Type != nil && state[c.Type] == entered {
 				d.file.report(ruleTypeEndless, d.at(keyInc, neuro+keyInc), "every %s must contain another, so no finite file is valid", quote(c.Type.Name)).
 					cure("add `quantity: '?'` or `'*'`, or make it a link")
 			} else if c.Type != nil && c.Type.Namespace == u.Namespace {

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/hdmfgen/hdmfgen/runtime/dtype/dtypejson"
+
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/spec/internal/document"
 )
@@ -161,7 +163,7 @@ func (f *file) pin(t *dtypeDecl, n *node, mayBeCompound bool) {
 	if v.Scalar() {
 		at = v.Place
 	}
-	exact, err := dtype.FromDescr(v.Plain())
+	exact, err := dtypejson.FromDescr(v.Plain())
 	switch {
 	case err != nil:
 		message, hint, _ := strings.Cut(err.Error(), "; ")

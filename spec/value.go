@@ -33,7 +33,8 @@ func (all facts) fit(v *node) any {
 	}
 	for _, form := range forms {
 		if s, regular := shapeOf(form); regular && s.within(all.shapes()) {
-			if value := f.value(form); f.misfit == nil {
+			value := f.value(form)
+			if f.misfit == nil {
 				return value
 			}
 		}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/hdmfgen/hdmfgen/runtime/dtype/dtypejson"
+
 	"github.com/hdmfgen/hdmfgen/gen/internal/mapping"
 	"github.com/hdmfgen/hdmfgen/internal/flatten"
 	"github.com/hdmfgen/hdmfgen/spec"
@@ -96,7 +98,7 @@ func describeMember(n *mapping.Node) shownMember {
 	}
 	if t := n.Stored; t != nil {
 		zarr, _ := t.ZarrV3()
-		shown.Stored = &shownStored{t.String(), t.Descr(), zarr, t.HDF5Name()}
+		shown.Stored = &shownStored{t.String(), dtypejson.Descr(*t), zarr, t.HDF5Name()}
 	}
 	for _, shape := range flatten.Shapes(m) {
 		lengths := make([]*int, len(shape.Lengths))

@@ -5,6 +5,8 @@ import (
 	"log"
 	"time"
 
+	"github.com/hdmfgen/hdmfgen/runtime/dtype/dtypejson"
+
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 )
 
@@ -23,8 +25,8 @@ func ExampleParse() {
 	// "float64" is not a NumPy typestr: write `<f8`
 }
 
-func ExampleFromDescr() {
-	t, err := dtype.FromDescr([]any{[]any{"x", "<f8"}, []any{"label", "|S4"}})
+func Example_structured() {
+	t, err := dtypejson.FromDescr([]any{[]any{"x", "<f8"}, []any{"label", "|S4"}})
 	fmt.Println(t, t.ItemSize(), err)
 	// Output: {x float64, label |S4} 12 <nil>
 }

@@ -23,7 +23,8 @@ const (
 func NewFloat16(f float64) Float16 {
 	bits := math.Float64bits(f)
 	sign := Float16(bits>>48) & halfSign
-	switch f = math.Abs(f); {
+	f = math.Abs(f)
+	switch {
 	case math.IsNaN(f):
 		return sign | halfInfinity | halfQuiet | Float16(bits>>halfShift)&halfFraction
 	case f >= 65520:

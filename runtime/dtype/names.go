@@ -28,11 +28,6 @@ var numbers = map[string]Type{
 	"complex128": {Kind: Complex, Size: 16},
 }
 
-func numberNamed(name string) (Type, bool) {
-	t, ok := numbers[name]
-	return t, ok
-}
-
 // numberName returns the name of a Bool, Int, Uint, Float or Complex, or "".
 func (t Type) numberName() string {
 	bits := strconv.Itoa(t.Size * 8)
@@ -77,7 +72,8 @@ func FromName(schemaName string) (Type, bool) {
 	case "float16", "complex64", "complex128":
 		return Type{}, false
 	}
-	return numberNamed(schemaName)
+	t, ok := numbers[schemaName]
+	return t, ok
 }
 
 // Satisfies reports whether data of type t is valid where a schema asks for the

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hdmfgen/hdmfgen/runtime/dtype/dtypejson"
+
 	"pgregory.net/rapid"
 
 	"github.com/hdmfgen/hdmfgen/internal/testenv"
@@ -145,7 +147,7 @@ func TestStructuredTypesAgreeWithNumPy(t *testing.T) {
 	types := samples(structs(2, true), 500)
 	descrs := make([]any, len(types))
 	for i, typ := range types {
-		descrs[i] = typ.Descr()
+		descrs[i] = dtypejson.Descr(typ)
 	}
 	for i, np := range ask[numpyView](t, "describe", descrs) {
 		if !np.Valid || np.Size != types[i].ItemSize() || asJSON(t, np.Descr) != asJSON(t, descrs[i]) {
@@ -158,7 +160,7 @@ func TestZarrNamesAgreeWithZarrPython(t *testing.T) {
 	types := samples(rapid.OneOf(scalars, structs(1, false)), 300)
 	descrs := make([]any, len(types))
 	for i, typ := range types {
-		descrs[i] = typ.Descr()
+		descrs[i] = dtypejson.Descr(typ)
 	}
 	for i, want := range ask[any](t, "zarr_name", descrs) {
 		if got, _ := types[i].ZarrV3(); asJSON(t, got) != asJSON(t, want) {

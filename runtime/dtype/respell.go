@@ -32,7 +32,7 @@ func respell(s string) (Type, bool) {
 func meanings(s string) []string {
 	lower := strings.ToLower(s)
 	found := []string{s, otherSpellings[s], otherSpellings[lower]}
-	if t, ok := numberNamed(lower); ok {
+	if t, ok := numbers[lower]; ok {
 		found = append(found, t.Typestr()[1:])
 	} else if t, ok := FromName(lower); ok && (t.Kind == Int || t.Kind == Float) {
 		found = append(found, t.Typestr()[1:])

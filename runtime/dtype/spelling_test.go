@@ -9,6 +9,8 @@ import (
 	"testing"
 	"unicode"
 
+	"github.com/hdmfgen/hdmfgen/runtime/dtype/dtypejson"
+
 	"pgregory.net/rapid"
 
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
@@ -67,7 +69,7 @@ func TestParseGivesTheCure(t *testing.T) {
 func TestDescrRoundTrips(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		want := rapid.OneOf(scalars, structs(2, true)).Draw(t, "type")
-		got, err := dtype.FromDescr(decoded(t, asJSON(t, want.Descr())))
+		got, err := dtypejson.FromDescr(decoded(t, asJSON(t, dtypejson.Descr(want))))
 		if err != nil || !got.Equal(want) {
 			t.Fatalf("got %v, %v", got, err)
 		}
@@ -87,7 +89,7 @@ func TestZarrNameRoundTrips(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		typ := rapid.OneOf(scalars, structs(2, false)).Draw(t, "type")
 		name, ok := typ.ZarrV3()
-		got, err := dtype.FromZarrV3(decoded(t, asJSON(t, name)))
+		got, err := dtypejson.FromZarrV3(decoded(t, asJSON(t, name)))
 		if !ok || err != nil || !got.Equal(littleEndian(typ)) {
 			t.Fatalf("%v: got %v, %v", name, got, err)
 		}
@@ -118,7 +120,7 @@ func TestBadStructuredTypes(t *testing.T) {
 		`[["a","<f8",[65536,65536]]]`: "limited to", `[["a","|V2147483647"],["b","|u1"]]`: "limited to",
 		deep: "limit of 32",
 	} {
-		if _, err := dtype.FromDescr(decoded(t, descr)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := dtypejson.FromDescr(decoded(t, descr)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60s: got %v, want %q", descr, err, want)
 		}
 	}
@@ -134,7 +136,7 @@ func TestFromZarrV3(t *testing.T) {
 		`{"name":"numpy.datetime64","configuration":{"unit":"2s","scale_factor":1}}`: "belongs in scale_factor",
 		`{"name":"struct","configuration":{"fields":[["a","string"]]}}`:              "fixed size",
 	} {
-		typ, err := dtype.FromZarrV3(decoded(t, dataType))
+		typ, err := dtypejson.FromZarrV3(decoded(t, dataType))
 		if err == nil && typ.String() != want || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, %v; want %q", dataType, typ, err, want)
 		}
@@ -192,7 +194,7 @@ func FuzzTypestr(f *testing.F) {
 		if json.Unmarshal([]byte(text), &value) != nil {
 			value = text
 		}
-		for _, read := range []func(any) (dtype.Type, error){dtype.FromDescr, dtype.FromZarrV3} {
+		for _, read := range []func(any) (dtype.Type, error){dtypejson.FromDescr, dtypejson.FromZarrV3} {
 			typ, err := read(value)
 			if err != nil {
 				if strings.ContainsFunc(err.Error(), unicode.IsControl) {
@@ -202,7 +204,7 @@ func FuzzTypestr(f *testing.F) {
 					t.Errorf("the cure is not canonical: %v", err)
 				}
 			} else if typ.Kind != dtype.Text {
-				if again, err := dtype.FromDescr(typ.Descr()); err != nil || !again.Equal(typ) || typ.ItemSize() <= 0 {
+				if again, err := dtypejson.FromDescr(dtypejson.Descr(typ)); err != nil || !again.Equal(typ) || typ.ItemSize() <= 0 {
 					t.Errorf("%v of %d bytes comes back as %v, %v", typ, typ.ItemSize(), again, err)
 				}
 			}

@@ -113,7 +113,7 @@ func parseSize(kind Kind, digits string) (int, error) {
 	case few && !slices.Contains(allowed, n):
 		return 0, fmt.Errorf("the size of kind `%c` is %s", letters[kind], oneOf(allowed))
 	case err != nil || n > maxItemSize/unit:
-		return 0, errTooWide
+		return 0, fmt.Errorf("an element is limited to %d bytes", maxItemSize)
 	case n == 0:
 		return 0, unsupported("a size of 0 holds nothing; give the length")
 	}
@@ -127,7 +127,7 @@ func (t Type) ordered() bool {
 
 // Typestr returns the type as NumPy's dtype.str spells it, or "" for a type
 // that has no typestr: Text, a Reference, a time with no Unit, or one made of
-// other types. See [Type.Descr] for a Struct.
+// other types. Package dtypejson spells a Struct.
 func (t Type) Typestr() string {
 	letter, ok := letters[t.Kind]
 	if !ok {

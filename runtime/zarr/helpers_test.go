@@ -10,6 +10,7 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/dtype/dtypejson"
 )
 
 var (
@@ -105,7 +106,7 @@ func texts(values ...string) driver.Data { return driver.Data{Strings: values} }
 
 func parseType(t testing.TB, descr any) dtype.Type {
 	t.Helper()
-	typ, err := dtype.FromDescr(descr)
+	typ, err := dtypejson.FromDescr(descr)
 	must(t, err)
 	return typ
 }

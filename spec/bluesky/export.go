@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/dtype/dtypejson"
 	"github.com/hdmfgen/hdmfgen/spec"
 )
 
@@ -189,14 +190,14 @@ func (d dataset) key(place string) DataKey {
 // numpyTypes returns the key's dtype_numpy and dtype_descr.
 func (d dataset) numpyTypes(o original) (numpy, descr any) {
 	if json.Unmarshal(o.DTypeNumpy, &numpy) != nil && !d.guessed {
-		numpy = d.exact.Descr()
+		numpy = dtypejson.Descr(d.exact)
 		if d.exact.Equal(dtype.Binary()) {
 			numpy = "|u1" // as NumPy sees it
 		}
 	}
 	if _, isTypestr := numpy.(string); isTypestr && d.exact.Kind == dtype.Struct {
-		return numpy, d.exact.Descr()
-	} else if !isFlat(d.exact) && d.exact.Descr() != nil {
+		return numpy, dtypejson.Descr(d.exact)
+	} else if !isFlat(d.exact) && dtypejson.Descr(d.exact) != nil {
 		return nil, numpy
 	}
 	return numpy, nil

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hdmfgen/hdmfgen/runtime/dtype/dtypejson"
+
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/spec"
 )
@@ -93,7 +95,7 @@ func (in *input) coarseType(k *key, v value) bool {
 		in.errorf(cmp.Or(v.at, k.at), ruleDataKey, hint, "%s needs a `dtype`", quote(k.name))
 		return false
 	}
-	if t, err := dtype.FromZarrV3(k.DType); err == nil && t.Typestr() != "" {
+	if t, err := dtypejson.FromZarrV3(k.DType); err == nil && t.Typestr() != "" {
 		hint = fmt.Sprintf("write `%s`, and `%s` as dtype_numpy", coarse(t, 0), t.Typestr())
 	}
 	in.errorf(v.at, ruleDataKey, hint, "%s is not a dtype of event-model", quote(k.DType))
@@ -176,7 +178,7 @@ func isVoidOf(void, t dtype.Type) bool {
 
 // parseType returns an Invalid type for a descr that is wrong or cannot be pinned.
 func (in *input) parseType(k *key, name string, at int, descr any) dtype.Type {
-	t, err := dtype.FromDescr(descr)
+	t, err := dtypejson.FromDescr(descr)
 	typestr, _ := descr.(string)
 	what := name + " of " + quote(k.name)
 	switch body := strings.TrimLeft(typestr, "<>|"); {

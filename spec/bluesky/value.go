@@ -25,7 +25,10 @@ func scanDocuments(text string, visit func(value)) *pyjson.Error {
 	for s.Peek(); s.Err == nil && s.At < len(text); s.Peek() {
 		if skip := separator(text[s.At:]); skip > 0 {
 			s.At += skip
-		} else if v := scanWithinLimits(s); s.Err == nil {
+			continue
+		}
+		v := scanWithinLimits(s)
+		if s.Err == nil {
 			visit(value{v.At, v.Text})
 		}
 	}

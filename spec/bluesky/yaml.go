@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hdmfgen/hdmfgen/runtime/dtype/dtypejson"
+
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/spec"
 )
@@ -74,7 +76,7 @@ func writeDataset(b *bytes.Buffer, name string, k *key) {
 		fmt.Fprintf(b, "    dtype: %s\n", schemaDType)
 	}
 	if k.exact.Kind != dtype.Invalid {
-		fmt.Fprintf(b, "    dtype_numpy: %s\n", flow(k.exact.Descr()))
+		fmt.Fprintf(b, "    dtype_numpy: %s\n", flow(dtypejson.Descr(k.exact)))
 	}
 	dims, shape := []any{eventDim}, []any{nil}
 	for i, n := range k.lengths {
@@ -183,7 +185,7 @@ func (k *key) original(datasetName string) (o original) {
 	}
 	// A file may hold UTF-32 as other text, and single opaque bytes as uint8.
 	hidden := k.exact.Contains(dtype.FixedUnicode) || k.exact.Typestr() == "|V1"
-	if k.DTypeNumpy != nil && (hidden || !reflect.DeepEqual(k.DTypeNumpy, k.exact.Descr())) {
+	if k.DTypeNumpy != nil && (hidden || !reflect.DeepEqual(k.DTypeNumpy, dtypejson.Descr(k.exact))) {
 		o.DTypeNumpy = asJSON(k.DTypeNumpy)
 	}
 	return o

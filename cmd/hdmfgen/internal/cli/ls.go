@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hdmfgen/hdmfgen/runtime/dtype/dtypejson"
+
 	"github.com/spf13/cobra"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
@@ -208,7 +210,7 @@ func (l *lister) dataset(ctx context.Context, e *listed, n *driver.Node) {
 }
 
 func (e *listed) setType(t dtype.Type) {
-	e.DType, e.DTypeNumpy = t.String(), t.Descr()
+	e.DType, e.DTypeNumpy = t.String(), dtypejson.Descr(t)
 	if v3, ok := t.ZarrV3(); ok {
 		e.DTypeZarrV3 = v3
 	}

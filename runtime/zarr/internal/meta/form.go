@@ -3,6 +3,8 @@ package meta
 import (
 	"slices"
 
+	"github.com/hdmfgen/hdmfgen/runtime/dtype/dtypejson"
+
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 )
 
@@ -142,7 +144,7 @@ func fieldOf(mark any) dtype.Field {
 	if other, ok := pythonNames[typeName]; ok {
 		typeName = other
 	}
-	t, err := dtype.FromZarrV3(typeName)
+	t, err := dtypejson.FromZarrV3(typeName)
 	if err != nil {
 		t = textType
 	}

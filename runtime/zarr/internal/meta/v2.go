@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/hdmfgen/hdmfgen/runtime/dtype/dtypejson"
+
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/codec"
 )
@@ -70,7 +72,7 @@ func (a *Array) parseDescr(descr any) error {
 		}
 	}
 	if descr != objectDescr && objects == nil {
-		return a.setStored(dtype.FromDescr(descr))
+		return a.setStored(dtypejson.FromDescr(descr))
 	}
 	if len(a.codecs) == 0 {
 		return errors.New("an array of objects needs a filter that encodes them")
@@ -83,7 +85,7 @@ func (a *Array) parseDescr(descr any) error {
 	if objects == nil {
 		return a.setStored(dtype.Type{Kind: dtype.Text, UTF8: first.Name != "vlen-bytes"}, nil)
 	}
-	t, err := dtype.FromDescr(entries)
+	t, err := dtypejson.FromDescr(entries)
 	if err == nil && !isFlat(t) {
 		err = unsupported("a structured type that has both objects and nested fields")
 	}
@@ -99,7 +101,7 @@ func descrOf(t dtype.Type) any {
 		return objectDescr
 	}
 	if t.ItemSize() > 0 {
-		return asParsed(t.Descr())
+		return asParsed(dtypejson.Descr(t))
 	}
 	entries := make([]any, len(t.Fields))
 	for i, f := range t.Fields {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hdmfgen/hdmfgen/runtime/dtype/dtypejson"
+
 	"github.com/hdmfgen/hdmfgen/internal/pyjson"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
@@ -64,7 +66,7 @@ func configured(name string, config map[string]any) map[string]any {
 }
 
 func (a *Array) parseV3(fields map[string]any) error {
-	if err := a.setStored(dtype.FromZarrV3(fields["data_type"])); err != nil {
+	if err := a.setStored(dtypejson.FromZarrV3(fields["data_type"])); err != nil {
 		return err
 	}
 	grid := specOf(fields["chunk_grid"])

@@ -1,20 +1,29 @@
-package dtype
+// Package dtypejson translates between a [dtype.Type] and the forms that describe
+// one in JSON or YAML: NumPy's descr, which Zarr v2 uses too, and the data_type
+// of Zarr v3.
+package dtypejson
 
 import (
 	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
+
+	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 )
 
-// maxNesting bounds how deep structured types lie within each other.
-const maxNesting = 32
+const (
+	// maxNesting bounds how deep structured types lie within each other.
+	maxNesting = 32
+	// maxItemSize is the widest element that NumPy can describe.
+	maxItemSize = math.MaxInt32
+)
 
-// Descr returns the type as NumPy's descr and Zarr v2 give it in JSON: a
+// Descr returns a type as NumPy's descr and Zarr v2 give it in JSON: a
 // typestr, or for a Struct a list of [name, type] and [name, type, shape]
 // entries. It is nil if some part of the type has no typestr.
-func (t Type) Descr() any {
-	if t.Kind != Struct {
+func Descr(t dtype.Type) any {
+	if t.Kind != dtype.Struct {
 		if s := t.Typestr(); s != "" {
 			return s
 		}
@@ -23,12 +32,12 @@ func (t Type) Descr() any {
 	entries := make([]any, len(t.Fields))
 	for i, f := range t.Fields {
 		elem, shape := f.Type, []any(nil)
-		for ; elem.Kind == Array; elem = *elem.Elem {
+		for ; elem.Kind == dtype.Array; elem = *elem.Elem {
 			for _, n := range elem.Dims {
 				shape = append(shape, n)
 			}
 		}
-		entry := []any{f.Name, elem.Descr()}
+		entry := []any{f.Name, Descr(elem)}
 		if entry[1] == nil {
 			return nil
 		}
@@ -40,20 +49,20 @@ func (t Type) Descr() any {
 	return entries
 }
 
-// FromDescr is the reverse of [Type.Descr]. It takes decoded JSON or YAML.
-func FromDescr(descr any) (Type, error) { return fromDescr(descr, 0) }
+// FromDescr is the reverse of [Descr]. It takes decoded JSON or YAML.
+func FromDescr(descr any) (dtype.Type, error) { return fromDescr(descr, 0) }
 
-func fromDescr(descr any, depth int) (Type, error) {
+func fromDescr(descr any, depth int) (dtype.Type, error) {
 	switch d := descr.(type) {
 	case string:
-		return Parse(d)
+		return dtype.Parse(d)
 	case []any:
 		return structOf(d, depth, descrField)
 	}
-	return Type{}, errors.New("a type is a typestr such as `<f8`, or a list of [name, typestr] pairs")
+	return dtype.Type{}, errors.New("a type is a typestr such as `<f8`, or a list of [name, typestr] pairs")
 }
 
-func descrField(entry any, depth int) (f Field, err error) {
+func descrField(entry any, depth int) (f dtype.Field, err error) {
 	parts, _ := entry.([]any)
 	if len(parts) != 2 && len(parts) != 3 {
 		return f, errors.New("write [name, typestr] or [name, typestr, shape]")
@@ -66,7 +75,7 @@ func descrField(entry any, depth int) (f Field, err error) {
 }
 
 // arrayOf gives elem the shape of a field, which is a length or a list of them.
-func arrayOf(elem Type, shape any) (Type, error) {
+func arrayOf(elem dtype.Type, shape any) (dtype.Type, error) {
 	lengths, ok := shape.([]any)
 	if !ok {
 		lengths = []any{shape}
@@ -77,40 +86,40 @@ func arrayOf(elem Type, shape any) (Type, error) {
 	dims := make([]int, len(lengths))
 	for i, length := range lengths {
 		if dims[i], ok = positive(length); !ok {
-			return Type{}, errors.New("a shape is a list of positive whole numbers")
+			return dtype.Type{}, errors.New("a shape is a list of positive whole numbers")
 		}
 	}
-	n, err := Count(dims, elem.ItemSize())
+	n, err := dtype.Count(dims, elem.ItemSize())
 	if err == nil && n*elem.ItemSize() > maxItemSize {
 		err = errTooWide
 	}
-	return Type{Kind: Array, Elem: &elem, Dims: dims}, err
+	return dtype.Type{Kind: dtype.Array, Elem: &elem, Dims: dims}, err
 }
 
 var errTooWide = fmt.Errorf("an element is limited to %d bytes", maxItemSize)
 
 // structOf reads a list of fields, each in the form that field understands.
-func structOf(entries []any, depth int, field func(entry any, depth int) (Field, error)) (Type, error) {
+func structOf(entries []any, depth int, field func(entry any, depth int) (dtype.Field, error)) (dtype.Type, error) {
 	if depth >= maxNesting {
-		return Type{}, fmt.Errorf("structured types are nested deeper than the limit of %d", maxNesting)
+		return dtype.Type{}, fmt.Errorf("structured types are nested deeper than the limit of %d", maxNesting)
 	}
 	if len(entries) == 0 {
-		return Type{}, errors.New("a structured type needs at least one field")
+		return dtype.Type{}, errors.New("a structured type needs at least one field")
 	}
-	t, seen, size := Type{Kind: Struct}, make(map[string]bool), 0
+	t, seen, size := dtype.Type{Kind: dtype.Struct}, make(map[string]bool), 0
 	for i, entry := range entries {
 		f, err := field(entry, depth+1)
 		switch {
 		case err != nil && f.Name != "":
-			return Type{}, fmt.Errorf("field %s: %w", quote(f.Name), err)
+			return dtype.Type{}, fmt.Errorf("field %.60q: %w", f.Name, err)
 		case err != nil:
-			return Type{}, fmt.Errorf("field %d: %w", i+1, err)
+			return dtype.Type{}, fmt.Errorf("field %d: %w", i+1, err)
 		case f.Name == "":
-			return Type{}, fmt.Errorf("field %d needs a name", i+1)
+			return dtype.Type{}, fmt.Errorf("field %d needs a name", i+1)
 		case seen[f.Name]:
-			return Type{}, fmt.Errorf("two fields are named %s", quote(f.Name))
+			return dtype.Type{}, fmt.Errorf("two fields are named %.60q", f.Name)
 		case f.Type.ItemSize() > maxItemSize-size:
-			return Type{}, errTooWide
+			return dtype.Type{}, errTooWide
 		}
 		seen[f.Name] = true
 		size += f.Type.ItemSize()
