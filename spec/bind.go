@@ -38,13 +38,15 @@ func (l *loader) resolve() *Schema {
 	return s
 }
 
-// budget is what is left of the limits.
+// budget is how many more types and members the schema may have. It is spent
+// once a limit has been reported, and then nothing more is resolved.
 type budget struct {
 	types, members int
 	spent          bool
 }
 
-// pay charges for one type, and reports false once a limit is passed.
+// pay takes types and members from the budget. If that overdraws it, pay reports
+// the limit at def and returns false.
 func (b *budget) pay(def *decl, types, members int) bool {
 	b.types -= types
 	b.members -= members
@@ -60,7 +62,8 @@ func (b *budget) pay(def *decl, types, members int) bool {
 	return false
 }
 
-// definitions returns those that u takes from its sources, nested ones included.
+// definitions returns the type definitions in the sources of u, nested ones
+// included.
 func (u *unit) definitions() []*decl {
 	var all []*decl
 	for _, e := range u.entries {
@@ -71,7 +74,8 @@ func (u *unit) definitions() []*decl {
 	return all
 }
 
-// taken returns the top-level definitions that the entry's type list lets in.
+// taken returns the source's top-level definitions, or just those that the
+// entry's data_types names.
 func (e *entry) taken() []*decl {
 	if len(e.types) == 0 {
 		return e.decls
@@ -143,7 +147,8 @@ func (u *unit) bind(b *budget) bool {
 	return true
 }
 
-// weight bounds the work of merging t.
+// weight estimates how many members merging t will build, so that a schema with
+// too many is refused before the work is done.
 func (t *Type) weight() int {
 	size := func(t *Type) (n int) {
 		for ; t != nil; t = t.Parent {
@@ -161,8 +166,9 @@ func (t *Type) weight() int {
 	return n
 }
 
-// importTypes makes all that another namespace sees visible in u. Of two types
-// with one name, the one that shadows the other wins, and else the first.
+// importTypes lets u use every type that an imported namespace defines or
+// imports. If two imports bring the same name, a type that was defined to
+// replace the other wins, and else the first.
 func (u *unit) importTypes(from *unit) {
 	u.incomplete = u.incomplete || from.incomplete
 	if from.TypeKey != "data_type" {
@@ -200,7 +206,8 @@ func (u *unit) define(def *decl) {
 	u.byName[name], u.visible[name] = t, t
 }
 
-// checkTypeLists reports names in the entries' type lists that stand for nothing.
+// checkTypeLists reports names in an entry's data_types that its source or
+// namespace does not have.
 func (u *unit) checkTypeLists() {
 	for _, e := range u.entries {
 		if len(e.types) == 0 || e.imported == nil && !e.whole {
@@ -291,12 +298,12 @@ func (u *unit) lookup(f *file, name word) *Type {
 
 // checkAncestry reports and cuts cycles. It reports false for an overlong chain.
 func (u *unit) checkAncestry() bool {
-	// sound counts each checked type and its ancestors.
-	sound := map[*Type]int{}
+	// chainLength is, for each type checked so far, 1 plus its number of ancestors.
+	chainLength := map[*Type]int{}
 	for _, t := range u.Types {
 		var path []*Type
 		onPath := map[*Type]int{}
-		for ; t != nil && sound[t] == 0; t = t.Parent {
+		for ; t != nil && chainLength[t] == 0; t = t.Parent {
 			if i, ok := onPath[t]; ok {
 				t.decl.file.report(ruleTypeCycle, t.decl.inc.at, "the type extends itself: %s", cycleLabel(path[i:], func(t *Type) string { return t.Name })).
 					cure("let one of them extend another type")
@@ -308,8 +315,8 @@ func (u *unit) checkAncestry() bool {
 			path = append(path, t)
 		}
 		for _, t := range slices.Backward(path) {
-			sound[t] = sound[t.Parent] + 1
-			if sound[t] > maxAncestors+1 {
+			chainLength[t] = chainLength[t.Parent] + 1
+			if chainLength[t] > maxAncestors+1 {
 				t.decl.file.report(ruleLimit, t.decl.inc.at, "a type has more ancestors than the limit of %d", maxAncestors)
 				return false
 			}
@@ -318,7 +325,7 @@ func (u *unit) checkAncestry() bool {
 	return true
 }
 
-// merge sets t.Root, after that of its parent.
+// merge sets t.Root. It merges t's parent first.
 func (t *Type) merge() {
 	if t.Root != nil {
 		return

@@ -46,14 +46,16 @@ func (ns *Namespace) Cache() CachedNamespace {
 	return c
 }
 
-// rendering is a way to write out a namespace.
+// rendering is a way to turn a namespace into JSON documents: as it was written,
+// or lowered. Each method returns the form of one part.
 type rendering interface {
 	// entries returns the schema list, with each source's definitions.
 	entries(u *unit) []*entry
 	namespace(u *unit, n *node) *node
 	entry(e *entry, n *node) *node
 	definition(d *decl) *node
-	// top finishes the top-level mapping of a document in that language.
+	// top returns the top-level mapping of a document, with its language version
+	// where that needs saying.
 	top(n *node, language string) *node
 }
 

@@ -33,7 +33,7 @@ func checkMember(m *Member, t *Type) {
 		d.checkRedefinition(earlier)
 	}
 	if m.Kind == Dataset || m.Kind == Attribute {
-		full := withType(live(m.layers), m.Type)
+		full := withType(sinceKindChange(m.layers), m.Type)
 		all := factsOf(full)
 		d.checkValue(all)
 		d.checkFieldSizes(all)
@@ -71,7 +71,8 @@ func checkFixedName(m, parent *Member) {
 	e.cure("make that a `default_name` in the definition at %s, or change the include", m.Type.Pos)
 }
 
-// lastOwner names the type of the last layer that says something.
+// lastOwner returns, for a message, the name of the last type among layers for
+// whose declaration says is true.
 func lastOwner(layers []layer, says func(*decl) bool) string {
 	for _, l := range slices.Backward(layers) {
 		if says(l.decl) {
@@ -102,7 +103,7 @@ func (d *decl) checkRedefinition(earlier []layer) {
 			cure("keep its kind, or choose another name")
 		return
 	}
-	if was := includedType(live(earlier)); was != nil && d.target != nil && !d.target.Is(was) && d.target.rooted() {
+	if was := includedType(sinceKindChange(earlier)); was != nil && d.target != nil && !d.target.Is(was) && d.target.hasWholeAncestry() {
 		f.report(ruleSubtypeType, d.inc.at, "%s does not extend %s, which %s asks for", quote(d.target.Name), quote(was.Name),
 			lastOwner(earlier, func(d *decl) bool { return d.target != nil })).cure("use %s or a subtype of it", quote(was.Name))
 	}
@@ -122,15 +123,19 @@ func (d *decl) checkRedefinition(earlier []layer) {
 	}
 }
 
-// rooted reports whether no ancestor of t was lost to a mistake.
-func (t *Type) rooted() bool {
+// hasWholeAncestry is false if t or an ancestor names a parent that was not
+// found. What t extends is then unknown, and no further mistake should be made
+// of it.
+func (t *Type) hasWholeAncestry() bool {
 	for t.Parent != nil {
 		t = t.Parent
 	}
 	return !t.decl.inc.given()
 }
 
-// checkRefinement compares the contents that d allows with those of the layers below.
+// checkRefinement reports where d allows a dtype, shape or value that the
+// declarations it redefines do not. below holds those, and all is the result of
+// merging them with d.
 func (d *decl) checkRefinement(below []layer, all facts) {
 	f, was := d.file, factsOf(below)
 	if own := d.dtype.resolved(); !d.dtype.faulty && !own.IsZero() {
@@ -175,8 +180,8 @@ func (all facts) isBlob() bool {
 		!slices.ContainsFunc(all.stated, func(s Shape) bool { return len(s.Lengths) > 1 })
 }
 
-// loosens says how data of the dtype now can be invalid as the dtype was, or
-// returns "" if it cannot.
+// loosens returns why data that is valid under the dtype now may be invalid
+// under the dtype was, or "" if it is always valid.
 func loosens(was, now DType) string {
 	const contradicts = "contradicts"
 	if was.IsZero() {
@@ -189,7 +194,7 @@ func loosens(was, now DType) string {
 		return ""
 	}
 	if was.Name == "reference" && now.Name == "reference" {
-		if was.Region != now.Region || !now.Target.Is(was.Target) && now.Target.rooted() {
+		if was.Region != now.Region || !now.Target.Is(was.Target) && now.Target.hasWholeAncestry() {
 			return contradicts
 		}
 		return ""
@@ -223,7 +228,8 @@ func (d *decl) checkFieldSizes(all facts) {
 	}
 }
 
-// checkEndless reports types of which every object must hold another.
+// checkEndless reports types that require a member of their own type, directly
+// or through others, so that no finite file could be valid.
 func (u *unit) checkEndless() {
 	const (
 		entered = iota + 1

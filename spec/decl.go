@@ -23,7 +23,8 @@ type decl struct {
 	shapes          []Shape
 	value, fallback *node
 	attrs, children []*decl
-	// nested is the definition that this include stands for.
+	// nested is set where a type is defined in the middle of another. Its definition
+	// is kept there, and this declaration becomes an include of it.
 	nested *decl
 
 	// owner is the type whose definition holds the declaration, and target the
@@ -336,8 +337,8 @@ func distinct(decls []*decl) []*decl {
 	})
 }
 
-// repeats reports whether d says just what first does. The quantity of a
-// definition belongs to the place where it stands, not to the type.
+// repeats reports whether d is an exact copy of first. Two nested definitions
+// may differ in quantity, which describes the member and not the type.
 func (d *decl) repeats(first *decl) bool {
 	a, b := d.node, first.node
 	if d.def.text != "" {

@@ -16,11 +16,13 @@ import (
 // DType has no Fields; resolved adds them.
 type dtypeDecl struct {
 	DType
-	// target names a reference's type. unknown is a word that is no dtype, which
-	// is reported once it can be told from the name of a type.
+	// target is the name of a reference's type. unknown is a dtype that the language
+	// lacks. It is reported only after types are bound, since the cure differs if it
+	// is the name of a type.
 	target, unknown word
 	fields          []*fieldDecl
-	// faulty is set where what was stated is lost to a mistake.
+	// faulty is set if a mistake in the dtype has been reported, so that later
+	// checks pass over it.
 	faulty bool
 }
 
@@ -41,7 +43,8 @@ var dtypeNames = map[string]string{
 	"numeric": "numeric", "bool": "bool", "binary": "binary",
 }
 
-// dtypeCures maps the names of other languages to what to write.
+// dtypeCures maps type names that people bring from other languages to the dtype
+// to write instead.
 var dtypeCures = map[string]string{
 	"string": "text", "str": "text", "unicode": "text", "char": "ascii", "boolean": "bool", "integer": "int32",
 	"number": "numeric", "real": "float64", "single": "float32", "byte": "uint8", "timestamp": "isodatetime",
@@ -156,7 +159,7 @@ func (f *file) compound(n *node) dtypeDecl {
 	return t
 }
 
-// pin adds dtype_numpy to t.
+// pin reads the key dtype_numpy into t, and checks it against the dtype.
 func (f *file) pin(t *dtypeDecl, n *node, mayBeCompound bool) {
 	v := n.Get("dtype_numpy")
 	at := n.KeyPlace("dtype_numpy")

@@ -126,7 +126,8 @@ const (
 	maxExcerpt  = 100_000
 )
 
-// report records a finding. The result is valid until the next call.
+// report records a finding. The caller may add a cure to the result, but only
+// before it reports another.
 func (f *file) report(r rule, at place, format string, args ...any) *Diagnostic {
 	d := Diagnostic{
 		Pos:     f.pos(at),
@@ -162,8 +163,8 @@ func (d *Diagnostic) suggest(word string, candidates []string) bool {
 	return near != ""
 }
 
-// quote sets off a piece of the schema in a message, cut short and with nothing
-// in it that a terminal would act on.
+// quote puts a piece of the schema in backquotes for a message. It shortens it,
+// and escapes what a terminal would act on.
 func quote(s string) string {
 	const longest = 80
 	if len(s) > longest {

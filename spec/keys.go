@@ -59,8 +59,9 @@ func (fm form) meant(key string) string {
 	return nearest(key, fm.keys)
 }
 
-// checkKeys reports unknown and missing keys. It returns n with misspelt keys
-// that it cannot do without put right, so that one slip makes one message.
+// checkKeys reports unknown and missing keys. Where a needed key is only
+// misspelt, it returns a copy of n with the right one, so that the key is not
+// also reported as missing.
 func (f *file) checkKeys(n *node, fm form, needed ...string) *node {
 	needed = append(needed, fm.required...)
 	for _, p := range n.Pairs {
@@ -222,8 +223,9 @@ func (f *file) mappings(n *node, key string) []*node {
 	return list
 }
 
-// continues reports whether next is the rest of the entry before it: it names
-// nothing by itself, and has the doc that the other lacks.
+// continues reports whether a stray dash has split one list entry in two: next
+// has no name or type of its own, and has the doc that the entry before it
+// lacks.
 func continues(entry, next *node) bool {
 	identifying := []string{"name", keyDef, neuro + keyDef}
 	return next.Has("doc") && slices.ContainsFunc(identifying, entry.Has) &&

@@ -7,6 +7,17 @@
 //  2. Bind the names of types to their definitions (unit.bind).
 //  3. Merge each type with what it inherits and includes (merge).
 //  4. Check what only the merged types show (unit.check).
+//
+// Some words have a set meaning here:
+//
+//   - A member is a group, dataset, attribute or link within a type. An include
+//     is a member that is itself of a type, which data_type_inc names.
+//   - A declaration is one YAML mapping that describes a member. A definition is
+//     a declaration that has data_type_def.
+//   - A bare file holds types, and is given without a namespace file.
+//   - To pin a member is to fix its exact type with dtype_numpy.
+//   - To lower a schema is to rewrite it in the older language that hdmf reads.
+//   - A cure is the hint in a diagnostic that says what to write instead.
 package spec
 
 import (
@@ -60,34 +71,42 @@ func Load(schema Source, o Options) (*Schema, Diagnostics) {
 	return s, found
 }
 
+// loader is the state of one call of Load.
 type loader struct {
-	// An import is looked for on the shelves, which the caller included, then
-	// beside its importer, and then on the spare ones.
+	// An import is looked for first in shelves, which are Options.Include, then
+	// beside the file that imports it, and last in spare: the folder of the schema
+	// and those beside the includes.
 	shelves, spare []*shelf
-	// parsed and beside remember namespace files and the places next to them.
+	// parsed holds namespace files by path, and beside the result of neighbours by
+	// folder, so that neither is worked out twice.
 	parsed map[string]listing
 	beside map[string][]*shelf
 	// chosen holds the one namespace in use for each name, and order lists them
 	// after their imports.
 	chosen map[string]*unit
 	order  []*unit
-	// count is how many were opened.
+	// count is how many namespaces were opened.
 	count int
-	// files are those whose errors count, and warn tells whose warnings do.
+	// files are those whose errors are reported, and warn is true for those whose
+	// warnings are too.
 	files []*file
 	warn  map[*file]bool
 	// lost is set if a source that the caller named could not be read.
 	lost bool
 
 	parsing sync.WaitGroup
-	slots   chan struct{}
+	// slots limits how many sources are parsed at once.
+	slots chan struct{}
 }
 
+// listing is a parsed namespace file, and the namespaces that it lists.
 type listing struct {
 	file  *file
 	units []*unit
 }
 
+// use has the errors of f reported, and its warnings too if warn is set. A file
+// that a search only came across is never used, so its mistakes stay unreported.
 func (l *loader) use(f *file, warn bool) {
 	if _, ok := l.warn[f]; !ok {
 		l.files = append(l.files, f)
@@ -287,7 +306,7 @@ func (l *loader) parseSources(u *unit) {
 			l.slots <- struct{}{}
 			defer func() { <-l.slots }()
 			e.file = parse()
-			e.file.inherit(u.file)
+			e.file.inheritLanguage(u.file)
 			e.decls, e.whole = e.file.typeDecls()
 		})
 	}
@@ -333,8 +352,9 @@ func (u *unit) reader(e *entry) func() *file {
 	return nil
 }
 
-// inherit settles the language of a source, given its namespace file.
-func (f *file) inherit(namespace *file) {
+// inheritLanguage gives a source the language version of its namespace file,
+// unless it states its own, and reports where the two disagree.
+func (f *file) inheritLanguage(namespace *file) {
 	if f == namespace {
 		return
 	}
@@ -351,7 +371,8 @@ func (f *file) inherit(namespace *file) {
 	}
 }
 
-// diagnostics returns each finding that counts, once, in source order.
+// diagnostics returns the findings of the files in use, in source order, without
+// repeats and without warnings that are turned off.
 func (l *loader) diagnostics(disabled []string) Diagnostics {
 	var all Diagnostics
 	seen := map[Diagnostic]bool{}

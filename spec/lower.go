@@ -105,8 +105,8 @@ func (u *unit) loadsInOrder() bool {
 // neverNull are the keys that hdmf refuses with a null, which means no key.
 var neverNull = []string{"attributes", "datasets", "groups", "links", "quantity", "required", "linkable"}
 
-// known drops the keys at which hdmf warns or fails: those that the form lacks,
-// and null ones.
+// known returns a mapping without the keys that hdmf would warn of or fail on:
+// unknown ones, and some whose value is null.
 func known(n *node, fm form) *node {
 	for _, p := range n.Pairs {
 		if !slices.Contains(fm.keys, p.Key) || p.Value.Kind == document.Null && slices.Contains(neverNull, p.Key) {
@@ -118,13 +118,14 @@ func known(n *node, fm form) *node {
 
 func (l lowering) definition(d *decl) *node { return l.member(d, d) }
 
-// member lowers d. placed is the declaration that puts it in its parent, which
-// differs from d for a nested definition.
+// member returns the lowered form of d. For a nested definition, placed is the
+// include that stands for it in its parent and has its quantity. Otherwise it is
+// d.
 func (l lowering) member(d, placed *decl) *node {
 	n := known(d.node, memberForms[d.kind])
 	before := n
 	if m := d.member; m != nil && (d.kind == Dataset || d.kind == Attribute) {
-		n = lowerData(n, d, factsOf(withType(live(m.layers), m.Type)))
+		n = lowerData(n, d, factsOf(withType(sinceKindChange(m.layers), m.Type)))
 	}
 	if q := n.Get("quantity"); q != nil && q.Kind == document.String && d.quantity != nil && d.quantity.Min == d.quantity.Max {
 		n = n.With("quantity", &node{Kind: document.Number, Value: int64(d.quantity.Min)})

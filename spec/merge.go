@@ -9,8 +9,9 @@ import "slices"
 // and refine each other need no order among them.
 type layer struct {
 	*decl
-	// depth is 0 for what a type and its ancestors say, and is greater for what
-	// lies in the types that they include.
+	// depth counts the includes between the type being merged and this declaration.
+	// It is 0 for those of the type and its ancestors, 1 for those of a type that
+	// they include, and so on.
 	depth int
 }
 
@@ -24,13 +25,14 @@ func (t *Type) lineage(depth int) []layer {
 	return layers
 }
 
-// facts is what a stack of layers says about the contents of a member.
+// facts are the dtype, shapes and values of a dataset or attribute, merged from
+// its layers.
 type facts struct {
 	dtype           DType
 	stated          []Shape
 	value, fallback *node
-	// anyShape is what a missing shape means in the language of the layer that
-	// first gave the member a dtype.
+	// anyShape is set if stating no shape allows any, as in language 3. In language
+	// 2 it means a scalar. The layer that first gave a dtype decides.
 	anyShape bool
 }
 
@@ -58,8 +60,8 @@ func (f facts) shapes() []Shape {
 	return []Shape{{}}
 }
 
-// refineDType lays d over base. A pin and a dtype from different layers are
-// kept together as long as they agree.
+// refineDType returns the dtype of a member that inherits base and states d. If
+// one gives dtype and the other dtype_numpy, both are kept where they agree.
 func refineDType(base, d DType) DType {
 	switch {
 	case d.IsZero():
@@ -83,8 +85,9 @@ func refineDType(base, d DType) DType {
 	return d
 }
 
-// live returns the layers since the member last changed its kind.
-func live(layers []layer) []layer {
+// sinceKindChange drops the layers before a subtype changed the member's kind,
+// such as from a group to a link, since they no longer apply.
+func sinceKindChange(layers []layer) []layer {
 	i := len(layers) - 1
 	for i > 0 && layers[i-1].kind == layers[i].kind {
 		i--
@@ -133,7 +136,7 @@ func quantityOf(layers []layer) Quantity {
 // merge builds the member that the layers describe. What the last layer leaves
 // alone is taken from inherited, the same member in the parent type, if any.
 func merge(all []layer, inherited *Member) *Member {
-	layers, top := live(all), all[len(all)-1]
+	layers, top := sinceKindChange(all), all[len(all)-1]
 	m := &Member{
 		Pos: top.file.pos(top.node.Place), Kind: top.kind, Type: includedType(layers), Quantity: quantityOf(all),
 		DeclaredBy: all[0].owner, ChangedBy: top.owner, layers: all,
@@ -166,7 +169,9 @@ func (m *Member) setFacts(f facts) {
 	m.Value, m.Default = f.fit(f.value), f.fit(f.fallback)
 }
 
-// keepOnly clears what an include takes unchanged from its type.
+// keepOnly clears the dtype, shapes and values of the include m that come from
+// the included type, and keeps those that own, the include's declarations,
+// state.
 func (m *Member) keepOnly(own facts) {
 	if own.dtype.IsZero() {
 		m.DType = DType{}
@@ -182,7 +187,8 @@ func (m *Member) keepOnly(own facts) {
 func attrsOf(d *decl) []*decl    { return d.attrs }
 func childrenOf(d *decl) []*decl { return d.children }
 
-// stacks sorts the members declared in the layers into one stack of layers each.
+// stacks groups the attributes or children that the layers declare by member.
+// Each stack is the layers of one member, most basic first.
 func stacks(layers []layer, members func(*decl) []*decl) [][]layer {
 	var all [][]layer
 	var index map[identity]int
@@ -202,7 +208,9 @@ func stacks(layers []layer, members func(*decl) []*decl) [][]layer {
 	return all
 }
 
-// mergeMembers builds the members that are declared at the depth of top.
+// mergeMembers builds a member from each stack. It leaves out those that only an
+// included type declares, which Member.Expand adds, and reuses an inherited one
+// that top's type does not redefine.
 func mergeMembers(stacks [][]layer, top layer, inherited []*Member) []*Member {
 	var members []*Member
 	byIdentity := indexMembers(inherited)
@@ -233,7 +241,7 @@ func indexMembers(members []*Member) map[identity]*Member {
 
 // expand fills in what m takes from included types.
 func expand(m *Member) *Member {
-	full := withType(live(m.layers), m.Type)
+	full := withType(sinceKindChange(m.layers), m.Type)
 	if full[0].depth == full[len(full)-1].depth {
 		return m
 	}

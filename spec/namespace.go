@@ -21,11 +21,11 @@ type unit struct {
 	entries []*entry
 
 	started, opened bool
-	// incomplete is set where a source or an import is lost to a mistake, so
-	// that types may be missing through no further fault.
+	// incomplete is set if a source or an import could not be loaded. Unknown types
+	// are then not reported, since they may be defined there.
 	incomplete bool
-	// visible holds its own and all imported types by name, and shadows the
-	// imported ones that its own hide.
+	// visible holds by name every type that u defines or imports. shadows holds the
+	// imported types whose names u has given to types of its own.
 	visible, shadows map[string]*Type
 	// names are the keys of visible in order, and unknown counts failed look-ups.
 	names   []string
@@ -41,7 +41,8 @@ type entry struct {
 
 	file  *file
 	decls []*decl
-	// whole is set if decls holds all that the source was meant to define.
+	// whole is false if a mistake in the source may have kept definitions out of
+	// decls.
 	whole    bool
 	imported *unit
 }

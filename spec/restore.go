@@ -26,7 +26,8 @@ func marked(n *node, doc string, original *node) *node {
 	if len(original.Pairs) == 0 && !strings.Contains(doc, markerStart) {
 		return n
 	}
-	// The marker is found from the end, so it must not hold its own start.
+	// A reader looks for the last "[original: ", so the JSON must not contain that
+	// text.
 	text := strings.ReplaceAll(encode(original), markerStart, `\u0020`+markerStart[1:])
 	return n.With("doc", document.Str(doc+markerStart+text+markerEnd))
 }
@@ -91,7 +92,8 @@ type cache struct {
 	// label is the group that holds the documents.
 	label     string
 	documents map[string]string
-	// lowered is set if there are no originals, so that markers count.
+	// lowered is set if the file lacks the original documents, so that they must be
+	// rebuilt from the markers.
 	lowered bool
 }
 

@@ -154,8 +154,9 @@ func (l *loader) namespaceFile(path string) (*file, []*unit, error) {
 	return f, units, nil
 }
 
-// neighbours returns the places where the imports of a namespace file in dir are
-// found unasked: hdmf-common in a checkout of NWB's schema, and dir itself.
+// neighbours returns where the imports of a namespace file in dir are looked for
+// without being included: hdmf-common in a checkout of NWB's schema, and dir
+// itself.
 func (l *loader) neighbours(dir string) []*shelf {
 	if _, ok := l.beside[dir]; !ok {
 		l.beside[dir] = []*shelf{{folder: filepath.Join(dir, "..", "hdmf-common-schema", "common")}, {folder: dir}}

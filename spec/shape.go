@@ -148,7 +148,7 @@ func (f *file) nameDims(n *node, shapes []Shape, dims [][]*node) {
 	}
 }
 
-// within reports whether all that s allows is allowed by one of the shapes.
+// within reports whether one of the shapes allows every array that s allows.
 func (s Shape) within(shapes []Shape) bool {
 	return shapes == nil || slices.ContainsFunc(shapes, func(outer Shape) bool {
 		return slices.EqualFunc(s.Lengths, outer.Lengths, func(n, bound int) bool { return bound == Any || n == bound })

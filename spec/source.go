@@ -35,16 +35,17 @@ func Cached(label string, namespaces ...CachedNamespace) Source {
 	return Source{name: label, cached: namespaces, origin: inDataFile}
 }
 
-// shelve opens a source. A folder is left unread.
+// shelve returns a Source as a place to look for namespaces. A folder is not
+// read until it is searched.
 func (l *loader) shelve(src Source) *shelf {
 	s := new(shelf)
 	switch src.origin {
 	case inMemory:
 		f := parseFile(src.name, src.text)
-		s.units = l.noting(f, f.units())
+		s.units = l.explainIfEmpty(f, f.units())
 	case inDataFile:
 		for _, c := range src.cached {
-			s.units = append(s.units, l.noting(cachedUnits(src.name, c))...)
+			s.units = append(s.units, l.explainIfEmpty(cachedUnits(src.name, c))...)
 		}
 		if len(src.cached) == 0 {
 			l.failure(src.name, "the file holds no cached schema").cure("give the schema's namespace file instead")
@@ -66,11 +67,12 @@ func (l *loader) unitsAt(path string) []*unit {
 		l.failure(path, "cannot read the file: %v", reason(err))
 		return nil
 	}
-	return l.noting(f, units)
+	return l.explainIfEmpty(f, units)
 }
 
-// noting makes sure that the reason is told if f gave no namespace.
-func (l *loader) noting(f *file, units []*unit) []*unit {
+// explainIfEmpty returns units, the namespaces of f. If there are none, it has
+// the errors of f reported, since they say why.
+func (l *loader) explainIfEmpty(f *file, units []*unit) []*unit {
 	if len(units) == 0 {
 		l.use(f, false)
 		l.lost = true
@@ -81,11 +83,12 @@ func (l *loader) noting(f *file, units []*unit) []*unit {
 // failure reports a source that cannot be opened at all.
 func (l *loader) failure(name, format string, args ...any) *Diagnostic {
 	f := &file{name: name}
-	l.noting(f, nil)
+	l.explainIfEmpty(f, nil)
 	return f.fatal(place{}, format, args...)
 }
 
-// requested returns the namespaces that the schema's shelf stands for.
+// requested returns the namespaces that the user asked for by giving s as the
+// schema.
 func (l *loader) requested(s *shelf) []*unit {
 	if s.folder == "" {
 		return s.units

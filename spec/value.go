@@ -223,7 +223,8 @@ func sameValue(a, b any) bool {
 	return a == b || okA && okB && (floatA || floatB) && (x == y || math.IsNaN(x) && math.IsNaN(y))
 }
 
-// checkValue reports a fixed or default value of d that does not suit all.
+// checkValue reports a fixed or default value of d that does not suit the
+// member's merged dtype and shapes.
 func (d *decl) checkValue(all facts) {
 	key, v := "value", d.value
 	if v == nil {

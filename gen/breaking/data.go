@@ -13,7 +13,8 @@ import (
 // full is p with what it takes from included types.
 func (c *fileComparison) compareData(p, full pair) {
 	old, now := full.old, full.new
-	// What neither side of an include states is the included type's affair.
+	// For an include, compare only what it states in either schema. The rest comes
+	// from the included type, which is compared on its own.
 	own := p.new.Type == nil
 	if (own || !p.new.DType.IsZero() || !p.old.DType.IsZero()) && !c.dtypeTakes(p, now.DType, old.DType) {
 		c.report(p, ruleDType, "now has dtype %s, and had %s", mapping.DescribeDType(now.DType), mapping.DescribeDType(old.DType))
@@ -93,7 +94,8 @@ func (c *fileComparison) dtypeTakes(p pair, now, old spec.DType) bool {
 	case now.Name == "isodatetime" || now.Name == "binary" || now.Name == "ascii" && old.Name == "text":
 		return false
 	}
-	// A width is a minimum, so the narrowest type decides for all wider ones.
+	// A dtype's width is a minimum, so it is enough to try the narrowest type that
+	// the old one allowed.
 	narrowest, ok := dtype.FromName(old.Name)
 	if pinned, err := dtype.Parse(old.Numpy); err == nil {
 		narrowest, ok = pinned, true

@@ -112,7 +112,8 @@ func (c *fileComparison) namespace(old, now *spec.Namespace) (kept []*spec.Type)
 	return kept
 }
 
-// find looks for a type as readers do, who find one that moved to an import.
+// find looks for a type in ns and then in its imports, as readers of files do,
+// so that moving a type to an import breaks nothing.
 func find(ns *spec.Namespace, name string, seen map[*spec.Namespace]bool) *spec.Type {
 	t := ns.Type(name)
 	seen[ns] = true
@@ -152,8 +153,8 @@ func (c *fileComparison) compareType(t *spec.Type) {
 	c.compareMember(p)
 }
 
-// checkSubtypes reports the types that p took as subtypes of old, and that are
-// none of the types that it takes now.
+// checkSubtypes reports types that the member p accepted because they extended
+// old, and that now extend none of the types in takes.
 func (c *fileComparison) checkSubtypes(p pair, old *spec.Type, takes ...*spec.Type) {
 	refused := func(t *spec.Type) bool {
 		return c.became[t] != nil && t.Is(old) && !slices.ContainsFunc(takes, c.became[t].Is)

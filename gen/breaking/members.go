@@ -40,14 +40,15 @@ func (c *fileComparison) compareMember(p pair) {
 	c.compareContents(p, full)
 }
 
-// takes reports whether objects of an old type are of the new type now. That a
-// type is gone has been reported already.
+// takes reports whether an object of the old type is accepted where the new
+// schema asks for now. It is true for a removed type, which has been reported
+// already.
 func (c *fileComparison) takes(now, old *spec.Type) bool {
 	return c.became[old] == nil || c.became[old].Is(now)
 }
 
-// compareContents compares the members inside p. What both sides take unchanged
-// from an included type is left to the comparison of that type.
+// compareContents compares the members inside p. full is p with the members of
+// included types filled in. Those are compared with their own type, not here.
 func (c *fileComparison) compareContents(p, full pair) {
 	olds, news := flatten.ByKey(full.old), flatten.ByKey(full.new)
 	own := flatten.ByKey(p.new)
@@ -84,7 +85,8 @@ func (c *fileComparison) compareContents(p, full pair) {
 	}
 }
 
-// takers returns the unnamed members of a new group that take an old member.
+// takers returns the unnamed members of a group in the new schema that would
+// accept an object stored as the member old.
 func (c *fileComparison) takers(group, old *spec.Member) (takers []*spec.Member) {
 	for _, now := range group.Children {
 		if c.fills(old, now) {
@@ -94,7 +96,8 @@ func (c *fileComparison) takers(group, old *spec.Member) (takers []*spec.Member)
 	return takers
 }
 
-// fills reports whether an old member counts as the new unnamed member now.
+// fills reports whether now, a member in the new schema, is unnamed and would
+// accept an object stored as the member old.
 func (c *fileComparison) fills(old, now *spec.Member) bool {
 	return now.Name == "" && c.became[old.Type].Is(now.Type) && (now.Kind != spec.Link || old.Kind == spec.Link)
 }
@@ -125,7 +128,8 @@ func (c *fileComparison) compareUnnamed(p, group pair) {
 		}
 		return
 	}
-	// An object counts as the member of the nearest type.
+	// If several members accept an object, the one with the most specific type gets
+	// it.
 	p.new = takers[0]
 	for _, now := range takers {
 		if now.Type != p.new.Type && now.Type.Is(p.new.Type) {

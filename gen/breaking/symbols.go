@@ -14,7 +14,8 @@ type symbol struct {
 	owner, name string
 	// typ is the type of a field, or the result of a method.
 	typ string
-	// role and origin say what it was made from, whatever it is called.
+	// role and origin identify the part of the schema that it was generated from, so
+	// that it can be matched after a rename.
 	role, origin string
 	pos          spec.Position
 	method       bool
@@ -80,7 +81,7 @@ func inheritedSymbols(s *mapping.Struct) (symbols []symbol) {
 	return symbols
 }
 
-// index finds what has become of old symbols.
+// index holds the symbols of the new bindings, for looking up those of the old.
 type index struct {
 	byOrigin, byName map[[2]string]symbol
 	owners           map[string]bool

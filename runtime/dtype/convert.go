@@ -111,10 +111,12 @@ func inPlace(b []byte, t Type) bool {
 	return !t.foreign() && uintptr(unsafe.Pointer(unsafe.SliceData(b)))%uintptr(t.wordSize()) == 0
 }
 
-// blockLen is how many elements are staged at once, few enough to stay in cache.
+// blockLen is how many elements a scratch buffer holds, few enough to stay in
+// the CPU's cache.
 const blockLen = 2048
 
-// run applies k, staging either side where its order or alignment calls for it.
+// run applies k and returns its result. Where a side is unaligned or in the
+// other byte order, it goes through a scratch buffer in blocks.
 func run(k kernel, dst []byte, to Type, src []byte, from Type) int {
 	dstReady, srcReady := inPlace(dst, to), inPlace(src, from)
 	if dstReady && srcReady {

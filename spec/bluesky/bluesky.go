@@ -66,7 +66,8 @@ type original struct {
 	DTypeNumpy json.RawMessage `json:"dtype_numpy,omitempty"`
 }
 
-// coarse returns the DataKey.DType of data with that type and rank.
+// coarse returns the DataKey.DType of data with that type and rank. This package
+// calls those five types coarse, and NumPy's exact.
 func coarse(t dtype.Type, rank int) string {
 	if rank > 0 {
 		return coarseArray

@@ -34,7 +34,8 @@ func ExportType(t *spec.Type) (DataKeys, error) {
 type dataset struct {
 	// exact is Invalid where a schema leaves the type open.
 	exact dtype.Type
-	// guessed is set where exact is only what stands in for a coarse type.
+	// guessed is set for an imported key that had no exact type, so that exact is
+	// only the default for its dtype.
 	guessed bool
 	// lengths and dims do not include the dimension that counts events.
 	lengths []int

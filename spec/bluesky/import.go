@@ -53,8 +53,8 @@ func Import(name string, r io.Reader, o ImportOptions) (map[string][]byte, spec.
 	return map[string][]byte{"namespace.yaml": namespaceYAML(namespace), streamsFile: types}, in.diagnostics()
 }
 
-// tryLoading keeps descriptors from becoming a schema that is past the limits
-// of schemas.
+// tryLoading loads the generated schema, to refuse descriptors that give one too
+// large to load.
 func (in *input) tryLoading(types []byte) {
 	_, found := spec.Load(spec.Text(streamsFile, types), spec.Options{})
 	if i := slices.IndexFunc(found, func(d spec.Diagnostic) bool { return !d.Warning }); i >= 0 {

@@ -44,8 +44,8 @@ const (
 // input is one file of documents, with what was found in it so far.
 type input struct {
 	name, text string
-	// importing makes it matter whether a schema can express a key, more than
-	// whether other consumers would understand it.
+	// importing is set by Import, for which the question is whether a schema can
+	// express a key. For Check it is whether other programs would understand it.
 	importing        bool
 	findings         []finding
 	errors, warnings int

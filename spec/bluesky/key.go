@@ -27,8 +27,9 @@ type key struct {
 	optional bool
 }
 
-// kindsOf lists the exact types that agree with each coarse one. JSON's numbers
-// include its integers, and times travel as either counts or text.
+// kindsOf lists the kinds of dtype_numpy that agree with each of event-model's
+// dtypes. "number" includes integers, and a time may be sent as a count or as
+// text.
 var kindsOf = map[string][]dtype.Kind{
 	coarseBoolean: {dtype.Bool},
 	coarseInteger: {dtype.Int, dtype.Uint, dtype.Datetime, dtype.Timedelta},
@@ -195,7 +196,8 @@ func (in *input) parseType(k *key, name string, at int, descr any) dtype.Type {
 			in.errorf(at, ruleDTypeMismatch, "", "the exact type of %s is text, which contradicts its dtype `%s`", quote(k.name), k.DType)
 		}
 	default:
-		// Objects say no more than the coarse type, so nothing is lost by using that.
+		// NumPy's object type says no more than the key's dtype does, so nothing is lost
+		// by using that.
 		in.reportf(!in.importing || strings.HasPrefix(body, "O"), at, ruleUnsupported, "", "%s: %v", what, err)
 	}
 	return t

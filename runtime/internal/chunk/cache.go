@@ -110,7 +110,9 @@ func (e *entry) recycle() {
 	}
 }
 
-// keepClean offers a chunk as it is stored, and reports whether it was taken.
+// keepClean caches a chunk that was just loaded, and takes over data. It reports
+// false, and leaves data to the caller, if another read has cached the chunk
+// first.
 func (c *Cache) keepClean(a *Array, index []int, box driver.Box, data driver.Data) bool {
 	e := newEntry(a, index, box)
 	e.data, e.users = data, 0
@@ -123,8 +125,9 @@ func (c *Cache) keepClean(a *Array, index []int, box driver.Box, data driver.Dat
 	return true
 }
 
-// keepDirty records that e has changed, and reports whether it may wait. The
-// cache may run over by half until trim, which can take other arrays' locks.
+// keepDirty records that e has changed, and reports whether saving it can wait.
+// The cache may pass its size by half here: making room means locking other
+// arrays, which only trim can do without deadlock.
 func (c *Cache) keepDirty(e *entry) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -181,7 +184,8 @@ func (c *Cache) listOf(e *entry) *list.List {
 	return &c.clean
 }
 
-// insert puts e last in line, and makes room at the cost of clean chunks.
+// insert makes e the most recently used entry, and evicts clean chunks until the
+// cache is within its size.
 func (c *Cache) insert(e *entry, dirty bool) {
 	c.unlist(e)
 	e.dirty, e.size = dirty, e.box.Len()*e.array.itemSize+entryOverhead

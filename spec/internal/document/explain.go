@@ -8,7 +8,8 @@ import (
 	"unicode/utf8"
 )
 
-// keyed splits a line into all up to the value of its key, and that value.
+// keyed matches a "key: value" line. Its groups are all that precedes the value,
+// and the value.
 var keyed = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^([ -]*\w+: +)(\S.*?)\s*$`)
 })
@@ -133,8 +134,8 @@ func needsQuotes(at Place, value string) *Problem {
 	return &Problem{at, Syntax, "a value that starts with `" + value[:1] + "` needs quotes in YAML", "write `'" + value + "'`"}
 }
 
-// strayColon finds the line that goes on with the text of lines[i] and has what
-// looks like a key in it.
+// strayColon finds a line that continues the text of lines[i] and has a colon in
+// it, which YAML takes for a key.
 func strayColon(lines []string, i int) *Problem {
 	for j := i + 1; j < len(lines) && keyColumn(lines[j]) > keyColumn(lines[i]); j++ {
 		if strings.Contains(lines[j]+" ", ": ") {
@@ -206,7 +207,8 @@ func likeNeighbours(lines []string, i int, content string) string {
 	return strings.Repeat(" ", keyColumn(lines[i-1])) + content
 }
 
-// onOneLine returns mended unless the text of lines[i] goes on below.
+// onOneLine returns mended, the corrected lines[i], or "" if its text continues
+// on the next line and so cannot be corrected alone.
 func onOneLine(lines []string, i int, mended string) string {
 	if i+1 < len(lines) && keyColumn(lines[i+1]) > keyColumn(lines[i]) {
 		return ""

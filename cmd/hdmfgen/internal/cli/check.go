@@ -98,7 +98,8 @@ func checkDisabled(disable []string) error {
 	return nil
 }
 
-// tally counts findings in words that no tool takes for one more of them.
+// tally counts the errors and warnings for the last line of output. It is worded
+// so that editors and CI do not parse it as another finding.
 func tally(found spec.Diagnostics) string {
 	var parts []string
 	for _, severity := range []string{"error", "warning"} {

@@ -201,7 +201,8 @@ func (l *lister) dataset(ctx context.Context, e *listed, n *driver.Node) {
 		return
 	}
 	e.Bytes = new(filetree.Size(n))
-	// Only compression makes the answer worth a listing of the chunks.
+	// Finding the stored size lists every chunk, so do it only where compression
+	// makes it differ.
 	if sizer, ok := l.r.(driver.Sizer); ok && e.Compression != "" {
 		if stored, err := sizer.StoredSize(ctx, e.Path); err == nil {
 			e.StoredBytes = &stored

@@ -103,9 +103,10 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	return exitFault
 }
 
-// prepare makes every command set started when its own work begins, since any
-// error before that is about the call. It also makes a call that stops at a
-// group of commands an error, where cobra would print help and succeed.
+// prepare has each command set started once its arguments have been parsed, so
+// that an earlier error can be told to be a wrong call. It also makes naming a
+// group without a subcommand, as in "hdmfgen bluesky", an error, where cobra
+// would print help and succeed.
 func prepare(cmd *cobra.Command, started *bool) {
 	if run := cmd.RunE; run != nil {
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {
