@@ -1,10 +1,12 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
 	"reflect"
+	"slices"
 
 	"github.com/hdmfgen/hdmfgen/internal/graph"
 )
@@ -39,26 +41,36 @@ func readColumn(ctx context.Context, table Table, name string, row *int, dst any
 		return errNilTable
 	}
 	t, result := graph.StateOf(table), reflect.ValueOf(dst).Elem()
-	t.Rows.RLock()
-	s, err := openSource(ctx, t, name)
-	t.Rows.RUnlock()
+	s, err := findColumn(ctx, t, name)
+	if err != nil {
+		return err
+	}
 	var cells reflect.Value
-	switch {
-	case err != nil:
-	case s == nil:
-		err = errNoColumn
-	case row == nil:
+	if row == nil {
 		cells, err = s.cells(ctx, result.Type().Elem(), 0, s.rows())
-	default:
-		if cells, err = s.cells(ctx, result.Type(), *row, 1); err == nil {
-			cells = cells.Index(0)
-		}
+	} else if cells, err = s.cells(ctx, result.Type(), *row, 1); err == nil {
+		cells = cells.Index(0)
 	}
 	if err != nil {
 		return columnError(t, name, err)
 	}
 	result.Set(cells)
 	return nil
+}
+
+// findColumn returns the column of that name as it is now.
+func findColumn(ctx context.Context, t *graph.State, name string) (*source, error) {
+	lockToRead(t)
+	defer t.Rows.RUnlock()
+	parts, count, err := surveyWithRows(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	s, err := openSource(ctx, parts, name, count)
+	if s == nil {
+		return nil, columnError(t, name, cmp.Or(err, errNoColumn))
+	}
+	return s, nil
 }
 
 var errNoColumn = graph.NotFound("the table has no such column")
@@ -98,7 +110,11 @@ func Rows[R any](ctx context.Context, t Table) iter.Seq2[R, error] {
 }
 
 // rowReader reads the columns of a row struct.
-type rowReader struct{ columns []rowColumn }
+type rowReader struct {
+	columns []rowColumn
+	// entered are the tables that open is in, and so has locked.
+	entered []*graph.State
+}
 
 type rowColumn struct {
 	field
@@ -113,15 +129,23 @@ func (r *rowReader) open(ctx context.Context, t *graph.State, row reflect.Type, 
 	if err != nil {
 		return 0, err
 	}
-	t.Rows.RLock()
+	if slices.Contains(r.entered, t) {
+		return 0, fmt.Errorf("the %s is a category of itself", describe(t))
+	}
+	r.entered = append(r.entered, t)
+	defer func() { r.entered = r.entered[:len(r.entered)-1] }()
+	lockToRead(t)
 	defer t.Rows.RUnlock()
-	count := length(t)
+	parts, count, err := surveyWithRows(ctx, t)
+	if err != nil {
+		return 0, err
+	}
 	for _, f := range fields {
-		f.index = append(outer[:len(outer):len(outer)], f.index...)
+		f.index = slices.Concat(outer, f.index)
 		if f.isCategory() {
-			err = r.openCategory(ctx, t, f, count)
+			err = r.openCategory(ctx, parts, f, count)
 		} else {
-			err = r.openColumn(ctx, t, f, count)
+			err = r.openColumn(ctx, parts, f, count)
 		}
 		if err != nil {
 			return 0, err
@@ -130,27 +154,37 @@ func (r *rowReader) open(ctx context.Context, t *graph.State, row reflect.Type, 
 	return count, nil
 }
 
-func (r *rowReader) openColumn(ctx context.Context, t *graph.State, f field, count int) error {
-	s, err := openSource(ctx, t, f.name)
+func (r *rowReader) openColumn(ctx context.Context, t *survey, f field, count int) error {
+	s, err := openSource(ctx, t, f.name, count)
 	switch {
 	case s != nil:
-		r.columns = append(r.columns, rowColumn{f, s, t})
+		r.columns = append(r.columns, rowColumn{f, s, t.table})
 	case err != nil:
-		return columnError(t, f.name, err)
+		return columnError(t.table, f.name, err)
 	case !canBeNil(f.typ) && count > 0:
-		return columnError(t, f.name, errNoColumn)
+		return columnError(t.table, f.name, errNoColumn)
 	}
 	return nil
 }
 
-func (r *rowReader) openCategory(ctx context.Context, t *graph.State, f field, count int) error {
-	child, err := t.Child(ctx, f.name)
-	if category, ok := child.(Table); ok {
-		_, err = r.open(ctx, graph.StateOf(category), f.typ, f.index)
-	} else if err == nil && count > 0 {
-		err = graph.NotFound("%s has no category %q", describe(t), f.name)
+func (r *rowReader) openCategory(ctx context.Context, t *survey, f field, count int) (err error) {
+	switch m := t.Member(f.name); {
+	case m == nil && count == 0:
+		return nil
+	case m != nil && m.Err != nil:
+		err = m.Err
+	case m == nil || !isA(m.Object, "DynamicTable"):
+		return graph.NotFound("%s has no category %q", describe(t.table), f.name)
+	default:
+		var rows int
+		if rows, err = r.open(ctx, m.Object, f.typ, f.index); err == nil {
+			err = checkRows(rows, count)
+		}
 	}
-	return err
+	if err != nil {
+		return fmt.Errorf("%s, category %q: %w", describe(t.table), f.name, err)
+	}
+	return nil
 }
 
 // batchBytes is about how much of a table is in memory while its rows are read.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/hdmfgen/hdmfgen/internal/elem"
 	"github.com/hdmfgen/hdmfgen/runtime/filetree"
 	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
@@ -22,7 +23,7 @@ type field struct {
 // isCategory reports whether the field holds a row of another table.
 func (f field) isCategory() bool {
 	t := f.typ
-	if t.Kind() != reflect.Struct || t.NumField() == 0 {
+	if t.Kind() != reflect.Struct || t.NumField() == 0 || elem.IsObject(reflect.PointerTo(t)) {
 		return false
 	}
 	return t.Field(0).Anonymous || t.Name() == "DynamicTableRow"
@@ -67,6 +68,9 @@ func addFields(fields []field, t reflect.Type, outer []int) (_ []field, err erro
 		if err := filetree.CheckName(f.name); err != nil {
 			return nil, fmt.Errorf("field %s: %w", sf.Name, err)
 		}
+		if err := checkNesting(f.typ); err != nil {
+			return nil, fmt.Errorf("field %s: %w", sf.Name, err)
+		}
 		// As in Go, an outer field hides an embedded one.
 		switch at := slices.IndexFunc(fields, func(other field) bool { return other.name == f.name }); {
 		case at < 0:
@@ -78,9 +82,4 @@ func addFields(fields []field, t reflect.Type, outer []int) (_ []field, err erro
 		}
 	}
 	return fields, nil
-}
-
-// canBeNil reports whether a cell of type t can say that it is absent.
-func canBeNil(t reflect.Type) bool {
-	return t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice || t.Kind() == reflect.Interface
 }

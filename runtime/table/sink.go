@@ -1,204 +1,165 @@
 package table
 
+// This file finds or makes the datasets of a column, and stage.go fills them.
+
 import (
 	"context"
 	"errors"
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/hdmfgen/hdmfgen/internal/array"
 	"github.com/hdmfgen/hdmfgen/internal/elem"
 	"github.com/hdmfgen/hdmfgen/internal/graph"
-	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
-	"github.com/hdmfgen/hdmfgen/runtime/schema"
+	"github.com/hdmfgen/hdmfgen/runtime/table/layout"
 )
 
 // sink is a column that a field of the rows goes to.
 type sink struct {
 	field
-	offset uintptr
-	owner  *appender
+	owner *appender
 	// levels are the data and then each index, the outermost last. There are
 	// none while the table lacks the column.
 	levels []*level
+	// labels is set if the column is enumerated. The data then holds positions.
+	labels *labelList
 	// region is the table that the values are row numbers of, or nil, and limit
 	// a number of rows that it is known to have.
 	region *graph.State
 	limit  int
-	// direct is set if a cell's memory is its stored form, and directList if that
-	// of the elements of a ragged cell is.
-	direct, directList bool
-	// nilable is set if a cell can be nil.
-	nilable bool
-	// nextID, in the column of ids, is one more than the last.
-	nextID int
+	// one is a slice of one element, which saves making one for each cell.
+	one reflect.Value
 }
 
-// level is the data of a column, or an index.
-type level struct {
-	object graph.Object
-	// store is nil until the first value tells the type of the data.
-	store *array.Store
-	// form is a snapshot of store, for its type and shape.
-	form    *array.Contents
-	rows    int
-	version uint64
-	// isNew is set until the table has the object, and restored until the object
-	// has the store.
-	isNew, restored bool
-
-	// staged holds the added rows that await commit.
-	staged driver.Data
-	added  int
-	// codec is the one last used, for values of its Go type.
-	codec *elem.Codec
-}
-
-func (l *level) use(s *array.Store) (err error) {
-	l.rows, l.version, err = s.Claim()
-	l.store, l.form = s, s.Snapshot()
-	return err
-}
-
-func (s *sink) current() bool {
-	for _, l := range s.levels {
-		if l.store == nil || l.store.Version() != l.version {
-			return false
-		}
+// values returns the level whose type the values in the cells must have.
+func (s *sink) values() *level {
+	if s.labels != nil {
+		return s.labels.level
 	}
-	return true
-}
-
-func (s *sink) pending() bool {
-	return slices.ContainsFunc(s.levels, func(l *level) bool { return l.added > 0 })
+	return s.levels[0]
 }
 
 // bind finds the column, or makes it if it cannot be absent.
 func (s *sink) bind(ctx context.Context) error {
-	objects, err := chain(ctx, s.owner.table, s.name)
+	a := s.owner
+	parts, err := a.survey.column(s.name, a.rows)
 	if err != nil {
 		return err
 	}
-	for _, o := range objects {
-		l := &level{object: o}
-		if values := valuesOf(o); values != nil {
-			if err := errors.Join(values.Settle(ctx), values.Unwrap(ctx), l.use(values)); err != nil {
-				return err
-			}
-			if len(l.form.Shape) == 0 {
-				return errors.New("it is a scalar")
-			}
+	if len(parts) == 0 {
+		slot := a.slot(s.name)
+		mustExist := !canBeNil(s.typ) || slot != nil && slot.Min > 0
+		if mustExist || s.typ.Kind() == reflect.Slice && (slot == nil || slices.Contains(a.survey.colnames, s.name)) {
+			return s.start(ctx, a.rows, s.typ)
+		}
+		return nil
+	}
+	if a.survey.Serves(parts[0]) {
+		return errors.New("it is the index or the labels of another column, so it takes no cells of its own")
+	}
+	for _, part := range parts {
+		l, err := a.open(ctx, part.Name, part.Object)
+		if err != nil {
+			return err
 		}
 		s.levels = append(s.levels, l)
 	}
-	m := s.owner.member(s.name)
-	switch {
-	case len(objects) > 0 && slices.ContainsFunc(s.levels, func(l *level) bool { return l.rows > 0 }):
-		if err := s.inspect(ctx); err != nil || s.levels[0].rows > 0 {
+	if labels := parts[0].Labels; labels != nil {
+		if s.labels, err = a.openLabels(ctx, labels); err != nil {
 			return err
 		}
-		_, leaf := cellForm(s.typ)
-		return s.startData(leaf)
-	case len(objects) > 0, s.name == idName, !canBeNil(s.typ), m != nil && m.Min > 0, m == nil && s.typ.Kind() == reflect.Slice:
-		return s.start(ctx, s.owner.rows, reflect.Value{})
 	}
-	return nil
+	// An empty column can join a table that has rows, unless the file has it so.
+	isEmpty := !slices.ContainsFunc(s.levels, func(l *level) bool { return l.rows > 0 })
+	if isEmpty && (a.rows == 0 || hdmf.Path(s.levels[0].object) == "") {
+		return s.start(ctx, a.rows, s.typ)
+	}
+	return s.resume(ctx)
 }
 
-// inspect checks a column that has rows against the table.
-func (s *sink) inspect(ctx context.Context) error {
+// resume checks that a column which has rows can take more.
+func (s *sink) resume(ctx context.Context) error {
 	if slices.ContainsFunc(s.levels, func(l *level) bool { return l.store == nil }) {
-		return errors.New("the column or its index has no Values")
+		return errNoValues
 	}
-	if have := s.levels[len(s.levels)-1].rows; have != s.owner.rows {
-		return fmt.Errorf("it has %d rows, and the table has %d ids", have, s.owner.rows)
+	if err := checkRows(s.levels[len(s.levels)-1].rows, s.owner.rows); err != nil {
+		return err
 	}
 	// The next cell starts where the last ends, so it would take in what lies between.
 	for i, index := range s.levels[1:] {
-		if index.form.Type.Region {
+		if index.typ.Region {
 			return errors.New("its index holds region references, as in the betas of NWB 2.0, and such a column can only be read")
 		}
-		end := make([]int, min(index.rows, 1))
-		if err := readEnds(ctx, index.form, index.rows-len(end), end); err != nil {
-			return err
+		have := s.levels[i].rows
+		bounds, err := layout.Bounds(ctx, asArray(index.store.Snapshot()), index.rows, 0, have)
+		if err != nil {
+			return fmt.Errorf("its index: %w", err)
 		}
-		if have := s.levels[i].rows; len(end) > 0 && end[0] != have {
-			return fmt.Errorf("its index ends at %d, and there are %d values", end[0], have)
+		if bounds[0] != have {
+			return fmt.Errorf("its index ends at %d, and there are %d values", bounds[0], have)
 		}
 	}
-	s.region = referent(s.levels[0].object, "table")
-	s.noteDirect()
-	return nil
+	if s.labels == nil && s.isEnumerated() {
+		return layout.ErrNoLabels
+	}
+	if err := s.findRegion(); err != nil {
+		return err
+	}
+	_, leaf := cellForm(s.typ)
+	return s.chooseType(leaf)
 }
 
-// findNextID looks at the last id, since some writers do not count from 0.
-func (s *sink) findNextID(ctx context.Context) error {
-	ids, last := s.levels[0], []int{-1}
-	if ids.rows == 0 || len(ids.form.Shape) != 1 {
+func (s *sink) isEnumerated() bool {
+	data := s.levels[0]
+	if data.isNew {
+		return isA(graph.StateOf(data.object), "EnumData")
+	}
+	return s.owner.survey.Member(s.name).HasLabels
+}
+
+func (s *sink) findRegion() error {
+	data := s.levels[0].object
+	if !isA(graph.StateOf(data), "DynamicTableRegion") {
 		return nil
 	}
-	if err := ids.form.Decode(ctx, ids.form.RowBox(ids.rows-1, 1), reflect.ValueOf(last), false); err != nil {
-		return columnError(s.owner.table, idName, err)
+	if s.region = referent(data, "table"); s.region == nil {
+		return errors.New("it is a region, and nothing says of which table; first set the column to that table's Region, with no rows")
 	}
-	s.nextID = last[0] + 1
 	return nil
 }
 
-func (s *sink) noteDirect() {
-	data := s.levels[0]
-	stores := func(t reflect.Type) bool {
-		codec, err := elem.For(t)
-		return err == nil && codec.Raw() && codec.Type.Equal(data.form.Type)
-	}
-	simple := s.typ != nil && s.region == nil && data.store != nil && len(data.form.Shape) == 1
-	s.direct = simple && len(s.levels) == 1 && stores(s.typ)
-	s.directList = simple && len(s.levels) == 2 && s.typ.Kind() == reflect.Slice && stores(s.typ.Elem())
-}
-
-// start makes what is missing of a column that has no rows yet, and gives it
-// empty cells for the earlier rows of the table. first, if valid, is its first
-// cell, whose type counts where that of the field is any.
-func (s *sink) start(ctx context.Context, earlier int, first reflect.Value) error {
+// start makes what is missing of a column that has no rows yet, for cells of the
+// type cell. It gives the column empty cells for the table's earlier rows.
+func (s *sink) start(ctx context.Context, earlier int, cell reflect.Type) error {
 	a := s.owner
-	a.reshaped = true
-	depth, leaf := cellForm(s.typ)
-	if first.IsValid() && isAny(s.typ) {
-		depth, leaf = cellForm(first.Elem().Type())
-	}
 	if len(s.levels) == 0 {
 		fallback := "VectorData"
-		if s.name == idName {
+		if s.name == layout.ID {
 			fallback = "ElementIdentifiers"
 		}
-		s.levels = []*level{{object: a.newMember(s.name, fallback), isNew: true}}
-		describeAs(s.levels[0].object, a.member(s.name), s.field)
-	}
-	data := s.levels[0]
-	if data.store != nil && !array.IsHolder(leaf) {
-		depth -= len(data.form.Shape) - 1
-	}
-	for len(s.levels) <= depth || a.requires(s.levelName(len(s.levels))) {
-		index := &level{object: a.newMember(s.levelName(len(s.levels)), "VectorIndex"), isNew: true}
-		setAttr(index.object, "target", s.levels[len(s.levels)-1].object)
-		describeAs(index.object, a.member(s.levelName(len(s.levels))), field{name: "Index of the column " + s.name + "."})
-		s.levels = append(s.levels, index)
-	}
-	for i, l := range s.levels {
-		if l.isNew && !a.table.CanHold(s.levelName(i), l.object) {
-			return fmt.Errorf("the table cannot hold a %s of the name %q", l.object.HDMFType().Name, s.levelName(i))
+		data, err := a.create(s.field, fallback)
+		if err != nil {
+			return err
 		}
-		if i > 0 && (l.store == nil || l.form.Type.Kind != dtype.Uint) {
-			l.restore(s.rule(i), dtype.Type{Kind: dtype.Uint, Size: 4}, nil)
-		}
+		s.levels = []*level{data}
 	}
-	if s.region = referent(data.object, "table"); s.region == nil && hasAttr(data.object, "table") {
-		return errors.New("it is a region, and nothing says of which table; first set the column to that table's Region, with no rows")
+	depth, leaf := cellForm(cell)
+	if data := s.levels[0]; data.typed && !array.IsHolder(leaf) {
+		depth -= len(data.dims) // those slices are dimensions of the data
 	}
-	if err := s.startData(leaf); err != nil {
+	if err := s.startIndexes(depth); err != nil {
+		return err
+	}
+	if err := s.startLabels(ctx); err != nil {
+		return err
+	}
+	if err := s.findRegion(); err != nil {
+		return err
+	}
+	if err := s.chooseType(leaf); err != nil {
 		return err
 	}
 	if earlier > 0 && len(s.levels) == 1 {
@@ -212,169 +173,111 @@ func (s *sink) start(ctx context.Context, earlier int, first reflect.Value) erro
 	return nil
 }
 
-func (a *appender) requires(name string) bool { m := a.member(name); return m != nil && m.Min > 0 }
-
-func (s *sink) levelName(i int) string { return s.name + strings.Repeat(indexSuffix, i) }
-
-// rule returns all that the schema says of a level.
-func (s *sink) rule(i int) *schema.Member {
-	return schema.InSlot(s.levels[i].object.HDMFType(), s.owner.member(s.levelName(i)))
-}
-
-// cellForm returns how many indexes a new column of such cells needs, and the
-// type of what they lead to.
-func cellForm(t reflect.Type) (depth int, leaf reflect.Type) {
-	if t == nil {
-		return 0, reflect.TypeFor[int64]()
-	}
+// startIndexes gives the column depth indexes, or more if the schema requires them.
+func (s *sink) startIndexes(depth int) error {
 	for {
-		switch {
-		case t == reflect.TypeFor[*hdmf.Blob]():
-			return depth + 1, reflect.TypeFor[byte]()
-		case t.Kind() == reflect.Slice:
-			depth, t = depth+1, t.Elem()
-		case t.Kind() == reflect.Pointer && !array.IsHolder(t) && !elem.IsObject(t):
-			t = t.Elem()
-		default:
-			return depth, t
+		inner := s.levels[len(s.levels)-1]
+		name := inner.name + layout.IndexSuffix
+		if slot := s.owner.slot(name); len(s.levels) > depth && (slot == nil || slot.Min == 0) {
+			break
+		}
+		index, err := s.owner.create(field{name: name}, "VectorIndex")
+		if err != nil {
+			return err
+		}
+		setAttr(index.object, layout.TargetAttr, inner.object)
+		describeAs(index.object, s.owner.slot(name), field{name: "Index of the column " + s.name + "."})
+		s.levels = append(s.levels, index)
+	}
+	for _, index := range s.levels[1:] {
+		if !index.typed || index.typ.Kind != dtype.Uint {
+			index.startOver(dtype.Type{Kind: dtype.Uint, Size: 4}, nil)
 		}
 	}
+	return nil
 }
 
-// startData gives the empty data its type, unless only a value can tell that.
-func (s *sink) startData(leaf reflect.Type) error {
-	data := s.levels[0]
+// startLabels gives a new enumerated column its labels, under the name that hdmf
+// gives them, unless it has some.
+func (s *sink) startLabels(ctx context.Context) (err error) {
+	data, name := s.levels[0], s.name+"_"+layout.LabelsAttr
+	switch {
+	case s.labels != nil || !s.isEnumerated():
+		return nil
+	case hdmf.Path(data.object) != "" || !hasAttr(data.object, layout.LabelsAttr):
+		return layout.ErrNoLabels
+	}
+	if m := s.owner.survey.Member(name); m != nil && m.IsData {
+		s.labels, err = s.owner.openLabels(ctx, m.Object)
+		return err
+	}
+	list, err := s.owner.create(field{name: name}, "VectorData")
+	if err != nil {
+		return err
+	}
+	describeAs(list.object, s.owner.slot(name), field{name: "Labels of the column " + s.name + "."})
+	s.labels = &labelList{level: list}
+	return nil
+}
+
+// chooseType gives what is still empty of the column the type for cells that are
+// made of leaf. Where only a value can tell that, it leaves the data untyped.
+func (s *sink) chooseType(leaf reflect.Type) error {
+	data, values := s.levels[0], s.values()
+	if data.rows > 0 {
+		return nil
+	}
 	if array.IsHolder(leaf) || isAny(leaf) {
-		if data.store != nil && data.isGuess() {
-			data.store = nil
-		}
+		data.typed = data.typed && !data.isGuess
+		values.typed = values.typed && !values.isGuess
 		return nil
 	}
 	dims, element := elem.Unnest(leaf)
-	codec, err := elem.For(element)
+	codec, err := codecFor(element)
 	if err != nil {
 		return err
 	}
 	t := codec.Type
-	if rule := s.rule(0); len(s.levels) > 1 && elem.IsByte(t) && rule.DType == "" {
+	if len(s.levels) > 1 && s.labels == nil && elem.IsByte(t) && data.rule.DType == "" {
 		t = dtype.Binary()
 	} else if s.region != nil && t.Kind == dtype.Int {
 		t.Size = 4
 	}
-	if data.store == nil || !codec.Fits(data.form.Type) ||
-		data.isGuess() && (data.form.Type.Kind != t.Kind || len(dims) > 0 && !slices.Equal(dims, data.form.Shape[1:])) {
-		return s.setType(t, dims)
+	values.typed = values.typed && (values.rows+values.added > 0 || codec.Fits(values.typ) && (!values.isGuess || values.typ.Kind == t.Kind))
+	if data.isGuess && (len(dims) > 0 && !slices.Equal(dims, data.dims) || s.labels != nil && data.typ.Kind != dtype.Uint) {
+		data.typed = false
 	}
-	s.noteDirect()
-	return nil
+	return s.setForm(t, dims)
 }
 
-// isGuess reports whether the type of an empty level says nothing of its values.
-// Writers give an empty column whatever type is at hand, unless it is to grow.
-func (l *level) isGuess() bool {
-	return l.form.Provisional || l.form.Source != nil && l.form.Storage.MaxShape == nil
-}
-
-// setType makes the empty data hold rows of the shape dims, and of type t or
-// the one that the schema asks for instead.
-func (s *sink) setType(t dtype.Type, dims []int) error {
-	data, rule := s.levels[0], s.rule(0)
-	data.restore(rule, t, dims)
-	s.owner.reshaped = true
-	s.noteDirect()
-	kinds := map[string]dtype.Kind{"reference": dtype.Reference, "compound": dtype.Struct}
-	if rule.Numpy == "" && kinds[rule.DType] != t.Kind && !data.form.Type.Satisfies(rule.DType) {
+// setForm makes what is untyped of the column hold rows of the shape dims, and of
+// the type t or the one that the schema asks for instead.
+func (s *sink) setForm(t dtype.Type, dims []int) error {
+	data, values := s.levels[0], s.values()
+	switch {
+	case data.typed:
+	case slices.Contains(dims, 0):
+		return fmt.Errorf("a cell of the shape %v holds nothing", dims)
+	case !data.allowsRows(dims):
+		return fmt.Errorf("the schema asks for the shape %s, and a cell of the shape %v does not make that", data.rule.Shape, dims)
+	}
+	if s.labels != nil {
+		if !data.typed {
+			data.startOver(dtype.Type{Kind: dtype.Uint, Size: 1}, dims)
+		}
+		dims = nil
+	}
+	if values.typed {
+		return nil
+	}
+	values.startOver(t, dims)
+	rule := values.rule
+	isFamily := rule.DType == "reference" && t.Kind == dtype.Reference || rule.DType == "compound" && t.Kind == dtype.Struct
+	if rule.Numpy == "" && !isFamily && !values.typ.Satisfies(rule.DType) {
 		return fmt.Errorf("the schema asks for %s, and the cell has %s", rule.DType, t)
 	}
-	allows := func(shape []int) bool {
-		return len(shape) > 0 && slices.EqualFunc(shape[1:], dims, func(want, have int) bool { return want == schema.Any || want == have })
-	}
-	if rule.Shapes != nil && !slices.ContainsFunc(rule.Shapes, allows) {
-		return fmt.Errorf("the schema asks for the shape %s, and a cell of the shape %v does not make that", rule.Shape, dims)
-	}
 	return nil
 }
 
-// restore gives the level a new store of no rows.
-func (l *level) restore(rule *schema.Member, t dtype.Type, dims []int) {
-	t = elem.TypeUnder(t, &rule.Rule, dtype.Binary())
-	l.restored, l.staged, l.added = true, driver.Data{}, 0
-	_ = l.use(array.New(array.Contents{ // A store in memory is never halted.
-		Type: t, Shape: append([]int{0}, dims...), Tail: driver.NewData(t, 0), Blob: len(dims) == 0 && t.Equal(dtype.Binary()),
-		Storage: driver.Storage{MaxShape: append([]int{driver.Unlimited}, dims...)},
-	}))
-}
-
-// widen gives the level a copy of its store in the type t, for a value that the
-// old type cannot hold.
-func (l *level) widen(ctx context.Context, t dtype.Type) error {
-	old, staged, added := l.store.Snapshot(), l.staged, l.added
-	all, err := old.All(ctx)
-	if err == nil {
-		all, err = elem.Recode(all, old.Type, t, false)
-	}
-	if err == nil {
-		staged, err = elem.Recode(staged, old.Type, t, false)
-	}
-	if err != nil {
-		return err
-	}
-	l.restore(&schema.Member{}, t, old.Shape[1:])
-	if was := old.Storage; was.Compression == driver.Gzip || was.Compression == driver.Zstd && was.Native == nil {
-		l.store.Edit(func(c *array.Contents) {
-			c.Storage.Compression, c.Storage.Level = was.Compression, was.Level
-			c.Storage.Shuffle, c.Storage.Checksum = was.Shuffle && t.Plain(), was.Checksum && t.Plain()
-		})
-	}
-	l.staged, l.added = staged, added
-	return errors.Join(l.store.Append(ctx, all, &t, old.Rows()), l.use(l.store))
-}
-
-// attach puts new objects and stores in their places.
-func (s *sink) attach() {
-	for i, l := range s.levels {
-		if l.store == nil {
-			// No value has told the type. The next Append starts again.
-			t, ok := dtype.FromName(s.rule(i).DType)
-			if !ok {
-				t = dtype.Type{Kind: dtype.Float, Size: 8}
-			}
-			l.restore(s.rule(i), t, firstShape(s.rule(i)))
-			l.store.Edit(func(c *array.Contents) { c.Provisional = true })
-		}
-		if l.restored {
-			setValues(l.object, l.store)
-		}
-		if l.isNew {
-			s.owner.table.SetChild(s.levelName(i), l.object)
-		}
-		l.isNew, l.restored = false, false
-	}
-}
-
-// firstShape returns the shape of a row that the rule allows.
-func firstShape(rule *schema.Member) (dims []int) {
-	if len(rule.Shapes) > 0 && len(rule.Shapes[0]) > 0 {
-		for _, n := range rule.Shapes[0][1:] {
-			dims = append(dims, max(n, 1))
-		}
-	}
-	return dims
-}
-
-func (s *sink) commit(ctx context.Context) (err error) {
-	for _, l := range s.levels {
-		if l.added == 0 {
-			continue
-		}
-		if l.version, err = l.store.AppendAt(ctx, l.version, &l.staged, &l.form.Type, l.added); err != nil {
-			return err
-		}
-		l.rows, l.added = l.rows+l.added, 0
-		if l.staged.Bytes = l.staged.Bytes[:0]; cap(l.staged.Bytes) > batchBytes || l.staged.Fields != nil || l.staged.Lists != nil {
-			l.staged = driver.Data{}
-		}
-		l.staged.Strings = l.staged.Strings[:0]
-	}
-	return nil
-}
+// isTyped reports whether the column knows the form of its cells.
+func (s *sink) isTyped() bool { return s.levels[0].typed && s.values().typed }

@@ -2,7 +2,6 @@ package table
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
@@ -11,6 +10,7 @@ import (
 	"github.com/hdmfgen/hdmfgen/internal/elem"
 	"github.com/hdmfgen/hdmfgen/internal/graph"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/table/layout"
 )
 
 // source is a column at one moment, for reading.
@@ -22,49 +22,83 @@ type source struct {
 	weight int
 }
 
-// openSource returns the column of that name, or nil. It needs t.Rows.
-func openSource(ctx context.Context, t *graph.State, name string) (*source, error) {
-	objects, err := chain(ctx, t, name)
-	if len(objects) == 0 {
+var errNoValues = errors.New("the column, its index or its labels have no Values")
+
+// openSource returns the column of that name in a table of that many rows, or nil
+// if it has none. It needs a lock of the table.
+func openSource(ctx context.Context, t *survey, name string, rows int) (*source, error) {
+	parts, err := t.column(name, rows)
+	if len(parts) == 0 {
 		return nil, err
 	}
 	s := new(source)
-	for i, o := range objects {
-		values := valuesOf(o)
-		if values == nil {
-			return nil, errors.New("the column or its index has no Values")
+	for i, part := range parts {
+		values, err := readable(ctx, part.Object)
+		if i == 0 && err == nil && part.HasLabels {
+			values, err = withLabels(ctx, values, part.Labels)
 		}
-		if err := values.Settle(ctx); err != nil {
+		if err != nil {
 			return nil, err
 		}
-		if values = values.Presented(); i == 0 {
+		if i == 0 {
 			s.store = values
 		}
-		c := values.Snapshot()
-		if len(c.Shape) == 0 || i > 0 && len(c.Shape) > 1 {
-			return nil, fmt.Errorf("the column or its index has the shape %v", c.Shape)
-		}
-		s.levels = append(s.levels, c)
+		s.levels = append(s.levels, values.Snapshot())
+	}
+	if err := checkRows(s.rows(), rows); err != nil {
+		return nil, err
 	}
 	return s, nil
+}
+
+// readable returns the values of a dataset, if they have rows to count.
+func readable(ctx context.Context, dataset *graph.State) (*array.Store, error) {
+	values, err := arrayOf(ctx, dataset)
+	switch {
+	case err != nil:
+		return nil, err
+	case values == nil:
+		return nil, errNoValues
+	}
+	values = values.Presented()
+	if len(values.Snapshot().Shape) == 0 {
+		return nil, errors.New("the column, its index or its labels are a scalar")
+	}
+	return values, nil
+}
+
+// withLabels returns the labels at the given positions. labels may be nil.
+func withLabels(ctx context.Context, positions *array.Store, labels *graph.State) (*array.Store, error) {
+	if labels == nil {
+		return nil, layout.ErrNoLabels
+	}
+	list, err := readable(ctx, labels)
+	if err != nil {
+		return nil, err
+	}
+	return labelled(positions.Snapshot(), list.Snapshot())
 }
 
 func (s *source) rows() int { return s.levels[len(s.levels)-1].Rows() }
 
 // cells returns the cells of count rows from first, as a slice of t.
 func (s *source) cells(ctx context.Context, t reflect.Type, first, count int) (reflect.Value, error) {
+	if err := checkNesting(t); err != nil {
+		return reflect.Value{}, err
+	}
 	if first < 0 || first > s.rows()-count {
 		return reflect.Value{}, fmt.Errorf("there is no row %d, since the column has %d rows", first+count-1, s.rows())
 	}
 	return s.read(ctx, t, len(s.levels)-1, first, count)
 }
 
+// read returns count rows of a level as a slice of t.
 func (s *source) read(ctx context.Context, t reflect.Type, level, first, count int) (reflect.Value, error) {
-	if _, err := s.levels[level].Affordable([]int{count}, int(t.Size())); err != nil {
+	if _, err := s.levels[level].Affordable([]int{count}, max(int(t.Size()), 8)); err != nil {
 		return reflect.Value{}, err
 	}
 	switch {
-	case t.Kind() == reflect.Pointer && !array.IsHolder(t) && !elem.IsObject(t):
+	case isOptional(t):
 		values, err := s.read(ctx, t.Elem(), level, first, count)
 		return build(t, count, err, func(cell reflect.Value, i int) { cell.Set(values.Index(i).Addr()) })
 	case level > 0:
@@ -74,8 +108,6 @@ func (s *source) read(ctx context.Context, t reflect.Type, level, first, count i
 	}
 	return s.readBlock(ctx, t, s.levels[0].Shape[1:], first, count)
 }
-
-func isAny(t reflect.Type) bool { return t.Kind() == reflect.Interface && t.NumMethod() == 0 }
 
 // build returns a slice of count cells of type t, each as set makes it, unless
 // err is not nil.
@@ -99,10 +131,11 @@ func (s *source) cut(first, count, dropped int) *array.Store {
 	return s.store.Cut(s.levels[0].RowBox(first, count), kept)
 }
 
+// readRagged is read for an index. Its cells share one slice of the level below.
 func (s *source) readRagged(ctx context.Context, t reflect.Type, level, first, count int) (reflect.Value, error) {
-	bounds, err := s.bounds(ctx, level, first, count)
+	bounds, err := layout.Bounds(ctx, asArray(s.levels[level]), first, count, s.levels[level-1].Rows())
 	if err != nil {
-		return reflect.Value{}, err
+		return reflect.Value{}, fmt.Errorf("its index: %w", err)
 	}
 	list := t
 	switch {
@@ -121,48 +154,6 @@ func (s *source) readRagged(ctx context.Context, t reflect.Type, level, first, c
 			cell.Set(inner.Slice3(from, to, to))
 		}
 	})
-}
-
-// bounds returns where each of count cells starts in the level below, and where
-// the last ends.
-func (s *source) bounds(ctx context.Context, level, first, count int) ([]int, error) {
-	index, bounds := s.levels[level], make([]int, count+1)
-	stored := bounds
-	if first == 0 {
-		stored = bounds[1:]
-	}
-	if err := readEnds(ctx, index, max(first-1, 0), stored); err != nil {
-		return nil, err
-	}
-	for i, end := range bounds {
-		if limit := s.levels[level-1].Rows(); end < bounds[max(i-1, 0)] || end < 0 || end > limit {
-			return nil, fmt.Errorf("its index runs backwards or past the %d values, to %d at row %d", limit, end, first+i-1)
-		}
-	}
-	return bounds, nil
-}
-
-// readEnds fills ends from an index, from the row first on.
-func readEnds(ctx context.Context, index *array.Contents, first int, ends []int) error {
-	box := index.RowBox(first, len(ends))
-	if !index.Type.Region {
-		return index.Decode(ctx, box, reflect.ValueOf(ends), false)
-	}
-	// In the betas of NWB 2.0 an index holds a region reference for each cell.
-	refs := driver.NewData(index.Type, len(ends))
-	if err := index.Read(ctx, box, refs); err != nil {
-		return err
-	}
-	for i, ref := range refs.Strings {
-		var region struct{ Blocks [][2][]int }
-		_, selection := driver.SplitReference(ref)
-		if json.Unmarshal([]byte(selection), &region) != nil || len(region.Blocks) != 1 || len(region.Blocks[0][0]) == 0 ||
-			i > 0 && region.Blocks[0][0][0] != ends[i-1] || first+i == 0 && region.Blocks[0][0][0] != 0 {
-			return fmt.Errorf("row %d of its index selects %s, which is not the next run of values", first+i, selection)
-		}
-		ends[i] = region.Blocks[0][1][0]
-	}
-	return nil
 }
 
 // readBlock reads count rows of the data, each with the dimensions dims left.

@@ -21,6 +21,10 @@
 //	any                    whatever the column holds
 //	a row struct           the row of a category, in an aligned table
 //
+// The cells of an enumerated column (EnumData) are its labels. A part of a table
+// that could not be read, such as a link that was not followed, is an error
+// wherever it is needed, and never passes for an absent or empty column.
+//
 // Columns stay ordinary objects, in the table's fields or in its Items. The
 // functions here may be called from several goroutines, and during a Save.
 package table
@@ -28,13 +32,13 @@ package table
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/hdmfgen/hdmfgen/internal/array"
 	"github.com/hdmfgen/hdmfgen/internal/graph"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
 	"github.com/hdmfgen/hdmfgen/runtime/schema"
+	"github.com/hdmfgen/hdmfgen/runtime/table/layout"
 )
 
 // Table is a DynamicTable of any bindings, or a type that extends it.
@@ -44,14 +48,10 @@ type Table interface {
 	HDMFTable()
 }
 
-const (
-	idName      = "id"
-	indexSuffix = "_index"
-)
-
 var errNilTable = errors.New("the table is nil")
 
-// Len returns the number of rows in t, which may be nil.
+// Len returns the number of rows in t, which may be nil. It is also 0 where the
+// ids could not be read, which the other functions here report as an error.
 func Len(t Table) int {
 	if graph.IsNil(t) {
 		return 0
@@ -65,7 +65,7 @@ func Len(t Table) int {
 // length needs s.Rows.
 func length(s *graph.State) int {
 	// The id is always in a field, so nothing is read.
-	if id, _ := s.Child(context.Background(), idName); id != nil {
+	if id, _ := s.Child(context.Background(), layout.ID); id != nil {
 		if values := valuesOf(id); values != nil {
 			return max(values.Rows(), 0)
 		}
@@ -103,26 +103,6 @@ func commonType(t *schema.Type, name string) *schema.Type {
 		}
 	}
 	return found
-}
-
-// chain returns the objects of a column: its data, then each index, the
-// outermost last. It is empty if the table has no such column.
-func chain(ctx context.Context, t *graph.State, name string) ([]graph.Object, error) {
-	var objects []graph.Object
-	for ; ; name += indexSuffix {
-		o, err := t.Child(ctx, name)
-		if o == nil {
-			return objects, err
-		}
-		if !holdsArray(o) {
-			return nil, fmt.Errorf("%q is a %s, which is not a column", name, o.HDMFType().Name)
-		}
-		// An ordinary column may have a name that ends like that of an index.
-		if len(objects) > 0 && !hasAttr(o, "target") {
-			return objects, nil
-		}
-		objects = append(objects, o)
-	}
 }
 
 // describe names a table in a message.

@@ -32,6 +32,9 @@ type Member[O comparable] struct {
 	Object O
 	// Err is why there is no Object, such as a link that leads nowhere.
 	Err error
+	// IsForeign is set beside Err for an object that is there, but is of no use to
+	// the caller, and so is known to be no index.
+	IsForeign bool
 	// IsData is set for a dataset of a type that columns can have.
 	IsData bool
 	// HasTarget and HasLabels are set if the object has that reference. Target and
@@ -84,6 +87,14 @@ func (t *Table[O]) isIndex(m *Member[O]) bool {
 
 // Member returns the member of that name, or nil.
 func (t *Table[O]) Member(name string) *Member[O] { return t.byName[name] }
+
+// NameOf returns a name that an object has in the table, or "".
+func (t *Table[O]) NameOf(object O) string {
+	if m := t.byObject[object]; m != nil {
+		return m.Name
+	}
+	return ""
+}
 
 // Serves reports whether m is there for another column, as its index or labels.
 func (t *Table[O]) Serves(m *Member[O]) bool {
@@ -145,7 +156,7 @@ func (t *Table[O]) Column(name string) (parts []*Member[O], err error) {
 	}
 	// The target of an unreadable member is unknown, so its name is the only hint.
 	for _, m := range t.members {
-		if m.Err != nil && len(parts) > 0 && !t.listed[m.Name] && t.namesake(m.Name) == name {
+		if m.Err != nil && !m.IsForeign && len(parts) > 0 && !t.listed[m.Name] && t.namesake(m.Name) == name {
 			return nil, fmt.Errorf("%q may be a part of it, and cannot be read: %w", m.Name, m.Err)
 		}
 	}
