@@ -10,20 +10,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
-	"github.com/hdmfgen/hdmfgen/runtime/hdf5/internal/classic"
+	elements "github.com/hdmfgen/hdmfgen/runtime/hdf5/internal/element"
+	"github.com/hdmfgen/hdmfgen/runtime/hdf5/internal/message"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
 )
 
 func (f *file) attrs(o *object) ([]driver.Attr, error) {
-	if h := f.shortcut.headerOf(o); h != nil {
-		return f.storedAttrs(o, h.Attrs)
-	} else if f.shortcut.header.Damaged {
-		return nil, errors.New("an attribute is damaged")
-	}
 	id, err := f.handle(o)
 	if err == nil {
 		err = check(C.hg_list_attrs(id, &lib.names))
@@ -34,49 +29,23 @@ func (f *file) attrs(o *object) ([]driver.Attr, error) {
 	attrs := make([]driver.Attr, 0, lib.names.count)
 	for name := range listedNames() {
 		attrs = append(attrs, driver.Attr{Name: name})
-		if _, err := f.readAttr(o, &attrs[len(attrs)-1]); err != nil {
+		if err := f.readAttr(o, &attrs[len(attrs)-1]); err != nil {
 			return nil, fmt.Errorf("attribute %q: %w", name, err)
 		}
 	}
 	return attrs, nil
 }
 
-// storedAttrs is attrs by the short cut, as far as that goes.
-func (f *file) storedAttrs(o *object, stored []classic.Attr) ([]driver.Attr, error) {
-	if len(stored) == 0 {
-		return nil, nil
-	}
-	attrs, own := make([]driver.Attr, len(stored)), false
-	for i := range stored {
-		a := &attrs[i]
-		if a.Name = f.shortcut.name(stored[i].Name); f.shortcut.attr(a, &stored[i]) {
-			continue
-		}
-		if f.shortcut.reader.LostText(&stored[i]) {
-			return nil, fmt.Errorf("attribute %q is damaged", a.Name)
-		}
-		if !own { // following a reference reads other headers
-			stored, own = slices.Clone(stored), true
-		}
-		e, err := f.readAttr(o, a)
-		if err != nil {
-			return nil, fmt.Errorf("attribute %q: %w", a.Name, err)
-		}
-		f.shortcut.elements[string(stored[i].Type)] = e
-	}
-	return attrs, nil
-}
-
 // readAttr fills in the attribute that a names.
-func (f *file) readAttr(o *object, a *driver.Attr) (*element, error) {
+func (f *file) readAttr(o *object, a *driver.Attr) error {
 	id, err := f.handle(o) // following a reference may have closed it
 	if err != nil {
-		return nil, err
+		return err
 	}
 	info := &lib.array
 	attr := C.hg_open_attr(id, lib.text(a.Name), info)
 	if attr < 0 {
-		return nil, lastError()
+		return lastError()
 	}
 	a.Shape, a.Null = goDims(info.shape[:info.rank]), bool(info.null)
 	var n int
@@ -91,15 +60,16 @@ func (f *file) readAttr(o *object, a *driver.Attr) (*element, error) {
 		}
 	}
 	if err = errors.Join(err, check(C.hg_finish_attr(attr, info._type, buffer(raw)))); err != nil {
-		return nil, err
+		return err
 	}
-	if a.Type = e.typ; a.Null || e.typ.Kind == dtype.Other {
-		return e, nil
+	a.Type = e.typ
+	if a.Null || e.typ.Kind == dtype.Other {
+		return nil
 	}
-	a.Data, a.Large = driver.NewData(e.typ, n), isBytes(a.Type) && oversize(a, e) != nil
+	a.Data, a.Large = driver.NewData(e.typ, n), elements.IsBytes(a.Type) && oversize(a, e) != nil
 	d := decoder{f: f, owner: o}
 	d.all(e, raw, &a.Data)
-	return e, d.err
+	return d.err
 }
 
 // readyAttr is an attribute that has passed every check.
@@ -124,7 +94,7 @@ func (f *file) prepareAttr(o *object, a *driver.Attr) (r readyAttr, err error) {
 	if len(a.Shape) > C.H5S_MAX_RANK {
 		return r, fmt.Errorf("HDF5 has at most %d dimensions, not %d", C.H5S_MAX_RANK, len(a.Shape))
 	}
-	if r.element.messageSize > maxAttrSize {
+	if r.element.messageSize > message.MaxAttributeSize {
 		return r, errors.New("the description of its type passes HDF5's limit of 64 KiB")
 	}
 	if err := oversize(a, r.element); err != nil {
@@ -169,7 +139,7 @@ func (f *file) putAttrs(o *object, attrs []driver.Attr, replace bool) error {
 }
 
 func (f *file) SetAttrs(ctx context.Context, path string, attrs []driver.Attr) error {
-	return f.call(ctx, toWrite, "set attributes of", path, func() error {
+	return f.call(ctx, together, "set attributes of", path, func() error {
 		if f.pristine && path == "/" && f.needRoom(attrs) {
 			return f.startRoomy(attrs)
 		}
@@ -182,7 +152,7 @@ func (f *file) SetAttrs(ctx context.Context, path string, attrs []driver.Attr) e
 }
 
 func (f *file) RemoveAttr(ctx context.Context, path, name string) error {
-	return f.call(ctx, toWrite, "remove attribute of", path, func() error {
+	return f.call(ctx, together, "remove attribute of", path, func() error {
 		_, id, err := f.reach(path)
 		if err != nil {
 			return err

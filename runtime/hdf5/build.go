@@ -15,13 +15,8 @@ import (
 	h5 "gonum.org/v1/hdf5"
 
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	elements "github.com/hdmfgen/hdmfgen/runtime/hdf5/internal/element"
 )
-
-// numpyTag starts the tag of an opaque type that h5py presents as a NumPy type.
-const numpyTag = "NUMPY:"
-
-// boolLabels make an enumeration over int8 a bool, for h5py and MatNWB.
-var boolLabels = []dtype.Label{{Name: "FALSE", Value: 0}, {Name: "TRUE", Value: 1}}
 
 type number struct {
 	kind dtype.Kind
@@ -42,7 +37,7 @@ func build(t dtype.Type) (*h5.Datatype, error) {
 	}
 	switch t.Kind {
 	case dtype.Bool:
-		return buildEnum(dtype.Type{Kind: dtype.Int, Size: 1, Labels: boolLabels})
+		return buildEnum(dtype.Type{Kind: dtype.Int, Size: 1, Labels: elements.BoolLabels})
 	case dtype.Int, dtype.Uint, dtype.Float:
 		if len(t.Labels) > 0 {
 			return buildEnum(t)
@@ -56,7 +51,7 @@ func build(t dtype.Type) (*h5.Datatype, error) {
 	case dtype.Opaque:
 		return buildOpaque(t.Size, t.Tag)
 	case dtype.Datetime, dtype.Timedelta:
-		return buildOpaque(t.Size, numpyTag+t.Typestr())
+		return buildOpaque(t.Size, elements.NumpyTag+t.Typestr())
 	case dtype.Reference:
 		if t.Region {
 			return derive(h5.T_STD_REF_DSETREG, nil)

@@ -7,15 +7,11 @@ import "C"
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"iter"
-	"slices"
 	"strings"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
-	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
 )
 
 // chunkStore keeps a dataset's chunks in the file. Only finding and moving
@@ -27,7 +23,7 @@ type chunkStore struct {
 
 // arrayFor returns nil for a dataset that is left to libhdf5.
 func (f *file) arrayFor(o *object, d *dataset) *chunk.Array {
-	pipeline, ok := d.filters().pipeline()
+	pipeline, ok := d.pipeline()
 	if !ok || !d.packed || !d.wholeEdges {
 		return nil
 	}
@@ -99,90 +95,4 @@ func (v *view) writeChunk(start []int, stored []byte, skipped uint32) error {
 		status := C.hg_write_chunk(id, cDims(start), C.uint32_t(skipped), buffer(stored), C.size_t(len(stored)))
 		return chunkError(start, check(status))
 	})
-}
-
-// CopyContents copies the chunks of another HDF5 dataset as they are stored,
-// which needs none of their filters.
-func (f *file) CopyContents(ctx context.Context, path string, src driver.Reader, srcPath string, progress func(int64)) error {
-	source, ok := src.(*file)
-	if !ok {
-		return contract.PathError("copy to", path, errors.ErrUnsupported)
-	}
-	var from, to view
-	// Each step holds one file, so copies in both directions cannot block each other.
-	read := func(do func() error) error { return source.run(ctx, toRead, "copy", srcPath, do) }
-	write := func(do func() error) error { return f.run(ctx, toWrite, "copy to", path, do) }
-	err := read(func() (err error) {
-		if from, err = source.view(srcPath); err != nil {
-			return err
-		}
-		return from.flush(ctx)
-	})
-	if err != nil {
-		return err
-	}
-	err = write(func() (err error) {
-		if to, err = f.view(path); err != nil {
-			return err
-		}
-		if !from.storedLike(&to.dataset) {
-			return errors.ErrUnsupported
-		}
-		return to.release(ctx)
-	})
-	if err != nil {
-		return err
-	}
-	var candidates iter.Seq[driver.Box]
-	if err := read(func() (err error) { candidates, err = from.candidates(ctx); return err }); err != nil {
-		return err
-	}
-	if progress == nil {
-		progress = func(int64) {}
-	}
-	whole := driver.Whole(from.shape)
-	left := whole.Len()
-	for bounds := range candidates {
-		var stored []byte
-		var skipped uint32
-		err := read(func() (err error) {
-			stored, skipped, err = from.readChunk(bounds.Start, chunk.Buffer)
-			return err
-		})
-		if stored != nil {
-			err = write(func() error { return to.writeChunk(bounds.Start, stored, skipped) })
-			chunk.Release(stored)
-		}
-		if err != nil {
-			return err
-		}
-		n := chunk.Intersect(bounds, whole).Len()
-		left -= n
-		progress(int64(n) * int64(from.size))
-	}
-	if left > 0 {
-		progress(int64(left) * int64(from.size))
-	}
-	return nil
-}
-
-// candidates yields the bounds of each chunk that may be stored.
-func (v *view) candidates(ctx context.Context) (iter.Seq[driver.Box], error) {
-	if parts, err := v.storedParts(ctx); !errors.Is(err, errors.ErrUnsupported) {
-		return slices.Values(parts), err
-	}
-	return func(yield func(driver.Box) bool) {
-		for index := range chunk.Positions(chunk.Covering(v.storage.Chunks, driver.Whole(v.shape))) {
-			if !yield(chunk.Bounds(v.storage.Chunks, index)) {
-				return
-			}
-		}
-	}, nil
-}
-
-// storedLike reports whether the chunks of d mean the same in other.
-func (d *dataset) storedLike(other *dataset) bool {
-	return d.packed && d.wholeEdges && other.packed && other.wholeEdges && d.typ.Equal(other.typ) &&
-		slices.Equal(d.shape, other.shape) && slices.Equal(d.storage.Chunks, other.storage.Chunks) &&
-		slices.Equal(d.storage.Fill, other.storage.Fill) && d.filters().equal(other.filters())
 }

@@ -24,8 +24,6 @@ type dataset struct {
 	null    bool
 	storage driver.Storage
 	layout  C.H5D_layout_t
-	// offset is where the contents are, if they can be read without libhdf5.
-	offset int64
 	// blank says that a small dataset has no space yet. libhdf5 does not clear
 	// the space that it gives it, which may have been in use before.
 	blank bool
@@ -93,9 +91,6 @@ func (v *view) release(ctx context.Context) error {
 
 // datasetOf returns the description of o.
 func (f *file) datasetOf(o *object) (*dataset, error) {
-	if o.dataset == nil {
-		o.dataset = f.shortcut.dataset(o)
-	}
 	if o.dataset != nil {
 		return o.dataset, nil
 	}
@@ -106,9 +101,7 @@ func (f *file) datasetOf(o *object) (*dataset, error) {
 	if o.kind != driver.Dataset {
 		return nil, contract.ErrNotDataset
 	}
-	if o.dataset, err = f.inspectDataset(o, id); err == nil {
-		f.shortcut.learn(o, o.dataset.element)
-	}
+	o.dataset, err = f.inspectDataset(o, id)
 	return o.dataset, err
 }
 
@@ -134,8 +127,7 @@ func (f *file) inspectDataset(o *object, id C.hid_t) (*dataset, error) {
 	if slices.Contains(d.shape, driver.Unlimited) {
 		return nil, fmt.Errorf("shape %v is too large", info.shape[:info.rank])
 	}
-	count, err := dtype.Count(d.shape, e.size)
-	if err != nil {
+	if _, err := dtype.Count(d.shape, e.size); err != nil {
 		return nil, err
 	}
 	if !slices.Equal(info.shape[:info.rank], info.max_shape[:info.rank]) {
@@ -145,13 +137,7 @@ func (f *file) inspectDataset(o *object, id C.hid_t) (*dataset, error) {
 		return nil, err
 	}
 	if d.layout == C.H5D_CONTIGUOUS && !d.external {
-		// The offset cannot tell whether there is space: libhdf5 adds the size of a
-		// user block even to the undefined address.
-		space := int64(C.H5Dget_storage_size(id))
-		d.blank = space == 0 && d.isSmall() && d.storage.Fill == nil
-		if !f.writable && space > 0 && space == int64(count)*int64(e.diskSize) {
-			d.offset = max(int64(C.H5Dget_offset(id)), 0)
-		}
+		d.blank = C.H5Dget_storage_size(id) == 0 && d.isSmall() && d.storage.Fill == nil
 	}
 	d.array = f.arrayFor(o, d)
 	return d, nil
@@ -204,12 +190,12 @@ func (f *file) makeDataset(s slot, n *driver.Node, roomy bool) (id C.hid_t, d *d
 var errShrinks = errors.New("the dataset shrinks")
 
 func (f *file) Resize(ctx context.Context, path string, shape []int) error {
-	err := f.call(ctx, toWrite, "resize", path, func() error { return f.resize(path, shape, false) })
+	err := f.call(ctx, together, "resize", path, func() error { return f.resize(path, shape, false) })
 	if !errors.Is(err, errShrinks) {
 		return err
 	}
 	// libhdf5 drops and trims chunks itself, so no others may be under way.
-	return f.run(ctx, toWriteAlone, "resize", path, func() error {
+	return f.run(ctx, alone, "resize", path, func() error {
 		v, err := f.view(path)
 		if err == nil {
 			err = v.release(ctx)

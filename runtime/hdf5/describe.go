@@ -8,18 +8,18 @@ import "C"
 import (
 	"context"
 	"errors"
-	"fmt"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/hdf5/internal/message"
+	"github.com/hdmfgen/hdmfgen/runtime/hdf5/internal/reader"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
 )
 
 func (f *file) Node(ctx context.Context, path string) (n *driver.Node, err error) {
-	err = f.call(ctx, toRead, "describe", path, func() error {
+	err = f.call(ctx, together, "describe", path, func() error {
 		o, err := f.find(path)
 		if errors.Is(err, errIsLink) {
 			n, err = f.describeLink(path, lib.link)
@@ -36,9 +36,6 @@ func (f *file) Node(ctx context.Context, path string) (n *driver.Node, err error
 
 // linksTo returns how many hard links lead to o, and sets o.kind.
 func (f *file) linksTo(o *object) (int, error) {
-	if h := f.shortcut.headerOf(o); h != nil {
-		return h.Links, nil
-	}
 	id, err := f.handle(o)
 	if err == nil {
 		err = check(C.hg_object_info(id, &lib.object))
@@ -75,7 +72,7 @@ func (f *file) describe(o *object) (*driver.Node, error) {
 
 // LinkText implements rules.HDF5File.
 func (f *file) LinkText(ctx context.Context, path string) (text string, err error) {
-	err = f.call(ctx, toRead, "describe", path, func() error {
+	err = f.call(ctx, together, "describe", path, func() error {
 		if _, err := f.find(path); !errors.Is(err, errIsLink) || lib.link._type != C.H5L_TYPE_SOFT {
 			return errors.New("it is no soft link")
 		}
@@ -100,31 +97,18 @@ func (f *file) describeLink(at string, link C.hg_link) (*driver.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	switch link._type {
-	case C.H5L_TYPE_SOFT:
-		target, _, _ := strings.Cut(string(value), "\x00")
-		if !path.IsAbs(target) {
-			target = path.Dir(at) + "/" + target
-		}
-		return &driver.Node{Kind: driver.SoftLink, Target: tidy(target)}, nil
-	case C.H5L_TYPE_EXTERNAL:
-		// A byte of flags comes before the two names.
-		file, rest, _ := strings.Cut(string(value[1:]), "\x00")
-		target, _, _ := strings.Cut(rest, "\x00")
-		return &driver.Node{Kind: driver.ExternalLink, TargetFile: file, Target: tidy(target)}, nil
+	l := message.Link{Kind: message.LinkKind(link._type)}
+	l.Target, _, _ = strings.Cut(string(value), "\x00")
+	if l.Kind == message.External { // a byte of flags comes before the two names
+		var rest string
+		l.File, rest, _ = strings.Cut(string(value[1:]), "\x00")
+		l.Target, _, _ = strings.Cut(rest, "\x00")
 	}
-	return nil, fmt.Errorf("%w: a user-defined link of class %d", errors.ErrUnsupported, link._type)
-}
-
-// tidy returns the clean absolute form of a path in HDF5, where ".." is a name
-// like any other.
-func tidy(path string) string {
-	names := slices.DeleteFunc(strings.Split(path, "/"), func(name string) bool { return name == "" || name == "." })
-	return "/" + strings.Join(names, "/")
+	return reader.LinkNode(at, l)
 }
 
 func (f *file) List(ctx context.Context, path string) (names []string, err error) {
-	err = f.call(ctx, toRead, "list", path, func() error {
+	err = f.call(ctx, together, "list", path, func() error {
 		o, err := f.find(path)
 		if err == nil {
 			err = f.identify(o)
@@ -138,7 +122,7 @@ func (f *file) List(ctx context.Context, path string) (names []string, err error
 		members, _, err := f.links(o, false)
 		names = make([]string, len(members))
 		for i, m := range members {
-			names[i] = m.Name
+			names[i] = m.name
 		}
 		return err
 	})
@@ -149,7 +133,7 @@ func (f *file) List(ctx context.Context, path string) (names []string, err error
 // StoredSize leaves out the characters of variable-length strings, which HDF5
 // keeps in heaps that all objects share.
 func (f *file) StoredSize(ctx context.Context, path string) (size int64, err error) {
-	err = f.run(ctx, toRead, "measure", path, func() error {
+	err = f.run(ctx, together, "measure", path, func() error {
 		v, err := f.view(path)
 		if err == nil {
 			err = v.flush(ctx)

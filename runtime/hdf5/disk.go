@@ -11,20 +11,16 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
-	"time"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/hdf5/internal/local"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
 )
-
-// lockWait is how long a lock is waited for. It covers the moment in which the
-// last Flush of a killed writer is being finished.
-const lockWait = 300 * time.Millisecond
 
 // disk is the operating system's side of an open file.
 type disk struct {
 	*os.File
-	// shadow holds back changes until a Flush. It is nil for a reader.
+	// shadow holds back changes until a Flush.
 	shadow *os.File
 	// destination is where a new file goes at its first Flush, and then "".
 	// Until then it is called temporary, or has no name.
@@ -34,14 +30,10 @@ type disk struct {
 
 func openDisk(ctx context.Context, l location, m mode) (d *disk, err error) {
 	d, path := &disk{options: l.options}, l.path
-	switch m {
-	case reading:
-		d.File, err = openLocked(ctx, path, os.O_RDONLY, syscall.LOCK_SH)
-		return d, err
-	case updating:
-		d.File, err = openLocked(ctx, path, os.O_RDWR, syscall.LOCK_EX)
-	case creating:
+	if m == creating {
 		err = d.create(ctx, path)
+	} else {
+		d.File, err = openToUpdate(ctx, path)
 	}
 	if err == nil {
 		d.shadow, err = scratchFile(filepath.Dir(cmp.Or(d.destination, path)))
@@ -52,55 +44,17 @@ func openDisk(ctx context.Context, l location, m mode) (d *disk, err error) {
 	return d, err
 }
 
-func openLocked(ctx context.Context, path string, flag, how int) (*os.File, error) {
-	// Without O_NONBLOCK, opening a named pipe would wait for its other end.
-	f, err := os.OpenFile(path, flag|syscall.O_NONBLOCK, 0)
+func openToUpdate(ctx context.Context, path string) (*os.File, error) {
+	f, err := local.Open(ctx, os.OpenFile, path, os.O_RDWR, local.Exclusive)
 	if err != nil {
-		return nil, contract.Cause(err)
+		return nil, err
 	}
-	info, err := f.Stat()
-	switch {
-	case err != nil:
-	case info.IsDir():
-		err = syscall.EISDIR
-	case !info.Mode().IsRegular():
-		err = errors.New("not a regular file")
-	default:
-		err = lock(ctx, f, how)
-	}
-	if err != nil {
-		return nil, errors.Join(contract.Cause(err), f.Close())
-	}
-	// Changes to a file that was replaced during the wait would be lost.
-	if now, err := os.Stat(path); how == syscall.LOCK_EX && (err != nil || !os.SameFile(info, now)) {
+	// Changes to a file that was replaced during the wait for its lock would be lost.
+	opened, _ := f.Stat()
+	if now, err := os.Stat(path); err != nil || !os.SameFile(opened, now) {
 		return nil, errors.Join(errors.New("the file was replaced while it was being opened"), f.Close())
 	}
 	return f, nil
-}
-
-// lock takes libhdf5's lock, where its users and the file system allow it.
-func lock(ctx context.Context, f *os.File, how int) error {
-	if setting := os.Getenv("HDF5_USE_FILE_LOCKING"); setting == "FALSE" || setting == "0" {
-		return nil
-	}
-	deadline := time.Now().Add(lockWait)
-	for errors.Is(syscall.Flock(int(f.Fd()), how|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
-		if time.Now().After(deadline) {
-			return ErrLocked
-		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		time.Sleep(5 * time.Millisecond)
-	}
-	return nil
-}
-
-// unlockAndClose does not leave the lock to Close, because a child that is just
-// starting shares it.
-func unlockAndClose(f *os.File) error {
-	_ = syscall.Flock(int(f.Fd()), syscall.LOCK_UN) // it may never have been taken
-	return contract.Cause(f.Close())
 }
 
 // create starts a hidden file beside the one that path leads to.
@@ -126,12 +80,12 @@ func (d *disk) create(ctx context.Context, path string) (err error) {
 	d.destination = path
 	old, err := d.predecessor(ctx)
 	if old != nil {
-		err = unlockAndClose(old)
+		err = local.Close(old)
 	}
 	if err != nil {
 		return err
 	}
-	return lock(ctx, d.File, syscall.LOCK_EX)
+	return local.Lock(ctx, d.File, local.Exclusive)
 }
 
 func hiddenBeside(path string) string {
@@ -181,5 +135,5 @@ func (d *disk) close() error {
 	if d.shadow != nil {
 		err = errors.Join(err, d.shadow.Close())
 	}
-	return errors.Join(err, unlockAndClose(d.File))
+	return errors.Join(err, local.Close(d.File))
 }

@@ -12,11 +12,12 @@ import (
 	"io/fs"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/hdf5/internal/message"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
 )
 
 func (f *file) Make(ctx context.Context, path string, n *driver.Node) error {
-	return f.call(ctx, toWrite, "make", path, func() error {
+	return f.call(ctx, together, "make", path, func() error {
 		if path == "/" {
 			return fs.ErrExist
 		}
@@ -111,7 +112,7 @@ func (f *file) makeLink(s slot, n *driver.Node) error {
 	if err != nil {
 		return err
 	}
-	if len(s.name)+len(n.TargetFile)+len(n.Target) > maxAttrSize-32 {
+	if len(s.name)+len(n.TargetFile)+len(n.Target) > message.MaxAttributeSize-32 {
 		return errors.New("the names in an external link are limited to 64 KiB")
 	}
 	return check(C.H5Lcreate_external(file, target, s.id, s.cName, C.H5P_DEFAULT, C.H5P_DEFAULT))
@@ -146,7 +147,7 @@ func (f *file) unlink(s slot) (err error) {
 }
 
 func (f *file) Remove(ctx context.Context, path string) error {
-	return f.run(ctx, toWriteAlone, "remove", path, func() error {
+	return f.run(ctx, alone, "remove", path, func() error {
 		var views []view
 		err := f.locked(func() error {
 			s, err := f.occupied(path)
@@ -178,7 +179,7 @@ func (f *file) Remove(ctx context.Context, path string) error {
 }
 
 func (f *file) Move(ctx context.Context, from, to string) error {
-	return f.call(ctx, toWriteAlone, "move", from, func() error {
+	return f.call(ctx, alone, "move", from, func() error {
 		src, err := f.occupied(from)
 		if err != nil {
 			return err

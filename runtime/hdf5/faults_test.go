@@ -220,7 +220,7 @@ func failOnManyThreads(ctx context.Context, path string) error {
 	for range 8 {
 		wg.Go(func() {
 			runtime.LockOSThread()
-			if _, err := File(path).Open(ctx); err == nil {
+			if _, err := File(path).Update(ctx); err == nil {
 				fmt.Println("the file opened")
 			}
 		})
@@ -230,7 +230,9 @@ func failOnManyThreads(ctx context.Context, path string) error {
 }
 
 func TestLibraryNeverPrints(t *testing.T) {
-	if out, err := child(t, "fail", "hdf5.go").CombinedOutput(); len(out) > 0 || err != nil {
+	path := filepath.Join(t.TempDir(), "text.h5")
+	must(t, os.WriteFile(path, []byte("some text"), 0o600))
+	if out, err := child(t, "fail", path).CombinedOutput(); len(out) > 0 || err != nil {
 		t.Errorf("%s%v", out, err)
 	}
 }

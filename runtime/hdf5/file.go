@@ -19,14 +19,13 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
 )
 
-// file is an open HDF5 file.
+// file is an HDF5 file that is open for writing, in libhdf5.
 //
 // Locks are taken in the order use, those of package chunk, lib.
 type file struct {
-	name     string
-	disk     *disk
-	writable bool
-	chunks   *chunk.Cache
+	name   string
+	disk   *disk
+	chunks *chunk.Cache
 
 	// use is held through every call: exclusively by those that cannot run
 	// beside a transfer, which lets go of lib while it compresses.
@@ -40,17 +39,16 @@ type file struct {
 	// pristine says that the file is new, and has been neither changed nor flushed.
 	pristine bool
 	objects
-	search   search
-	stock    stock
-	shortcut shortcut
+	search search
+	stock  stock
 }
 
-func open(ctx context.Context, l location, m mode) (driver.File, error) {
+func openToWrite(ctx context.Context, l location, m mode) (driver.File, error) {
 	d, err := openDisk(ctx, l, m)
 	if err != nil {
 		return nil, err
 	}
-	f := &file{name: l.path, disk: d, writable: m != reading, chunks: new(chunk.Cache)}
+	f := &file{name: l.path, disk: d, chunks: new(chunk.Cache)}
 	enter()
 	err = f.start(m == creating)
 	leave()
@@ -66,19 +64,16 @@ func (f *file) start(create bool) error {
 		return contract.Cause(err)
 	}
 	if info.Size() == 0 && !create { // which libhdf5 would quietly make into one
-		return errors.New("not an HDF5 file: it is empty")
+		return fmt.Errorf("%w: it is empty", ErrNotHDF5)
 	}
-	shadow := C.int(-1)
-	if f.writable {
-		shadow = C.int(f.disk.shadow.Fd())
-	}
-	if f.store = C.hg_store_new(C.int(f.disk.Fd()), shadow, C.uint64_t(info.Size())); f.store == nil {
+	f.store = C.hg_store_new(C.int(f.disk.Fd()), C.int(f.disk.shadow.Fd()), C.uint64_t(info.Size()))
+	if f.store == nil {
 		return syscall.ENOMEM
 	}
 	if err := f.attach(create); err != nil {
 		switch message := err.Error(); {
 		case strings.Contains(message, "signature not found"):
-			return fmt.Errorf("not an HDF5 file (%w)", err)
+			return fmt.Errorf("%w (%w)", ErrNotHDF5, err)
 		case strings.Contains(message, "truncated file"), strings.Contains(message, "addr overflow"):
 			return fmt.Errorf("the file is truncated (%w)", err)
 		}
@@ -87,9 +82,6 @@ func (f *file) start(create bool) error {
 	// A writer that was killed leaves bytes past the end.
 	f.store.committed = min(f.store.committed, f.store.end)
 	f.pristine = create
-	if !f.writable {
-		f.shortcut = newShortcut(f)
-	}
 	if err := f.findRoot(); err != nil {
 		return err
 	}
@@ -121,18 +113,17 @@ func (f *file) detach() error {
 	return err
 }
 
-// access is what a call needs of the file.
-type access uint8
+// access says whether a call can run beside others.
+type access bool
 
 const (
-	toRead access = iota
-	toWrite
-	toWriteAlone
+	together access = false
+	alone    access = true
 )
 
 // run is the frame of every call. do holds use, but not lib.
 func (f *file) run(ctx context.Context, need access, op, path string, do func() error) error {
-	if need == toWriteAlone {
+	if need == alone {
 		f.use.Lock()
 		defer f.use.Unlock()
 	} else {
@@ -144,8 +135,6 @@ func (f *file) run(ctx context.Context, need access, op, path string, do func() 
 	case err != nil:
 	case f.closed:
 		err = fs.ErrClosed
-	case need != toRead && !f.writable:
-		err = fmt.Errorf("%w: %s is open for reading only", fs.ErrPermission, f.name)
 	default:
 		err = do()
 	}
@@ -173,7 +162,7 @@ func (f *file) locked(do func() error) error {
 }
 
 func (f *file) Flush(ctx context.Context) error {
-	return f.run(ctx, toWriteAlone, "flush", f.name, func() error {
+	return f.run(ctx, alone, "flush", f.name, func() error {
 		if err := f.chunks.Flush(ctx); err != nil {
 			return err
 		}
@@ -224,7 +213,7 @@ func (f *file) Close() error {
 		f.store.frozen = true
 		f.stock.close()
 		err = f.detach()
-		if f.writable && f.store.size > f.store.committed {
+		if f.store.size > f.store.committed {
 			err = errors.Join(err, contract.Cause(f.disk.Truncate(int64(f.store.committed))))
 		}
 		f.store.fd, f.store.shadow = -1, -1
@@ -232,6 +221,6 @@ func (f *file) Close() error {
 			C.hg_store_free(f.store)
 		}
 	}
-	f.objects, f.search, f.shortcut, f.store, f.chunks = objects{}, search{}, shortcut{}, nil, nil
+	f.objects, f.search, f.store, f.chunks = objects{}, search{}, nil, nil
 	return contract.PathError("close", f.name, errors.Join(err, f.disk.close()))
 }

@@ -8,17 +8,17 @@ import "C"
 import (
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	elements "github.com/hdmfgen/hdmfgen/runtime/hdf5/internal/element"
+	"github.com/hdmfgen/hdmfgen/runtime/hdf5/internal/message"
 )
 
 const (
-	maxTypeDepth = 32
+	maxTypeDepth = message.MaxTypeDepth
 	// heapPointerSize is what a string or sequence takes where it is stored.
 	heapPointerSize = 16
 )
@@ -45,10 +45,6 @@ type member struct {
 	*element
 }
 
-func other(format string, args ...any) dtype.Type {
-	return dtype.Type{Kind: dtype.Other, Tag: fmt.Sprintf(format, args...)}
-}
-
 // inspect describes the type id.
 func inspect(id C.hid_t, depth int) (e *element, err error) {
 	size := C.H5Tget_size(id)
@@ -57,9 +53,9 @@ func inspect(id C.hid_t, depth int) (e *element, err error) {
 	case class < 0:
 		return nil, lastError()
 	case size == 0 || size > math.MaxInt32:
-		e.typ = other("element of %d bytes", size)
+		e.typ = elements.Other("element of %d bytes", size)
 	case depth > maxTypeDepth:
-		e.typ = other("type nested past the limit of %d levels", maxTypeDepth)
+		e.typ = elements.Other("type nested past the limit of %d levels", maxTypeDepth)
 	case class == C.H5T_INTEGER, class == C.H5T_BITFIELD, class == C.H5T_FLOAT:
 		e.typ = inspectNumber(id, class, e.size)
 	case class == C.H5T_STRING:
@@ -68,17 +64,17 @@ func inspect(id C.hid_t, depth int) (e *element, err error) {
 			e.typ.Kind, e.typ.Size, e.diskSize = dtype.Text, 0, heapPointerSize
 		}
 	case class == C.H5T_OPAQUE:
-		e.typ = opaque(e.size, takeString(C.H5Tget_tag(id)))
+		e.typ = elements.Opaque(e.size, takeString(C.H5Tget_tag(id)))
 	case class == C.H5T_REFERENCE && (size == objectReferenceSize || size == regionReferenceSize):
 		e.typ = dtype.Type{Kind: dtype.Reference, Region: size == regionReferenceSize}
 	case class == C.H5T_REFERENCE:
-		e.typ = other("reference in the format of HDF5 1.12")
+		e.typ = elements.Other("reference in the format of HDF5 1.12")
 	case class == C.H5T_COMPOUND:
 		err = e.inspectCompound(id, depth)
 	case class == C.H5T_ENUM, class == C.H5T_ARRAY, class == C.H5T_VLEN:
 		err = e.inspectDerived(id, class, depth)
 	default:
-		e.typ = other("HDF5 type of class %d", class)
+		e.typ = elements.Other("HDF5 type of class %d", class)
 	}
 	e.plain = e.typ.Plain()
 	e.packed = e.packed && e.plain
@@ -100,7 +96,7 @@ func inspectNumber(id C.hid_t, class C.H5T_class_t, size int) dtype.Type {
 	standard := bits == 8*size && order <= C.H5T_ORDER_BE
 	if class == C.H5T_FLOAT {
 		if t.Kind = dtype.Float; !standard || !isIEEE(id, size) {
-			return other("%d-bit float in %d bytes", bits, size)
+			return elements.Other("%d-bit float in %d bytes", bits, size)
 		}
 		return t
 	}
@@ -108,7 +104,7 @@ func inspectNumber(id C.hid_t, class C.H5T_class_t, size int) dtype.Type {
 		t.Kind = dtype.Int
 	}
 	if !standard || numbers[number{t.Kind, size}] == nil {
-		return other("%d-bit integer in %d bytes", bits, size)
+		return elements.Other("%d-bit integer in %d bytes", bits, size)
 	}
 	return t
 }
@@ -124,16 +120,6 @@ func isIEEE(id C.hid_t, size int) bool {
 		C.H5Tget_ebias(id) == 1<<(exponent-1)-1
 }
 
-func opaque(size int, tag string) dtype.Type {
-	if typestr, ok := strings.CutPrefix(tag, numpyTag); ok {
-		t, err := dtype.Parse(typestr)
-		if err == nil && t.Size == size && (t.Kind == dtype.Datetime || t.Kind == dtype.Timedelta) {
-			return t
-		}
-	}
-	return dtype.Type{Kind: dtype.Opaque, Size: size, Tag: tag}
-}
-
 var errDamagedType = errors.New("the stored type is damaged: its parts do not fit it")
 
 func (e *element) inspectCompound(id C.hid_t, depth int) error {
@@ -146,7 +132,7 @@ func (e *element) inspectCompound(id C.hid_t, depth int) error {
 		}
 		m, name := member{int(C.H5Tget_member_offset(id, i)), part}, takeString(C.H5Tget_member_name(id, i))
 		if m.typ.Kind == dtype.Other {
-			e.typ = other("compound whose field %q is a %s", name, m.typ.Tag)
+			e.typ = elements.Other("compound whose field %q is a %s", name, m.typ.Tag)
 			return nil
 		}
 		if m.offset < 0 || m.offset > e.size-m.size {
@@ -161,7 +147,7 @@ func (e *element) inspectCompound(id C.hid_t, depth int) error {
 	e.packed = e.packed && end == e.size
 	switch f := e.typ.Fields; {
 	case len(f) == 0:
-		e.typ = other("compound with no fields")
+		e.typ = elements.Other("compound with no fields")
 	case len(f) == 2 && e.packed && f[0].Name == "r" && f[1].Name == "i" &&
 		f[0].Type.Kind == dtype.Float && f[0].Type.Size >= 4 && f[0].Type.Equal(f[1].Type):
 		e.typ = dtype.Type{Kind: dtype.Complex, Size: e.size, BigEndian: f[0].Type.BigEndian}
@@ -175,7 +161,7 @@ func (e *element) inspectDerived(id C.hid_t, class C.H5T_class_t, depth int) (er
 	}
 	switch {
 	case e.inner.typ.Kind == dtype.Other:
-		e.typ = other("type made from a %s", e.inner.typ.Tag)
+		e.typ = elements.Other("type made from a %s", e.inner.typ.Tag)
 	case class == C.H5T_ENUM:
 		return e.inspectEnum(id)
 	case class == C.H5T_VLEN:
@@ -206,7 +192,7 @@ func (e *element) inspectEnum(id C.hid_t) error {
 		}
 		e.typ.Labels = append(e.typ.Labels, dtype.Label{Name: takeString(C.H5Tget_member_name(id, i)), Value: labelValue(e.typ, value)})
 	}
-	if l := e.typ.Labels; e.size == 1 && len(l) == 2 && slices.Contains(l, boolLabels[0]) && slices.Contains(l, boolLabels[1]) {
+	if elements.IsBool(e.typ) {
 		e.typ = dtype.Type{Kind: dtype.Bool, Size: 1}
 	}
 	return nil

@@ -17,15 +17,18 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/codec"
 )
 
-// lossless are the filters that give back any bytes as they were.
-var lossless = []int{deflateFilter, shuffleFilter, fletcherFilter, 4, 307, lzfFilter, 32001, 32004, 32008, 32015}
+// isLossy reports whether a filter may fail to give back bytes as they were.
+func isLossy(f codec.Filter) bool {
+	return !slices.Contains(writtenInGo, f.ID) && f.ID != codec.FilterSzip && f.ID != codec.FilterBzip2
+}
 
 // mayLose reports whether a filter could change the dataset's values.
 func (d *dataset) mayLose() bool {
 	return !d.typ.Contains(dtype.Text, dtype.Sequence, dtype.Reference, dtype.Other) &&
-		slices.ContainsFunc(d.filters(), func(f filter) bool { return !slices.Contains(lossless, f.id) })
+		slices.ContainsFunc(d.filters(), isLossy)
 }
 
 // rawType describes the elements as libhdf5 lays them out.
@@ -84,12 +87,12 @@ func (v *view) rehearse(ctx context.Context, bounds driver.Box, shape []int, cha
 		change(values)
 		chunk.Copy(t, want, inside, values, bounds, inside)
 		if err := check(C.hg_rehearse(id, v.id, C.int(len(shape)), cDims(bounds.Count), buffer(values.Bytes))); err != nil {
-			return v.filters().blame(err)
+			return v.blame(err)
 		}
 		chunk.Copy(t, got, inside, values, bounds, inside)
 		if !bytes.Equal(got.Bytes, want.Bytes) {
-			lossy := v.filters()[slices.IndexFunc(v.filters(), func(f filter) bool { return !slices.Contains(lossless, f.id) })]
-			return fmt.Errorf("the dataset's lossy filter %s would change values in the chunk at %v; store them in a new dataset", lossy.name(), bounds.Start)
+			lossy := v.filters()[slices.IndexFunc(v.filters(), isLossy)]
+			return fmt.Errorf("the dataset's lossy filter %s would change values in the chunk at %v; store them in a new dataset", codec.FilterName(lossy.ID), bounds.Start)
 		}
 		return nil
 	})

@@ -10,7 +10,7 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 )
 
-func open(context.Context, location, mode) (driver.File, error) {
-	return nil, fmt.Errorf("%w: this program was built without HDF5; build it on Linux or macOS with libhdf5 and CGO_ENABLED=1, or use Zarr",
+func openToWrite(context.Context, location, mode) (driver.File, error) {
+	return nil, fmt.Errorf("%w: this program can only read HDF5; to write it, build on Linux or macOS with libhdf5 and CGO_ENABLED=1, or use Zarr",
 		errors.ErrUnsupported)
 }

@@ -8,8 +8,8 @@ import (
 	"testing"
 )
 
-func TestOpeningSaysWhatIsMissing(t *testing.T) {
-	_, err := File("session.nwb").Open(t.Context())
+func TestWritingSaysWhatIsMissing(t *testing.T) {
+	_, err := File("session.nwb").Create(t.Context())
 	if !errors.Is(err, errors.ErrUnsupported) || !strings.Contains(err.Error(), "session.nwb") || !strings.Contains(err.Error(), "CGO_ENABLED=1") {
 		t.Errorf("got %v", err)
 	}

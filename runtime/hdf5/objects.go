@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
-	"github.com/hdmfgen/hdmfgen/runtime/hdf5/internal/classic"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
 )
 
@@ -29,11 +28,10 @@ type object struct {
 	parent *object
 	name   string
 	// members holds the links of a group that are known so far, all but the hard
-	// ones with address 0. In a file that cannot change, it may be complete.
-	members  map[string]address
-	complete bool
-	kind     driver.Kind // zero until it has been looked at
-	dataset  *dataset    // nil until it is needed
+	// ones with address 0.
+	members map[string]address
+	kind    driver.Kind // zero until it has been looked at
+	dataset *dataset    // nil until it is needed
 
 	id       C.hid_t
 	place    *list.Element // among the open objects, or nil
@@ -137,18 +135,11 @@ var errIsLink = errors.New("it is a link, not an object")
 // member returns the object called name in parent. For a link it returns
 // errIsLink, and leaves the details in lib.link.
 func (f *file) member(parent *object, name string) (*object, error) {
-	if parent.members == nil {
-		if members, ok := f.shortcut.members(parent, true); ok {
-			f.remember(parent, members)
-		}
-	}
-	if addr, ok := parent.members[name]; addr != 0 {
+	if addr := parent.members[name]; addr != 0 {
 		if o := f.byAddress[addr]; o != nil {
 			return o, nil
 		}
 		return f.adopt(parent, name, addr), nil
-	} else if !ok && parent.complete {
-		return nil, fs.ErrNotExist
 	}
 	id, err := f.handle(parent)
 	if err != nil {
@@ -221,43 +212,35 @@ func (f *file) slot(path string) (s slot, err error) {
 
 // identify makes sure that o.kind is set.
 func (f *file) identify(o *object) (err error) {
-	if o.kind == 0 && f.shortcut.headerOf(o) == nil {
+	if o.kind == 0 {
 		_, err = f.handle(o)
 	}
 	return err
 }
 
-// links returns the links of the group o in no set order, unless it is a crowd
-// and only a small group is wanted.
-func (f *file) links(o *object, onlySmall bool) (members []classic.Member, listed bool, err error) {
-	if members, listed = f.shortcut.members(o, onlySmall); !listed {
-		id, err := f.handle(o)
-		if err != nil {
-			return nil, false, err
-		}
-		limit := C.size_t(C.SIZE_MAX)
-		if onlySmall {
-			limit = crowd
-		}
-		if status := C.hg_list_links(id, limit, &lib.names); status != 0 {
-			return nil, false, check(status)
-		}
-		members = make([]classic.Member, 0, lib.names.count)
-		for name, addr := range listedNames() {
-			members = append(members, classic.Member{Name: name, Addr: uint64(addr)})
-		}
-	}
-	f.remember(o, members)
-	return members, true, nil
+// link is a member of a group. Only a hard one has an address.
+type link struct {
+	name string
+	addr address
 }
 
-// remember records all the links of the group o.
-func (f *file) remember(o *object, members []classic.Member) {
-	if o.complete {
-		return
+// links returns the links of the group o in no set order, unless it is a crowd
+// and only a small group is wanted.
+func (f *file) links(o *object, onlySmall bool) (members []link, listed bool, err error) {
+	id, err := f.handle(o)
+	if err != nil {
+		return nil, false, err
 	}
-	o.members, o.complete = make(map[string]address, len(members)), !f.writable
-	for _, m := range members {
-		o.members[m.Name] = address(m.Addr)
+	limit := C.size_t(C.SIZE_MAX)
+	if onlySmall {
+		limit = crowd
 	}
+	if status := C.hg_list_links(id, limit, &lib.names); status != 0 {
+		return nil, false, check(status)
+	}
+	members, o.members = make([]link, 0, lib.names.count), make(map[string]address, lib.names.count)
+	for name, addr := range listedNames() {
+		members, o.members[name] = append(members, link{name, addr}), addr
+	}
+	return members, true, nil
 }

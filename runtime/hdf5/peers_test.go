@@ -27,10 +27,11 @@ func peer(t *testing.T, args ...string) string {
 }
 
 // rewrite reads all of one file and writes it to another, value by value. What
-// the short cut reads must be what libhdf5 does.
+// Go reads must be what libhdf5 does.
 func rewrite(t *testing.T, from, to string) {
-	ctx, src, slow, dst := t.Context(), start(t, File(from).Open), start(t, File(from).Open), start(t, File(to).Create)
-	slow.(*file).shortcut = shortcut{}
+	b, err := os.ReadFile(from)
+	must(t, errors.Join(err, os.WriteFile(to+".twin", b, 0o600)))
+	ctx, src, twin, dst := t.Context(), start(t, File(from).Open), start(t, File(to+".twin").Update), start(t, File(to).Create)
 	var paths []string
 	firstName := map[string]string{}
 	visit(t, src, "/", func(path string, n *driver.Node) bool {
@@ -46,22 +47,22 @@ func rewrite(t *testing.T, from, to string) {
 		}
 		return bare.Kind == driver.Group
 	})
-	var slowPaths []string
-	visit(t, slow, "/", func(path string, n *driver.Node) bool {
+	var twinPaths []string
+	visit(t, twin, "/", func(path string, n *driver.Node) bool {
 		if n.ID != "" && firstName[n.ID] != path {
 			return false
 		}
-		slowPaths = append(slowPaths, path)
+		twinPaths = append(twinPaths, path)
 		return true
 	})
-	if !reflect.DeepEqual(paths, slowPaths) {
-		t.Errorf("%s: the short cut finds %q, and libhdf5 %q", from, paths, slowPaths)
+	if !reflect.DeepEqual(paths, twinPaths) {
+		t.Errorf("%s: Go finds %q, and libhdf5 %q", from, paths, twinPaths)
 	}
 	for _, path := range paths {
 		n, data, err := readAll(ctx, src, path)
 		must(t, err)
-		if slowNode, slowData, err := readAll(ctx, slow, path); !reflect.DeepEqual(n, slowNode) || !reflect.DeepEqual(data, slowData) {
-			t.Errorf("%s %s: the short cut gives %+v, and libhdf5 %+v, %v", from, path, n, slowNode, err)
+		if twinNode, twinData, err := readAll(ctx, twin, path); !reflect.DeepEqual(n, twinNode) || !reflect.DeepEqual(data, twinData) {
+			t.Errorf("%s %s: Go gives %+v, and libhdf5 %+v, %v", from, path, n, twinNode, err)
 		}
 		if len(n.Attrs) > 0 {
 			must(t, dst.SetAttrs(ctx, path, n.Attrs))
@@ -71,7 +72,7 @@ func rewrite(t *testing.T, from, to string) {
 		}
 	}
 	finish(t, dst)
-	must(t, errors.Join(src.Close(), slow.Close()))
+	must(t, errors.Join(src.Close(), twin.Close()))
 }
 
 func TestCorpus(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"github.com/hdmfgen/hdmfgen/runtime/hdf5/internal/local"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
 )
 
@@ -23,7 +24,7 @@ func (d *disk) predecessor(ctx context.Context) (*os.File, error) {
 		}
 		return nil, nil
 	}
-	old, err := openLocked(ctx, d.destination, os.O_RDWR, syscall.LOCK_SH)
+	old, err := local.Open(ctx, os.OpenFile, d.destination, os.O_RDWR, local.Shared)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
@@ -31,7 +32,7 @@ func (d *disk) predecessor(ctx context.Context) (*os.File, error) {
 	}
 	info, err := old.Stat()
 	if err != nil {
-		return nil, errors.Join(contract.Cause(err), unlockAndClose(old))
+		return nil, errors.Join(contract.Cause(err), local.Close(old))
 	}
 	// Only some users may give a file away, and only some file systems have modes.
 	if stat, ok := info.Sys().(*syscall.Stat_t); ok && d.Chown(int(stat.Uid), int(stat.Gid)) != nil {
@@ -59,7 +60,7 @@ func (d *disk) publish(ctx context.Context) error {
 	defer folder.Close()
 	// Writers take turns, or one could check the old file and then replace the new
 	// file of another. A lock that is held for long belongs to some other program.
-	_ = lock(ctx, folder, syscall.LOCK_EX)
+	_ = local.Lock(ctx, folder, local.Exclusive)
 	err = d.takeName(ctx)
 	_ = syscall.Flock(int(folder.Fd()), syscall.LOCK_UN)
 	if err == nil && !d.options.NoSync {
@@ -74,7 +75,7 @@ func (d *disk) takeName(ctx context.Context) error {
 		return err
 	}
 	if old != nil {
-		defer func() { _ = unlockAndClose(old) }() // nothing was written to it
+		defer func() { _ = local.Close(old) }() // nothing was written to it
 	}
 	if d.temporary == "" {
 		name := hiddenBeside(d.destination)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	elements "github.com/hdmfgen/hdmfgen/runtime/hdf5/internal/element"
 )
 
 const (
@@ -72,10 +73,6 @@ func (f *file) pathAt(addr address, near *object) (string, error) {
 	return o.path(), nil
 }
 
-// maxSelected bounds the indices in a selection, which a few stored bytes can
-// make as many as they like.
-const maxSelected = 1 << 24
-
 func selected(space C.hid_t) (s selection, err error) {
 	rank, kind := int(C.H5Sget_simple_extent_ndims(space)), C.H5Sget_select_type(space)
 	if kind == C.H5S_SEL_NONE || rank <= 0 {
@@ -90,8 +87,8 @@ func selected(space C.hid_t) (s selection, err error) {
 	}
 	if n < 0 {
 		return s, lastError()
-	} else if n > C.hssize_t(maxSelected/width) {
-		return s, fmt.Errorf("a region of %d parts is above the limit of %d indices", n, maxSelected)
+	} else if n > C.hssize_t(elements.MaxSelected/width) {
+		return s, fmt.Errorf("a region of %d parts is above the limit of %d indices", n, elements.MaxSelected)
 	}
 	flat := make([]C.hsize_t, int(n)*width+1)
 	if kind == C.H5S_SEL_POINTS {

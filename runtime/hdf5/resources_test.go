@@ -96,9 +96,10 @@ func TestReferencesAreFoundWithoutAFullSearch(t *testing.T) {
 	}
 	for _, open := range []func(context.Context) (driver.File, error){loc.Open, loc.Update} {
 		f := start(t, open)
-		got := target(f, "/acquisition/series7/data", "table")
-		if seen := len(f.(*file).byAddress); got != "/general/probe/electrodes" || seen > 10 {
-			t.Errorf("found %q after looking at %d objects", got, seen)
+		if got := target(f, "/acquisition/series7/data", "table"); got != "/general/probe/electrodes" {
+			t.Errorf("found %q", got)
+		} else if writer, ok := f.(*file); ok && len(writer.byAddress) > 10 {
+			t.Errorf("it looked at %d objects", len(writer.byAddress))
 		}
 		if got := target(f, "/general", "far"); got != "/acquisition/series399/data" {
 			t.Errorf("found %q", got)

@@ -13,18 +13,15 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	elements "github.com/hdmfgen/hdmfgen/runtime/hdf5/internal/element"
+	"github.com/hdmfgen/hdmfgen/runtime/hdf5/internal/message"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
 )
 
-// maxAttrSize is the room for an attribute with its name, type and shape.
-// libhdf5 takes a few bytes more without an error, and ruins the object.
-const maxAttrSize = 65528
-
 // oversize returns an error if a, stored as e, does not fit the earliest format.
 func oversize(a *driver.Attr, e *element) error {
-	padded := func(n int) int { return (n + 7) &^ 7 }
-	const header, keyPrefix = 8, 2
-	room := maxAttrSize - header - padded(len(a.Name)+1) - padded(e.messageSize-keyPrefix) - (8 + 16*len(a.Shape))
+	const keyPrefix = 2
+	room := message.RoomForValue(len(a.Name), e.messageSize-keyPrefix, len(a.Shape))
 	size := 0
 	if !a.Null {
 		size = driver.Box{Count: a.Shape}.Len() * e.diskSize
@@ -34,8 +31,6 @@ func oversize(a *driver.Attr, e *element) error {
 	}
 	return fmt.Errorf("it takes %d bytes, and HDF5's limit of 64 KiB for an attribute leaves room for %d", size, max(room, 0))
 }
-
-func isBytes(t dtype.Type) bool { return t.Kind == dtype.Opaque || t.Kind == dtype.Uint && t.Size == 1 }
 
 // needRoom reports whether attrs call for a roomy object. It leaves their faults
 // to putAttrs.
@@ -55,7 +50,7 @@ func (f *file) needRoom(attrs []driver.Attr) bool {
 // admit returns nil if o may take a, although that is oversize for the reason given.
 func (f *file) admit(o *object, a *driver.Attr, reason error) error {
 	// PyNWB cannot export such a file, and a blob has a better place.
-	if isBytes(a.Type) && !a.Large || len(a.Name) > maxAttrSize/2 {
+	if elements.IsBytes(a.Type) && !a.Large || len(a.Name) > message.MaxAttributeSize/2 {
 		return fmt.Errorf("%w; store it as a dataset", reason)
 	}
 	id, err := f.handle(o)

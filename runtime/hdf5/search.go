@@ -70,8 +70,8 @@ func (f *file) takeMembers(o *object, onlySmall bool) error {
 		f.search.crowded = append(f.search.crowded, o)
 	}
 	for _, m := range members {
-		if m.Addr != 0 {
-			f.search.waiting = append(f.search.waiting, f.adopt(o, m.Name, address(m.Addr)))
+		if m.addr != 0 {
+			f.search.waiting = append(f.search.waiting, f.adopt(o, m.name, m.addr))
 		}
 	}
 	return err

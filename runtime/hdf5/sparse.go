@@ -20,7 +20,7 @@ const stepsPerProbe = 64
 
 // StoredParts implements walk.Sparse.
 func (f *file) StoredParts(ctx context.Context, path string) (parts []driver.Box, err error) {
-	err = f.run(ctx, toRead, "list the chunks of", path, func() error {
+	err = f.run(ctx, together, "list the chunks of", path, func() error {
 		v, err := f.view(path)
 		if err == nil {
 			err = v.flush(ctx)

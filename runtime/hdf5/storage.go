@@ -15,7 +15,9 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/hdf5/internal/message"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/codec"
 )
 
 const defaultGzipLevel = 4
@@ -50,7 +52,7 @@ func (d *dataset) inspectStorage(id C.hid_t) error {
 		return fmt.Errorf("the stored chunks of %v do not suit shape %v", s.Chunks, d.shape)
 	}
 	list, err := filtersOf(properties)
-	list.report(s)
+	list.Report(s)
 	return err
 }
 
@@ -102,12 +104,12 @@ func settle(n *driver.Node, e *element) (driver.Storage, error) {
 	return out, err
 }
 
-func filtersFor(s *driver.Storage, e *element) (list filters, err error) {
-	if native, ok := s.Native.(filters); ok {
+func filtersFor(s *driver.Storage, e *element) (list message.Filters, err error) {
+	if native, ok := s.Native.(message.Filters); ok {
 		return native, nil
 	}
 	if s.Shuffle {
-		list = append(list, filter{id: shuffleFilter, optional: true})
+		list = append(list, codec.Filter{ID: codec.FilterShuffle})
 	}
 	switch s.Compression {
 	case driver.DefaultCompression, driver.NoCompression:
@@ -115,7 +117,7 @@ func filtersFor(s *driver.Storage, e *element) (list filters, err error) {
 		if s.Level < 0 || s.Level > 9 {
 			return nil, fmt.Errorf("gzip has the levels 1 to 9, not %d", s.Level)
 		}
-		list = append(list, filter{id: deflateFilter, optional: true, values: []uint32{uint32(cmp.Or(s.Level, defaultGzipLevel))}})
+		list = append(list, codec.Filter{ID: codec.FilterGzip, Values: []uint32{uint32(cmp.Or(s.Level, defaultGzipLevel))}})
 	default:
 		return nil, fmt.Errorf("%w: %s compression in HDF5, whose readers can all decode only gzip", errors.ErrUnsupported, s.Compression)
 	}
@@ -123,7 +125,7 @@ func filtersFor(s *driver.Storage, e *element) (list filters, err error) {
 		if e.typ.Contains(dtype.Text, dtype.Sequence, dtype.Reference) {
 			return nil, fmt.Errorf("%w: a checksum on %s in HDF5", errors.ErrUnsupported, e.typ)
 		}
-		list = append(list, filter{id: fletcherFilter})
+		list = append(list, codec.Filter{ID: codec.FilterFletcher32})
 	}
 	return list, nil
 }
@@ -141,6 +143,6 @@ func setStorage(properties *h5.PropList, s driver.Storage, e *element) error {
 	if err := properties.SetChunk(gonumDims(s.Chunks)); err != nil {
 		return explain(err)
 	}
-	list, _ := s.Native.(filters)
-	return list.apply(idOf(properties))
+	list, _ := s.Native.(message.Filters)
+	return setFilters(idOf(properties), list)
 }

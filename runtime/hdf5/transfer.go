@@ -9,12 +9,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"runtime"
 	"slices"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/hdf5/internal/reader"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
 )
@@ -24,7 +23,7 @@ import (
 const slabSize = 8 << 20
 
 func (f *file) Read(ctx context.Context, path string, box driver.Box, dst driver.Data) error {
-	return f.run(ctx, toRead, "read", path, func() error {
+	return f.run(ctx, together, "read", path, func() error {
 		v, err := f.view(path)
 		if err != nil {
 			return err
@@ -35,12 +34,9 @@ func (f *file) Read(ctx context.Context, path string, box driver.Box, dst driver
 		if v.array != nil {
 			return v.array.Read(ctx, v.shape, box, dst)
 		}
-		if first, ok := unbroken(v.shape, box); ok && v.offset > 0 {
-			offset := v.offset + int64(first)*int64(v.diskSize)
-			if v.packed {
-				return f.readAt(ctx, dst.Bytes, offset)
-			} else if v.readStrings(ctx, dst, offset) {
-				return nil
+		if v.layout == C.H5D_VIRTUAL {
+			if err := f.checkSources(ctx, path, box, dst); err != nil {
+				return err
 			}
 		}
 		return v.eachSlab(ctx, box, dst, v.readSlab)
@@ -48,7 +44,7 @@ func (f *file) Read(ctx context.Context, path string, box driver.Box, dst driver
 }
 
 func (f *file) Write(ctx context.Context, path string, box driver.Box, src driver.Data) error {
-	return f.run(ctx, toWrite, "write", path, func() error {
+	return f.run(ctx, together, "write", path, func() error {
 		v, err := f.view(path)
 		if err != nil {
 			return err
@@ -74,8 +70,7 @@ func (d *dataset) checkTransfer(box driver.Box, data driver.Data) (empty bool, e
 	case d.typ.Kind == dtype.Other:
 		return false, fmt.Errorf("%w: the elements are of a type that Go cannot hold: %s", errors.ErrUnsupported, d.typ.Tag)
 	case d.external:
-		// The file could name any file on this machine.
-		return false, fmt.Errorf("%w: the contents are in external raw files; h5repack brings them inside", errors.ErrUnsupported)
+		return false, reader.ErrExternal
 	case d.null:
 		return true, contract.Data(d.typ, []int{0}, data)
 	}
@@ -99,48 +94,6 @@ func (v *view) checkWrite(ctx context.Context, box driver.Box, src driver.Data) 
 		_, err := v.f.encode(v.element, &part, slab.Len())
 		return err
 	})
-}
-
-// unbroken returns the position of box's first element, if the rest follow it.
-func unbroken(shape []int, box driver.Box) (first int, ok bool) {
-	several := false
-	for i, n := range shape {
-		if several && box.Count[i] != n {
-			return 0, false
-		}
-		several = several || box.Count[i] > 1
-		first = first*n + box.Start[i]
-	}
-	return first, true
-}
-
-// readAt reads straight from the disk, on all cores.
-func (f *file) readAt(ctx context.Context, dst []byte, offset int64) error {
-	slabs := (len(dst) + slabSize - 1) / slabSize
-	return chunk.Parallel(ctx, slabs, runtime.GOMAXPROCS(0), func(_ context.Context, i int) error {
-		from := i * slabSize
-		_, err := f.disk.ReadAt(dst[from:min(from+slabSize, len(dst))], offset+int64(from))
-		if errors.Is(err, io.EOF) {
-			return errors.New("the file is truncated")
-		}
-		return contract.Cause(err)
-	})
-}
-
-// readStrings reads by the short cut, if it can.
-func (v *view) readStrings(ctx context.Context, dst driver.Data, offset int64) bool {
-	ok := v.f.shortcut.decodes(v.element)
-	for n, rest := max(slabSize/8/v.diskSize, 1), dst.Strings; ok && len(rest) > 0; rest = rest[n:] {
-		n = min(n, len(rest))
-		stored := make([]byte, n*v.diskSize)
-		if ok = v.f.readAt(ctx, stored, offset) == nil; ok {
-			lib.Lock()
-			ok = v.f.shortcut.decode(v.element, stored, driver.Data{Strings: rest[:n]})
-			lib.Unlock()
-		}
-		offset += int64(len(stored))
-	}
-	return ok
 }
 
 // eachSlab calls move under lib for runs of the rows of box.
@@ -210,7 +163,7 @@ func (v *view) transfer(id C.hid_t, write bool, box driver.Box, raw []byte) erro
 		rank = 0
 	}
 	if C.hg_transfer(id, C.bool(write), v.id, properties, C.int(rank), cDims(box.Start), cDims(box.Count), buffer(raw)) < 0 {
-		return v.filters().blame(lastError())
+		return v.blame(lastError())
 	}
 	return nil
 }

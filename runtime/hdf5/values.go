@@ -6,13 +6,14 @@ package hdf5
 import "C"
 
 import (
-	"bytes"
 	"fmt"
 	"strings"
 	"unsafe"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	elements "github.com/hdmfgen/hdmfgen/runtime/hdf5/internal/element"
+	"github.com/hdmfgen/hdmfgen/runtime/hdf5/internal/message"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
 )
 
@@ -104,16 +105,7 @@ func (d *decoder) one(e *element, raw []byte, dst *driver.Data, i int) {
 	}
 }
 
-func (e *element) unpad(b []byte) []byte {
-	switch e.padding {
-	case C.H5T_STR_NULLTERM:
-		b, _, _ = bytes.Cut(b, []byte{0})
-		return b
-	case C.H5T_STR_SPACEPAD:
-		return bytes.TrimRight(b, " \x00")
-	}
-	return bytes.TrimRight(b, "\x00")
-}
+func (e *element) unpad(b []byte) []byte { return elements.Unpad(b, message.Padding(e.padding)) }
 
 // encode returns the n elements of src as libhdf5 takes them. The result lasts
 // until leave.

@@ -38,6 +38,13 @@ func (a Address) Below(path string) Address {
 	return a
 }
 
+// Beside returns the address of a path in the folder that holds a, with the same query.
+func (a Address) Beside(path string) Address {
+	folder := a.url.ResolveReference(&url.URL{Path: "."})
+	a.url.Path, a.url.RawPath = folder.Path, folder.RawPath
+	return a.Below(path)
+}
+
 // Path returns the URL's path, unescaped.
 func (a Address) Path() string { return a.url.Path }
 
