@@ -28,6 +28,8 @@ type block struct {
 type shelf struct {
 	list.List
 	room int
+	// blocksRead counts all that were ever asked for, cached still or not.
+	blocksRead int
 }
 
 // span is the blocks from first up to end.
@@ -52,7 +54,10 @@ func (r *Reader) block(ctx context.Context, s *shelf, index, last int64) ([]byte
 			f = r.reserve(s, around)
 		}
 		b := r.blocks[index]
-		b.read = true
+		if !b.read {
+			b.read = true
+			s.blocksRead++
+		}
 		data := b.data
 		if data != nil && (s == b.shelf || s == &r.metadata) {
 			r.shelve(b, s)
@@ -80,20 +85,22 @@ func (r *Reader) block(ctx context.Context, s *shelf, index, last int64) ([]byte
 // readAhead returns the blocks to fetch for a missing one.
 //
 // Looking up one object reads a dozen scattered blocks, and gains nothing from
-// their neighbours. Listing a file reads every block of some region, in any
-// order. So a request is for one block until more than that dozen nearby have
-// been read, and then doubles with each further one. Spans are aligned to their
-// size, so that they leave no small gaps between them.
+// their neighbours. Listing a file reads every block of some regions, in any
+// order, unless large datasets lie between all of its objects. So a request is
+// for one block until more than that dozen have been read, and more than a few
+// of them nearby. It then doubles with each further one. Spans are aligned to
+// their size, so that they leave no small gaps between them.
 func (r *Reader) readAhead(s *shelf, index int64) span {
-	const nearby, lookupBlocks = 64, 12
-	read, length := 0, int64(1)
-	for i := index - nearby; i <= index+nearby && length < requestBlocks; i++ {
+	const lookupBlocks, few, nearby = 12, 6, 64
+	readNearby := 0
+	for i := index - nearby; i <= index+nearby; i++ {
 		if b := r.blocks[i]; b != nil && b.read && b.shelf == s {
-			read++
-			if read > lookupBlocks {
-				length *= 2
-			}
+			readNearby++
 		}
+	}
+	length := int64(1)
+	for range min(s.blocksRead-lookupBlocks, readNearby-few) {
+		length = min(2*length, requestBlocks)
 	}
 	first := index - index%length
 	return span{first, first + length}

@@ -110,6 +110,7 @@ func TestReadAheadAdapts(t *testing.T) {
 		"all in order":       {2000, header, 40, 64 * mib},
 		"all backwards":      {2000, func(i int) int64 { return header(1999 - i) }, 40, 64 * mib},
 		"all in any order":   {2000, func(i int) int64 { return header(shuffled[i]) }, 40, 64 * mib},
+		"in three regions":   {2000, func(i int) int64 { return int64(shuffled[i]*7000 + shuffled[i]/700*256*mib) }, 40, 64 * mib},
 		"between large data": {100, func(i int) int64 { return int64(i) * 5 * mib }, 100, 25 * mib},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -173,7 +173,7 @@ def report_file(path):
     def visit(name, item):
         if isinstance(item, h5py.Dataset) and item.id.get_create_plist().get_nfilters():
             try:
-                item.dtype
+                _ = item.dtype
             except TypeError:  # NumPy has no such type
                 return
             report(f"{path.name}:{name}", item.id)
