@@ -105,6 +105,10 @@ func TestWeReadZarrPython(t *testing.T) {
 				wantError(t, f.Write(t.Context(), at, driver.Whole(n.Shape), d), "sharded")
 				continue
 			}
+			if at == "/codecs/bz2" { // it is only read
+				written[at] = d
+				continue
+			}
 			count := d.Len(n.Type)
 			written[at] = driver.NewData(n.Type, count)
 			for i := range count {

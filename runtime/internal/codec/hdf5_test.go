@@ -94,7 +94,7 @@ func TestChunksOfLibhdf5(t *testing.T) {
 			for _, within := range []int{8, 32, len(c.Stored)} {
 				stored := bytes.Clone(c.Stored)
 				stored[random.IntN(min(within, len(stored)))] ^= 1 << random.IntN(8)
-				checkAnyInput(t, c.Filters[len(c.Filters)-1], stored, len(c.room()))
+				checkAnyInput(t, pipeline[len(pipeline)-1], stored, len(c.room()))
 			}
 		}
 	})
@@ -148,18 +148,14 @@ func TestUnknownFilterIsNamed(t *testing.T) {
 
 // checkAnyInput wants an error, or a result that is within the limit and does
 // not depend on what the buffer held before.
-func checkAnyInput(t *testing.T, f Filter, stored []byte, limit int) {
-	c, err := f.Codec()
-	if err != nil {
-		return
-	}
+func checkAnyInput(t *testing.T, c chunk.Codec, stored []byte, limit int) {
 	first, err := c.Decode(make([]byte, limit), stored, limit)
 	if err != nil {
 		return
 	}
 	second, err := c.Decode(bytes.Repeat([]byte{255}, limit), stored, limit)
 	if err != nil || len(first) > limit || !bytes.Equal(first, second) {
-		t.Fatalf("%v gives %d bytes, then %d that may differ, within %d (%v)", f, len(first), len(second), limit, err)
+		t.Fatalf("%v gives %d bytes, then %d that may differ, within %d (%v)", c, len(first), len(second), limit, err)
 	}
 }
 
@@ -197,23 +193,8 @@ func FuzzFilters(f *testing.F) {
 		for ; len(settings) >= 4; settings = settings[4:] {
 			filter.Values = append(filter.Values, le.Uint32(settings))
 		}
-		checkAnyInput(t, filter, stored, 1<<12)
-	})
-}
-
-func TestZarrSettings(t *testing.T) {
-	// Each stored form is what numcodecs gives for the bytes 0, 255, 1, 0, 0, 1, 2, 3.
-	for stored, spec := range map[string]Spec{
-		"\x00\x00\xff\x01\x01\x02\x00\x03": {Name: "shuffle"},
-		"\x00\xff\x00\x01\xff\x01\x02\x02": {Name: "delta", Config: map[string]any{"dtype": ">i2"}},
-		"\x00\xff\x01\x01\xff\x00\x02\x02": {Name: "delta", Config: map[string]any{"dtype": "<i2"}},
-	} {
-		pipeline, err := New([]Spec{spec}, 2)
-		must(t, err)
-		got := make([]byte, 8)
-		must(t, pipeline.Decode(got, []byte(stored), 0))
-		if string(got) != "\x00\xff\x01\x00\x00\x01\x02\x03" || string(encode(t, pipeline, got)) != stored {
-			t.Errorf("%v gives %v", spec, got)
+		if c, err := filter.Codec(); err == nil {
+			checkAnyInput(t, c, stored, 1<<12)
 		}
-	}
+	})
 }

@@ -85,6 +85,8 @@ def add_v2_codecs():
     checksums = [numcodecs.Fletcher32()] + ([] if old else [numcodecs.CRC32C()])
     for codec in [numcodecs.Shuffle(4), numcodecs.Delta("<i4"), *checksums]:
         add(f"codecs/{codec.codec_id}", data, (3, 4, 5), filters=[codec])
+    add("codecs/big-delta", data.astype(">i4"), (3, 4, 5), filters=[numcodecs.Delta(">i4")])
+    add("codecs/bz2", data, (3, 4, 5), compressors=numcodecs.BZ2())
     add("codecs/fortran", data, (3, 4, 5), order="F")
 
 
