@@ -15,8 +15,7 @@ WITH_HDF5_1_14 := $(WITH_HDF5) --conda-forge
 NWB_MODULES := examples/nwb internal/nwb
 # This one is apart so that the main module needs no cloud SDK.
 BUCKET_MODULE := runtime/zarr/bucket
-RUNTIME_INTERNALS := ./internal/array ./internal/elem ./internal/graph ./internal/save
-RUNTIME := $$(go list ./runtime/... $(RUNTIME_INTERNALS))
+RUNTIME := $$(go list ./runtime/...)
 SOURCES = $(shell find cmd examples gen internal runtime spec testdata docs -name '$(1)' 2>/dev/null)
 PYTHON = $(call SOURCES,*.py)
 PYTHON_PROGRAMS = $(shell printf '%s\n' $(PYTHON) | grep -Ev '(^|/)(testdata/|test_)')

@@ -32,6 +32,7 @@ func emit(model *mapping.Model, u *unit) *jen.File {
 		e.getters(s)
 		e.table(s)
 		e.compounds(s)
+		e.readAndWrite(s)
 		e.description(s)
 	}
 	return e.File

@@ -179,7 +179,7 @@ func TestAnyValidSchemaCompiles(t *testing.T) {
 
 // runtimeImporter reads the compiled packages that bindings import.
 func runtimeImporter(t *testing.T) types.Importer {
-	listing := testenv.Run(t, exec.CommandContext(t.Context(), "go", "list", "-export", "-deps", "-f", "{{.ImportPath}} {{.Export}}", "../runtime/table"))
+	listing := testenv.Run(t, exec.CommandContext(t.Context(), "go", "list", "-export", "-deps", "-f", "{{.ImportPath}} {{.Export}}", "../runtime/table", "../runtime/hdmfimpl"))
 	files := map[string]string{}
 	for line := range strings.Lines(listing) {
 		path, file, _ := strings.Cut(strings.TrimSpace(line), " ")

@@ -46,8 +46,8 @@ func (e *emitter) namespace() {
 	for _, line := range packageDoc(e.pkg).lines() {
 		e.PackageComment(line)
 	}
-	e.declare(commentf("If this fails to compile, upgrade the hdmfgen module: it is older than the generator.")).
-		Const().Id("_").Op("=").Add(e.impl("Version1"))
+	e.declare(commentf("If this fails to compile, these bindings and the hdmfgen module are of different releases: run go generate, or upgrade the module.")).
+		Const().Id("_").Op("=").Add(e.impl("Version2"))
 	e.declare(commentf("Namespace returns the schema of this package. Pass it to hdmf.Open to read files with these types.")).
 		Func().Id("Namespace").Params().Op("*").Add(e.qual(mapping.HDMF, "Namespace")).Values(jen.Return(jen.Id("namespace")))
 
@@ -55,6 +55,9 @@ func (e *emitter) namespace() {
 	l.text("Name", ns.Name)
 	l.text("Version", ns.Version)
 	l.text("TypeKey", ns.TypeKey)
+	if e.pkg.Precision == mapping.NarrowFloats {
+		l.set("NarrowFloats", jen.True())
+	}
 	if len(ns.Imports) > 0 {
 		l.set("Imports", jen.Index().Op("*").Add(e.impl("Namespace")).ValuesFunc(func(g *jen.Group) {
 			for _, imported := range ns.Imports {

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
 
-	"github.com/hdmfgen/hdmfgen/internal/graph"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
 	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
@@ -44,22 +44,22 @@ func (b *builder) target(qualified string) hdmf.Object {
 }
 
 func (b *builder) fill(o hdmf.Object, slot *schema.Member) {
-	if b.endless = b.endless || b.depth == maxDepth; b.endless {
+	b.endless = b.endless || b.depth == maxDepth
+	if b.endless {
 		return
 	}
 	b.depth++
 	defer func() { b.depth-- }()
-	v, binding := graph.StateOf(o).Struct()
-	m := schema.InSlot(o.HDMFType(), slot)
-	if f := binding.Root.Field; f != nil {
+	fields, m := Fields(o), schema.InSlot(o.HDMFType(), slot)
+	if f := fieldAt(fields, "."); f.IsValid() {
 		b.counting = is(o, "VectorIndex") || is(o, "DynamicTableRegion")
-		b.value(f, v, m)
+		b.value(f, m)
 		b.counting = false
 	}
-	b.members(v, binding.Root, m)
+	b.members(fields, "", m)
 	if is(o, "DynamicTable") && !b.endless {
-		b.addColumns(graph.StateOf(o), m)
-		align(graph.StateOf(o))
+		b.addColumns(fields, m)
+		align(fields)
 	}
 }
 
@@ -69,51 +69,50 @@ func is(o hdmf.Object, name string) bool {
 }
 
 // addColumns gives a table the columns that only its slot names.
-func (b *builder) addColumns(table *graph.State, m *schema.Member) {
-	_, binding := table.Struct()
+func (b *builder) addColumns(table []Field, m *schema.Member) {
 	for _, rule := range m.Children {
-		if rule.Label == "" || rule.Type == "" || binding.Root.Child(rule.Label) != nil || !b.wants(rule) {
+		if rule.Label == "" || rule.Type == "" || fieldAt(table, rule.Key).IsValid() || !b.wants(rule) {
 			continue
 		}
-		if column := b.object(rule.Type, rule); table.CanHold(rule.Label, column) {
-			table.SetChild(rule.Label, column)
+		column := b.object(rule.Type, rule)
+		if set := setFor(table, "", column); set.IsValid() {
+			_, _ = set.call("Put", rule.Label, column)
 		}
 	}
 }
 
 // align makes a table's attributes agree with its columns.
-func align(table *graph.State) {
-	ctx := context.Background() // Nothing is stored yet, so nothing is read and nothing fails.
-	v, binding := table.Struct()
-	var names []string
-	for _, n := range binding.Root.Children {
-		names = append(names, n.Name)
-	}
-	for _, set := range binding.Root.Sets {
-		more, _ := set.Set(v).Names(ctx)
-		names = append(names, more...)
+func align(table []Field) {
+	members := map[string]hdmf.Object{}
+	for _, f := range table {
+		if f.Path == "*" {
+			// Nothing is stored yet, so nothing is read and nothing fails.
+			entries, _ := f.Entries(context.Background())
+			maps.Copy(members, entries)
+		} else if o, ok := f.Interface().(hdmf.Object); ok && !strings.ContainsAny(f.Path, "/@") {
+			members[schema.Unescape(f.Path)] = o
+		}
 	}
 	columns, categories := []string{}, []string{}
-	for _, name := range names {
-		switch child, _ := table.Child(ctx, name); {
-		case is(child, "VectorIndex"):
-			if target, _ := table.Child(ctx, strings.TrimSuffix(name, "_index")); target != nil && target != child {
-				setAttr(graph.StateOf(child), "target", target)
+	for _, name := range slices.Sorted(maps.Keys(members)) {
+		switch member := members[name]; {
+		case is(member, "VectorIndex"):
+			if target := members[strings.TrimSuffix(name, "_index")]; target != nil && target != member {
+				setField(Fields(member), "@target", target)
 			}
-		case is(child, "VectorData"):
+		case is(member, "VectorData"):
 			columns = append(columns, name)
-		case is(child, "DynamicTable"):
+		case is(member, "DynamicTable"):
 			categories = append(categories, name)
 		}
 	}
-	setAttr(table, "colnames", columns)
-	setAttr(table, "categories", categories)
+	setField(table, "@colnames", columns)
+	setField(table, "@categories", categories)
 }
 
-func setAttr(s *graph.State, name string, value any) {
-	v, binding := s.Struct()
-	if n := binding.Root.Attr(name); n != nil && reflect.TypeOf(value).AssignableTo(n.Field.Type) {
-		n.Field.In(v).Set(reflect.ValueOf(value))
+func setField(fields []Field, path string, value any) {
+	if f := fieldAt(fields, path); f.IsValid() && reflect.TypeOf(value).AssignableTo(f.Type()) {
+		f.Set(reflect.ValueOf(value))
 	}
 }
 
@@ -121,47 +120,45 @@ func (b *builder) wants(m *schema.Member) bool {
 	return m != nil && (m.Min > 0 || !b.sparse && b.depth <= optionalDepth)
 }
 
-// members fills the fields for what is in or on m.
-func (b *builder) members(v reflect.Value, n *graph.Node, m *schema.Member) {
-	for _, a := range n.Attrs {
-		if b.wants(m.Attr(a.Name)) {
-			b.value(a.Field, v, m.Attr(a.Name))
+// members fills the fields for what is in or on m, which is at path or, if that
+// is "", the object itself.
+func (b *builder) members(fields []Field, path string, m *schema.Member) {
+	for _, a := range m.Attrs {
+		if f := fieldAt(fields, path+"@"+a.Key); f.IsValid() && b.wants(a) {
+			b.value(f, a)
 		}
 	}
-	for _, c := range n.Children {
-		rule := m.Child(c.Name)
-		switch {
-		case !b.wants(rule):
+	prefix := strings.TrimPrefix(path+"/", "/")
+	for _, c := range m.Children {
+		switch f := fieldAt(fields, prefix+c.Key); {
+		case !b.wants(c):
 			continue
-		case c.Field == nil:
-		case rule.Kind == schema.Link:
-			c.Field.In(v).Set(reflect.ValueOf(b.target(rule.Type)))
-		case rule.Type != "":
-			c.Field.In(v).Set(reflect.ValueOf(b.object(rule.Type, rule)))
+		case c.Label == "":
+			b.entries(fields, prefix, c)
+			continue
+		case !f.IsValid():
+		case c.Kind == schema.Link:
+			f.Set(reflect.ValueOf(b.target(c.Type)))
+		case c.Type != "":
+			f.Set(reflect.ValueOf(b.object(c.Type, c)))
 		default:
-			b.value(c.Field, v, rule)
+			b.value(f, c)
 		}
-		b.members(v, c, rule)
-	}
-	for _, rule := range m.Children {
-		if rule.Label == "" && b.wants(rule) {
-			b.entries(v, n, rule)
-		}
+		b.members(fields, prefix+c.Key, c)
 	}
 }
 
 // entries puts the objects of the unnamed member m in their set.
-func (b *builder) entries(v reflect.Value, n *graph.Node, m *schema.Member) {
+func (b *builder) entries(fields []Field, prefix string, m *schema.Member) {
 	t := schema.Find(b.schema, m.Type)
-	set := n.SetFor(t)
-	for j := 0; set != nil && j < max(m.Min, 1); j++ {
-		change := graph.Change{Link: m.Kind == schema.Link}
-		if change.Link {
-			change.State = graph.StateOf(b.target(m.Type))
-		} else {
-			change.State = graph.StateOf(b.object(m.Type, m))
+	set := setFor(fields, prefix, t.New().(hdmf.Object))
+	for j := 0; set.IsValid() && j < max(m.Min, 1); j++ {
+		method, entry := "Link", b.target
+		if m.Kind != schema.Link {
+			method, entry = "Put", func(qualified string) hdmf.Object { return b.object(qualified, m) }
 		}
+		o := entry(m.Type)
 		b.serial++
-		set.Set(v).Change(cmp.Or(schema.Of(t).Name, fmt.Sprint("item", b.serial)), change)
+		_, _ = set.call(method, cmp.Or(schema.Of(t).Name, fmt.Sprint("item", b.serial)), o)
 	}
 }

@@ -4,14 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/hdmfgen/hdmfgen/internal/array"
-	"github.com/hdmfgen/hdmfgen/internal/elem"
-	"github.com/hdmfgen/hdmfgen/internal/graph"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
 )
 
@@ -39,7 +36,8 @@ func (d differ) objects(a, b hdmf.Object) error {
 		}
 		return nil
 	}
-	if d.seen[a] = b; a.HDMFType() != b.HDMFType() || !d.twins && hdmf.ObjectID(a) != hdmf.ObjectID(b) {
+	d.seen[a] = b
+	if a.HDMFType() != b.HDMFType() || !d.twins && hdmf.ObjectID(a) != hdmf.ObjectID(b) {
 		return fmt.Errorf("a %T became another object, a %T", a, b)
 	}
 	return d.values(reflect.ValueOf(a).Elem(), reflect.ValueOf(b).Elem())
@@ -49,18 +47,18 @@ func (d differ) values(a, b reflect.Value) error {
 	switch t := a.Type(); {
 	case t == reflect.TypeFor[hdmf.Base](), d.lenient && a.IsZero():
 		return nil
-	case elem.IsNil(a) != elem.IsNil(b):
+	case IsNil(a) != IsNil(b):
 		return fmt.Errorf("%v became %v", a, b)
-	case elem.IsNil(a):
+	case IsNil(a):
 		return nil
 	case a.Kind() == reflect.Interface:
 		return d.values(a.Elem(), b.Elem())
-	case elem.IsObject(t):
+	case t.Implements(objectType):
 		return d.objects(a.Interface().(hdmf.Object), b.Interface().(hdmf.Object))
-	case array.IsHolder(t):
+	case t.Implements(arrayType):
 		return d.arrays(a.Interface().(hdmf.AnyArray), b.Interface().(hdmf.AnyArray))
-	case strings.HasPrefix(t.Name(), "Set["):
-		return d.sets(graph.SetOf((*graph.SetHandle)(a.Addr().UnsafePointer())), graph.SetOf((*graph.SetHandle)(b.Addr().UnsafePointer())))
+	case Field{Value: a}.IsSet():
+		return d.sets(Field{Value: a}, Field{Value: b})
 	case t == reflect.TypeFor[time.Time]():
 		return d.values(reflect.ValueOf(a.Interface().(time.Time).UnixNano()), reflect.ValueOf(b.Interface().(time.Time).UnixNano()))
 	case t.Kind() == reflect.Pointer:
@@ -113,23 +111,18 @@ func (d differ) arrays(a, b hdmf.AnyArray) error {
 	return d.values(reflect.ValueOf(first), reflect.ValueOf(second))
 }
 
-func (d differ) sets(a, b *graph.Set) error {
-	names, err1 := a.Names(d.ctx)
-	others, err2 := b.Names(d.ctx)
+func (d differ) sets(a, b Field) error {
+	want, err1 := a.Entries(d.ctx)
+	got, err2 := b.Entries(d.ctx)
 	if err := errors.Join(err1, err2); err != nil {
 		return err
 	}
+	names, others := slices.Sorted(maps.Keys(want)), slices.Sorted(maps.Keys(got))
 	if !slices.Equal(names, others) && (!d.lenient || len(names) > 0) {
 		return fmt.Errorf("%q became %q", names, others)
 	}
 	for _, name := range names {
-		first, err1 := a.Get(d.ctx, name)
-		second, err2 := b.Get(d.ctx, name)
-		err := errors.Join(err1, err2)
-		if err == nil {
-			err = d.objects(first, second)
-		}
-		if err != nil {
+		if err := d.objects(want[name], got[name]); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 	}

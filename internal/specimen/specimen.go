@@ -16,6 +16,7 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/runtime/hdf5"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
+	"github.com/hdmfgen/hdmfgen/runtime/hdmfimpl"
 	"github.com/hdmfgen/hdmfgen/runtime/memory"
 	"github.com/hdmfgen/hdmfgen/runtime/schema"
 	"github.com/hdmfgen/hdmfgen/runtime/zarr"
@@ -90,6 +91,10 @@ type tray struct {
 }
 
 func (t *tray) HDMFType() *schema.Type { return t.typ }
+
+func (t *tray) HDMFRead(r *hdmfimpl.Reader) { hdmfimpl.ReadSet(r, "*", &t.Items) }
+
+func (t *tray) HDMFWrite(w *hdmfimpl.Writer) { hdmfimpl.WriteSet(w, "*", &t.Items) }
 
 // newTray returns a root with each object in a tray of its own, since a type may
 // fix the name of its objects.

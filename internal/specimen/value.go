@@ -5,10 +5,8 @@ import (
 	"reflect"
 	"slices"
 	"time"
+	"unsafe"
 
-	"github.com/hdmfgen/hdmfgen/internal/array"
-	"github.com/hdmfgen/hdmfgen/internal/elem"
-	"github.com/hdmfgen/hdmfgen/internal/graph"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
 	"github.com/hdmfgen/hdmfgen/runtime/schema"
@@ -17,41 +15,77 @@ import (
 // length is that of every free dimension, and so the rows of every table.
 const length = 2
 
-// value fills the field f of v, unless the writer is to supply what m implies.
-func (b *builder) value(f *graph.Field, v reflect.Value, m *schema.Member) {
-	if m.Value != nil || m.Default != nil && b.sparse && f.Form != graph.Plain {
+// value fills the field f, unless the writer is to supply what m implies.
+func (b *builder) value(f Field, m *schema.Member) {
+	t := f.Type()
+	isArray := t.Implements(arrayType)
+	optional := t.Kind() == reflect.Pointer && !isArray
+	if m.Value != nil || m.Default != nil && b.sparse && (isArray || optional || t.Kind() == reflect.Slice) {
 		return
 	}
 	shape, n := b.shape(m), 1
-	if m.DType == "binary" && len(shape) == 0 && (m.Numpy == "" || m.Numpy == "|V1") || f.Form == graph.List && len(shape) != 1 {
+	if m.DType == "binary" && len(shape) == 0 && (m.Numpy == "" || m.Numpy == "|V1") || t.Kind() == reflect.Slice && len(shape) != 1 {
 		shape = []int{length}
 	}
 	for _, d := range shape {
 		n *= d
 	}
-	element := elementOf(&m.Rule)
-	if f.Codec != nil && (f.Form != graph.Lazy || m.DType == "" && m.Numpy == "" || f.Codec.Type.Kind == dtype.Struct) {
-		element = f.Codec.Go
+	element := t
+	if optional || t.Kind() == reflect.Slice {
+		element = t.Elem()
+	} else if isArray {
+		element = arrayElement(t, m)
 	}
 	if b.counting && m.DType == "" {
 		element = reflect.TypeFor[int64]()
 	}
 	values := reflect.MakeSlice(reflect.SliceOf(element), n, n)
 	for i := range n {
-		if b.element(values.Index(i), &m.Rule); b.counting {
+		b.element(values.Index(i), &m.Rule)
+		if b.counting {
 			values.Index(i).Set(reflect.ValueOf(min(i, 1)).Convert(element))
 		}
 	}
-	switch field := f.In(v); f.Form {
-	case graph.Plain:
-		field.Set(values.Index(0))
-	case graph.Optional:
-		field.Set(values.Index(0).Addr())
-	case graph.List:
-		field.Set(values)
+	switch {
+	case isArray:
+		f.Set(arrayOf(t, values, shape))
+	case optional:
+		f.Set(values.Index(0).Addr())
+	case t.Kind() == reflect.Slice:
+		f.Set(values)
 	default:
-		f.SetStore(v, array.FromValues(values, shape))
+		f.Set(values.Index(0))
 	}
+}
+
+// arrayElement returns a Go type for the elements of the member m, whose field has type t.
+func arrayElement(t reflect.Type, m *schema.Member) reflect.Type {
+	if read, typed := t.MethodByName("Read"); typed {
+		if own := read.Type.Out(0).Elem(); m.DType == "" && m.Numpy == "" || m.DType == "compound" {
+			return own
+		}
+	}
+	return elementOf(&m.Rule)
+}
+
+// arrayOf returns the values as an array for a field of type t.
+func arrayOf(t reflect.Type, values reflect.Value, shape []int) reflect.Value {
+	elements := make([]any, values.Len())
+	for i := range elements {
+		elements[i] = values.Index(i).Interface()
+	}
+	a := hdmf.NewArray(elements, shape...)
+	if len(shape) == 0 {
+		a = hdmf.Scalar(elements[0])
+	}
+	switch {
+	case t.Kind() == reflect.Interface:
+		return reflect.ValueOf(hdmf.Natural(a))
+	case t == reflect.TypeFor[*hdmf.Blob]():
+		return reflect.ValueOf(hdmf.BlobOf(a))
+	}
+	// Reflection cannot call hdmf.View, but arrays of all elements are laid out alike.
+	return reflect.NewAt(t.Elem(), unsafe.Pointer(a))
 }
 
 func (b *builder) shape(m *schema.Member) []int {
@@ -100,7 +134,7 @@ func (b *builder) element(v reflect.Value, r *schema.Rule) {
 	b.serial++
 	date, small := time.Unix(int64(b.serial)*86401, 123456000).UTC(), b.serial%100+1
 	switch {
-	case elem.IsObject(v.Type()):
+	case v.Type().Implements(objectType):
 		v.Set(reflect.ValueOf(b.target(r.Target)))
 	case v.Type() == reflect.TypeFor[time.Time]():
 		v.Set(reflect.ValueOf(date))

@@ -94,8 +94,8 @@ func (d Data) Slice(t dtype.Type, from, to int) Data {
 		return Data{Bytes: d.Bytes[from*size : to*size]}
 	case t.Kind == dtype.Struct:
 		fields := make([]Data, len(t.Fields))
-		for i, f := range t.Fields {
-			fields[i] = d.Fields[i].Slice(f.Type, from, to)
+		for i, field := range d.Fields { // of which the zero Data has none
+			fields[i] = field.Slice(t.Fields[i].Type, from, to)
 		}
 		return Data{Fields: fields}
 	case t.Kind == dtype.Array:

@@ -13,23 +13,34 @@ var (
 
 // ParseDate reads an ISO 8601 date as any known writer spells it: with T or a
 // space, with or without seconds, their fraction, the time of day or the zone.
-// No zone means local time.
+// No zone means UTC, so that a file reads the same on every machine.
 func ParseDate(text string) (time.Time, error) {
-	if t, err := time.Parse(time.RFC3339, text); err == nil {
-		return t, nil
+	t, _, err := parseDate(text)
+	return t, err
+}
+
+// HasZone reports whether text is a date that states its time zone.
+func HasZone(text string) bool {
+	_, zoned, _ := parseDate(text)
+	return zoned
+}
+
+func parseDate(text string) (t time.Time, zoned bool, err error) {
+	if t, err := time.ParseInLocation(time.RFC3339, text, time.UTC); err == nil {
+		return t, true, nil
 	}
 	s := strings.ToUpper(strings.Replace(strings.TrimSpace(text), " ", "T", 1))
-	if t, err := time.ParseInLocation(time.DateOnly, s, time.Local); err == nil {
-		return t, nil
+	if t, err := time.Parse(time.DateOnly, s); err == nil {
+		return t, false, nil
 	}
 	for _, clock := range clockLayouts {
 		for _, zone := range zoneLayouts {
-			if t, err := time.ParseInLocation(clock+zone, s, time.Local); err == nil {
-				return t, nil
+			if t, err := time.ParseInLocation(clock+zone, s, time.UTC); err == nil {
+				return t, zone != "", nil
 			}
 		}
 	}
-	return time.Time{}, fmt.Errorf("%.60q is not an ISO 8601 date such as 2024-05-17T09:30:00+02:00", text)
+	return time.Time{}, false, fmt.Errorf("%.60q is not an ISO 8601 date such as 2024-05-17T09:30:00+02:00", text)
 }
 
 // FormatDate spells t as PyNWB does, with nine digits of a second where six

@@ -18,42 +18,6 @@ const (
 	smallBytes = 64 << 10
 )
 
-// concessions give up one detail of storage after another. None changes a value.
-var concessions = []func(*driver.Storage){
-	func(s *driver.Storage) { s.Native = nil },
-	func(s *driver.Storage) {
-		if s.Compression != driver.DefaultCompression && s.Compression != driver.NoCompression {
-			s.Compression, s.Level = driver.Gzip, 0
-		}
-	},
-	func(s *driver.Storage) { s.Checksum = false },
-	func(s *driver.Storage) { s.Shuffle = false },
-	func(s *driver.Storage) { s.Fill = nil },
-	func(s *driver.Storage) { s.Chunks = nil },
-	func(s *driver.Storage) { *s = driver.Storage{} },
-}
-
-// Make creates the object n, read from some file, in dst. Where dst cannot
-// store a dataset in the same way it takes the nearest way that it can, such
-// as gzip for a compressor that it lacks.
-func Make(ctx context.Context, dst driver.File, path string, n *driver.Node) error {
-	err := dst.Make(ctx, path, n)
-	if n.Kind != driver.Dataset {
-		return err
-	}
-	for _, concede := range concessions {
-		if !errors.Is(err, errors.ErrUnsupported) {
-			break
-		}
-		simpler := *n
-		if concede(&simpler.Storage); !reflect.DeepEqual(simpler.Storage, n.Storage) {
-			n = &simpler
-			err = dst.Make(ctx, path, n)
-		}
-	}
-	return err
-}
-
 // CopyContents fills the new dataset at dstPath from the dataset n at srcPath, in
 // bounded memory. References keep their paths. progress, if not nil, is told
 // of each batch of bytes; together they come to [Size].

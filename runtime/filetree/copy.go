@@ -1,9 +1,11 @@
 package filetree
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
@@ -20,144 +22,127 @@ type CopyOptions struct {
 }
 
 // Copy copies all of src into dst, which is new, and leaves flushing to the
-// caller. It makes every object first, so that references find their targets.
+// caller. It makes every object before it writes any contents.
 func Copy(ctx context.Context, dst driver.File, src driver.Reader, o CopyOptions) error {
-	c := &copier{CopyOptions: o, dst: dst, src: src, firstName: map[string]string{}, targets: map[string]string{}}
-	if err := c.make(ctx, "/"); err != nil {
+	c := &copier{CopyOptions: o, dst: dst, Reader: src, firstName: map[string]string{}, targets: map[string]string{}}
+	if err := c.list(ctx, "/"); err != nil {
 		return err
 	}
-	for _, p := range c.referring {
-		for i, a := range p.node.Attrs {
+	var done, total int64
+	for _, object := range c.objects {
+		total += Size(object.Node)
+		for i, a := range object.Node.Attrs {
 			var err error
-			if p.node.Attrs[i].Data, err = c.retarget(ctx, a.Type, a.Data); err != nil {
-				return fmt.Errorf("%s@%s: %w", p.path, a.Name, err)
+			if object.Node.Attrs[i].Data, err = c.retarget(ctx, a.Type, a.Data); err != nil {
+				return fmt.Errorf("%s@%s: %w", object.Path, a.Name, err)
 			}
 		}
-		if err := dst.SetAttrs(ctx, p.path, p.node.Attrs); err != nil {
-			return err
-		}
 	}
-	var done int64
+	if err := Build(ctx, dst, c.objects); err != nil {
+		return err
+	}
 	progress := func(bytes int64) {
-		if done += bytes; o.Progress != nil {
-			o.Progress(done, c.total)
+		done += bytes
+		if o.Progress != nil {
+			o.Progress(done, total)
 		}
 	}
-	for _, p := range c.datasets {
-		from := src
-		if p.node.Type.Contains(dtype.Reference) {
-			from = retargeted{src, c, p.node.Type}
+	for _, object := range c.objects {
+		from, n := src, object.Node
+		if n.Kind != driver.Dataset {
+			continue
+		} else if n.Type.Contains(dtype.Reference) {
+			from, c.reading = c, n.Type
 		}
-		if err := CopyContents(ctx, dst, p.path, from, p.path, p.node, progress); err != nil {
+		if err := CopyContents(ctx, dst, object.Path, from, object.Path, n, progress); err != nil {
 			return err
 		}
 	}
 	return ctx.Err()
 }
 
+// copier is also a Reader of one dataset of references, as dst needs them.
 type copier struct {
 	CopyOptions
-	dst driver.File
-	src driver.Reader
+	driver.Reader
+	reading dtype.Type
+	dst     driver.File
 
+	objects   []Object
 	firstName map[string]string // by the ID of an object with several names
 	targets   map[string]string // the path in dst for one in a reference
-	referring []pending         // with only the attributes that hold references
-	datasets  []pending         // with no attributes
-	total     int64
 }
 
-type pending struct {
-	path string
-	node *driver.Node
-}
-
-// make creates the object at path and all below it, but for contents and references.
-func (c *copier) make(ctx context.Context, path string) error {
-	source, err := c.src.Node(ctx, path)
+// list adds the object at path, and all below it.
+func (c *copier) list(ctx context.Context, path string) error {
+	source, err := c.Node(ctx, path)
 	if err != nil {
 		return err
 	}
 	if first, ok := c.firstName[source.ID]; ok {
-		return c.dst.Make(ctx, path, &driver.Node{Kind: driver.HardLink, Target: first})
+		c.objects = append(c.objects, Object{Path: path, Node: &driver.Node{Kind: driver.HardLink, Target: first}})
+		return nil
 	} else if source.ID != "" {
 		c.firstName[source.ID] = path
 	}
-	n := *source
-	if c.Adjust != nil && (n.Kind == driver.Group || n.Kind == driver.Dataset) {
-		c.Adjust(path, &n)
+	o := Object{Path: path, Node: new(*source)}
+	if c.Adjust != nil && (source.Kind == driver.Group || source.Kind == driver.Dataset) {
+		c.Adjust(path, o.Node)
 	}
-	n.Attrs = slices.Clone(n.Attrs)
-	for i := range n.Attrs {
-		n.Attrs[i].Large = true // a copy keeps whatever its source holds
+	o.Node.Attrs = slices.Clone(o.Node.Attrs)
+	for i := range o.Node.Attrs {
+		o.Node.Attrs[i].Large = true // a copy keeps whatever its source holds
 	}
-	now, later := SplitAttrs(n.Attrs)
-	if later != nil {
-		c.referring = append(c.referring, pending{path, &driver.Node{Attrs: later}})
+	if source.Kind == driver.Dataset {
+		o.Make = func(n *driver.Node) error { return MakeAlike(ctx, c.dst, path, n) }
 	}
-	if n.Attrs = now; path == "/" {
-		err = c.dst.SetAttrs(ctx, path, now)
-	} else {
-		err = Make(ctx, c.dst, path, &n)
+	c.objects = append(c.objects, o)
+	if source.Kind != driver.Group {
+		return nil
 	}
-	switch {
-	case err != nil:
-		return err
-	case n.Kind == driver.Dataset:
-		contents := n
-		contents.Attrs = nil
-		c.datasets = append(c.datasets, pending{path, &contents})
-		c.total += Size(&n)
-	case n.Kind == driver.Group:
-		return c.makeMembers(ctx, path)
-	}
-	return nil
-}
-
-func (c *copier) makeMembers(ctx context.Context, path string) error {
-	names, err := c.src.List(ctx, path)
-	if err != nil {
-		return err
-	}
+	names, err := c.List(ctx, path)
 	for _, name := range names {
 		if name == "." || name == ".." {
 			return fmt.Errorf("%s: %w", path, CheckName(name))
 		}
-		if err := c.make(ctx, Join(path, name)); err != nil {
+		if err := c.list(ctx, Join(path, name)); err != nil {
 			return err
 		}
 	}
-	return nil
+	return err
 }
 
-// retarget takes the links out of the paths in d's references. A path can pass
-// through one where dst has stored a hard link as a soft one.
+// retarget takes the links out of the paths in d's references. That includes
+// later names of an object, which dst may store as soft links.
 func (c *copier) retarget(ctx context.Context, t dtype.Type, d driver.Data) (_ driver.Data, err error) {
 	mapped := MapReferences(t, d, func(path string) string {
-		target, ok := c.targets[path]
-		if !ok && err == nil {
-			if target, _, err = Resolve(ctx, c.dst, path); err != nil {
+		if _, known := c.targets[path]; !known && err == nil {
+			if c.targets[path], err = c.firstPath(ctx, path); err != nil {
 				err = fmt.Errorf("reference to %s: %w", path, err)
 			}
-			c.targets[path] = target
 		}
-		return target
+		return c.targets[path]
 	})
 	return mapped, err
 }
 
-// retargeted reads one dataset of references, of type typ, as dst needs them.
-type retargeted struct {
-	driver.Reader
-	c   *copier
-	typ dtype.Type
+func (c *copier) firstPath(ctx context.Context, path string) (string, error) {
+	at := "/"
+	for name := range strings.SplitSeq(path, "/") {
+		resolved, n, err := Resolve(ctx, c.Reader, Join(at, name))
+		if err != nil {
+			return "", err
+		}
+		at = cmp.Or(c.firstName[n.ID], resolved)
+	}
+	return at, nil
 }
 
-func (r retargeted) Read(ctx context.Context, path string, box driver.Box, dst driver.Data) error {
-	if err := r.Reader.Read(ctx, path, box, dst); err != nil {
+func (c *copier) Read(ctx context.Context, path string, box driver.Box, dst driver.Data) error {
+	if err := c.Reader.Read(ctx, path, box, dst); err != nil {
 		return err
 	}
-	mapped, err := r.c.retarget(ctx, r.typ, dst)
+	mapped, err := c.retarget(ctx, c.reading, dst)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}

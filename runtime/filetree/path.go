@@ -12,9 +12,9 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 )
 
-// maxHops bounds the links followed for one path. Without it, links that each
-// pass twice through the next take exponential time though they form no cycle.
-const maxHops = 256
+// MaxLinks bounds the links followed for one path, as Linux does. Without it,
+// links that each pass twice through the next take exponential time.
+const MaxLinks = 40
 
 // ErrCycle is matched by the error for soft links that never reach an object.
 var ErrCycle = errors.New("link cycle")
@@ -118,8 +118,9 @@ func (w *resolver) step(ctx context.Context, parent, name string) (string, *driv
 	if i := slices.Index(w.open, path); i >= 0 {
 		return "", nil, fmt.Errorf("%w: %s -> %s", ErrCycle, strings.Join(w.open[i:], " -> "), path)
 	}
-	if w.hops++; w.hops > maxHops {
-		return "", nil, fmt.Errorf("%w: %s is reached through more than %d links", ErrCycle, path, maxHops)
+	w.hops++
+	if w.hops > MaxLinks {
+		return "", nil, fmt.Errorf("%w: %s is reached through more than %d links", ErrCycle, path, MaxLinks)
 	}
 	w.open = append(w.open, path)
 	defer func() { w.open = w.open[:len(w.open)-1] }()

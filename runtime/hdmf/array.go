@@ -4,8 +4,8 @@ import (
 	"context"
 	"iter"
 
-	"github.com/hdmfgen/hdmfgen/internal/array"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/array"
 )
 
 type (
@@ -34,7 +34,7 @@ type AnyArray interface {
 // array of bytes, an [Object] for a reference, a struct with an hdmf tag on
 // each field for a compound, or any.
 type Array[T any] struct {
-	_ [0]*T
+	_ [0]*T // keeps arrays of different elements from converting to each other
 	view
 }
 
@@ -122,9 +122,10 @@ func (a *Array[T]) Blocks(ctx context.Context) iter.Seq2[Block[T], error] {
 // nothing if any value cannot be stored. In a file that is open for writing,
 // rows are written in batches as they come, and [File.Save] makes them last.
 //
-// A stored array that was not made to grow is copied by the next Save, once.
-// Rows added to an array of a file from [Open] stay in memory, for [Write] to
-// store in another file.
+// A stored array that was not made to grow, or whose type is too narrow for a
+// value of its field, is copied by the next Save, once. Rows added to an array of
+// a file from [Open] stay in memory, and [Write] must store them in another file
+// before [File.Close].
 func (a *Array[T]) Append(ctx context.Context, values ...T) error {
 	return appendTo(ctx, a.untyped(), values)
 }

@@ -38,7 +38,9 @@ func stored(t testing.TB, at hdmf.Location, a hdmf.AnyArray) hdmf.AnyArray {
 func TestSliceMatchesIndexing(t *testing.T) {
 	// The first three rows are in a file, and the last two in memory.
 	all := counting32(5 * 4 * 3)
-	a := stored(t, memory.New(), hdmf.NewArray(all[:36], 3, 4, 3)).(*hdmf.Array[int32])
+	a, root := hdmf.NewArray(all[:36], 3, 4, 3), new(kit.Root)
+	hdmf.SetMember(root, "array", a)
+	defer must(hdmf.Create(ctx, memory.New(), root)).Close()
 	check(t, a.Append(ctx, all[36:]...))
 	rapid.Check(t, func(t *rapid.T) {
 		var from, to [3]int
@@ -84,6 +86,9 @@ func TestNoValueChangesSilently(t *testing.T) {
 
 func TestMistakesSurfaceAsErrors(t *testing.T) {
 	read := func(a *hdmf.Array[int]) error { _, err := a.Read(ctx); return err }
+	write := func(a *hdmf.Array[int]) error {
+		return hdmf.Write(ctx, memory.New(), &kit.Root{Main: &kit.Series{Data: a}})
+	}
 	for want, err := range map[string]error{
 		"is absent":                 read(nil),
 		"has 6 elements, but 1":     read(hdmf.NewArray([]int{1}, 2, 3)),
@@ -92,8 +97,8 @@ func TestMistakesSurfaceAsErrors(t *testing.T) {
 		"[0:2] is outside":          read(hdmf.Of(1).Slice(hdmf.Span(0, 2))),
 		"cannot be read as int":     read(hdmf.View[int](hdmf.Of("a"))),
 		"limit of 16 GiB":           read(hdmf.Zeros[int](1<<20, 1<<20)),
-		"from 1 to 9":               read(hdmf.Of(1).With(hdmf.Gzip(10))),
-		"do not suit the shape":     read(hdmf.Of(1).With(hdmf.Chunks(1, 1))),
+		"from 1 to 9":               write(hdmf.Of(1).With(hdmf.Gzip(10))),
+		"do not suit the shape":     write(hdmf.Of(1).With(hdmf.Chunks(1, 1))),
 		"not whole rows":            hdmf.Growable[int](2).Append(ctx, 1),
 		"scalar cannot be appended": hdmf.Scalar(1).Append(ctx, 1),
 		"the slice has 3":           hdmf.Of(1).ReadInto(ctx, make([]int, 3)),

@@ -6,9 +6,9 @@ import (
 	"io"
 	"reflect"
 
-	"github.com/hdmfgen/hdmfgen/internal/array"
-	"github.com/hdmfgen/hdmfgen/internal/elem"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/array"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/elem"
 )
 
 // Blob is raw bytes of any length, such as an MP4 or a PNG: the binary dtype.
@@ -71,7 +71,7 @@ func (b *Blob) With(options ...StorageOption) *Blob {
 // ranges, for as long as ctx lasts and the blob's file is open. A blob from
 // [NewBlob] that has not been written is first read into memory.
 func (b *Blob) Open(ctx context.Context) (*io.SectionReader, error) {
-	if err := storeOf(b).Settle(ctx); err != nil {
+	if err := storeOf(b).Load(ctx); err != nil {
 		return nil, err
 	}
 	return contentsOf(b).Open(ctx)

@@ -7,13 +7,13 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/hdmfgen/hdmfgen/internal/array"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/array"
 )
 
-// Of returns the one-dimensional array of values. See [NewArray].
-func Of[T any](values ...T) *Array[T] { return NewArray(values, len(values)) }
+// Of returns a one-dimensional array that holds a copy of values.
+func Of[T any](values ...T) *Array[T] { return NewArray(slices.Clone(values), len(values)) }
 
 // Scalar returns an array of no dimensions that holds value.
 func Scalar[T any](value T) *Array[T] {
@@ -21,8 +21,8 @@ func Scalar[T any](value T) *Array[T] {
 }
 
 // NewArray returns an array of the given shape, or of one dimension if there is
-// none. The last dimension varies fastest in values. Numbers are not copied, so
-// leave them unchanged while the array is in use.
+// none. The last dimension varies fastest in values. Unlike [Of] it does not copy
+// numbers, so leave them unchanged while the array is in use.
 func NewArray[T any](values []T, shape ...int) *Array[T] {
 	if len(shape) == 0 {
 		shape = []int{len(values)}
@@ -70,7 +70,7 @@ func FromSeq[T any](blocks iter.Seq2[[]T, error], rowShape ...int) *Array[T] {
 				_, err = form.CanAppend(len(block))
 			}
 			if err == nil {
-				d, err = form.Encode(reflect.ValueOf(block))
+				d, _, err = form.Encode(reflect.ValueOf(block))
 			}
 			if err == nil {
 				err = yield(d)
@@ -85,33 +85,41 @@ func FromSeq[T any](blocks iter.Seq2[[]T, error], rowShape ...int) *Array[T] {
 	return newArray[T](s)
 }
 
-// wrap returns s as a blob, or as an array of the Go type of its elements.
-func wrap(s *array.Store) AnyArray {
+// Natural returns a, without copying it, as a *[Blob] or as an *[Array] of the Go
+// type that its elements have: any for compounds and references. It is nil if a is.
+func Natural(a AnyArray) AnyArray {
+	s := array.Of(a)
+	if s == nil {
+		return nil
+	}
 	c := s.Snapshot()
 	if c.Blob {
 		return array.Bind(new(Blob), s)
 	}
-	if natural := naturals[c.Type.GoType()]; natural != nil {
-		return natural(s)
+	if view := naturals[c.Type.GoType()]; view != nil {
+		return view(s)
 	}
 	return newArray[any](s)
 }
 
-var naturals = map[reflect.Type]func(*array.Store) AnyArray{}
+func viewAs[T any](s *array.Store) AnyArray { return newArray[T](s) }
 
-func addNatural[T any]() {
-	naturals[reflect.TypeFor[T]()] = func(s *array.Store) AnyArray { return newArray[T](s) }
-}
-
-func init() {
-	for _, add := range []func(){
-		addNatural[bool], addNatural[string],
-		addNatural[int8], addNatural[int16], addNatural[int32], addNatural[int64],
-		addNatural[uint8], addNatural[uint16], addNatural[uint32], addNatural[uint64],
-		addNatural[dtype.Float16], addNatural[float32], addNatural[float64], addNatural[complex64], addNatural[complex128],
-		addNatural[dtype.Datetime64], addNatural[dtype.Timedelta64],
-	} {
-		add()
-	}
-	array.Wrap = func(s *array.Store) array.Holder { return wrap(s) }
+var naturals = map[reflect.Type]func(*array.Store) AnyArray{
+	reflect.TypeFor[bool]():              viewAs[bool],
+	reflect.TypeFor[string]():            viewAs[string],
+	reflect.TypeFor[int8]():              viewAs[int8],
+	reflect.TypeFor[int16]():             viewAs[int16],
+	reflect.TypeFor[int32]():             viewAs[int32],
+	reflect.TypeFor[int64]():             viewAs[int64],
+	reflect.TypeFor[uint8]():             viewAs[uint8],
+	reflect.TypeFor[uint16]():            viewAs[uint16],
+	reflect.TypeFor[uint32]():            viewAs[uint32],
+	reflect.TypeFor[uint64]():            viewAs[uint64],
+	reflect.TypeFor[dtype.Float16]():     viewAs[dtype.Float16],
+	reflect.TypeFor[float32]():           viewAs[float32],
+	reflect.TypeFor[float64]():           viewAs[float64],
+	reflect.TypeFor[complex64]():         viewAs[complex64],
+	reflect.TypeFor[complex128]():        viewAs[complex128],
+	reflect.TypeFor[dtype.Datetime64]():  viewAs[dtype.Datetime64],
+	reflect.TypeFor[dtype.Timedelta64](): viewAs[dtype.Timedelta64],
 }

@@ -8,9 +8,8 @@ import (
 	"reflect"
 	"sync"
 
-	"github.com/hdmfgen/hdmfgen/internal/graph"
-	"github.com/hdmfgen/hdmfgen/internal/save"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/save"
 )
 
 // Location is a place where a file is, or will be. A backend makes one.
@@ -19,8 +18,7 @@ type Location = driver.Location
 // File is an open file. It yields one object for each place in it, however
 // often and by whatever way that is reached.
 type File struct {
-	file    *graph.File
-	options save.Options
+	file    *save.File
 	closing sync.Once
 }
 
@@ -48,16 +46,16 @@ func open(ctx context.Context, at Location, update bool, options []Option) (*Fil
 	if err != nil {
 		return nil, err
 	}
-	f, err := graph.Open(ctx, at, update, o.Options)
+	f, err := save.Open(ctx, at, update, o)
 	if err != nil {
 		return nil, err
 	}
-	return &File{file: f, options: o}, nil
+	return &File{file: f}, nil
 }
 
-// Write stores root and all that is in it as a file. It first checks the whole
-// tree, and returns every violation at once as [Problems]. If it fails, for that
-// or any other reason, a file that was there before is left as it was.
+// Write stores root and all that is in it as a file, in place of any that is
+// there. It first checks the whole tree, and returns every violation at once as
+// [Problems]. If it fails, for that or any other reason, the old file stays.
 func Write(ctx context.Context, at Location, root Object, options ...Option) error {
 	o, err := gather(at, options)
 	if err != nil {
@@ -67,7 +65,9 @@ func Write(ctx context.Context, at Location, root Object, options ...Option) err
 }
 
 // Create is [Write], but leaves the file open as [Update] would. From then on
-// the objects and arrays belong to it, even those read from another file.
+// the objects and arrays belong to it, even those read from another file. It
+// refuses to replace a file, with an error that matches [io/fs.ErrExist], unless
+// it is given [Replace].
 func Create(ctx context.Context, at Location, root Object, options ...Option) (*File, error) {
 	o, err := gather(at, options)
 	if err != nil {
@@ -77,7 +77,7 @@ func Create(ctx context.Context, at Location, root Object, options ...Option) (*
 	if err != nil {
 		return nil, err
 	}
-	return &File{file: f, options: o}, nil
+	return &File{file: f}, nil
 }
 
 // Validate returns what [Write] would object to, along with warnings, which
@@ -88,12 +88,14 @@ func Validate(ctx context.Context, root Object, options ...Option) (Problems, er
 	if err != nil {
 		return nil, err
 	}
-	found, err := save.Validate(ctx, root, o)
-	return problemsOf(found), err
+	return save.Validate(ctx, root, o)
 }
 
 // Get returns the object at a path of f, such as "/" or "/acquisition/raw", as
 // [As] would give it. A path that leads nowhere matches [io/fs.ErrNotExist].
+//
+// Where a stored value does not fit its field, or had to be rounded, Get returns
+// the object together with [Problems] as the error. See [Lenient].
 func Get[T Object](ctx context.Context, f *File, path string) (T, error) {
 	var none T
 	if f.isNil() {
@@ -107,13 +109,13 @@ func Get[T Object](ctx context.Context, f *File, path string) (T, error) {
 	}
 	x, err := f.file.Get(ctx, path, wanted)
 	if err != nil {
-		return none, fmt.Errorf("%s: %w", f.file.Location, err)
+		err = fmt.Errorf("%s: %w", f.file.Location, err)
 	}
 	t, ok := As[T](x)
-	if !ok {
+	if !ok && x != nil {
 		return none, fmt.Errorf("%s: %s is read as %s, which is not a %s", f.file.Location, path, qualified(x), reflect.TypeFor[T]())
 	}
-	return t, nil
+	return t, err
 }
 
 // Problems lists what did not fit the bindings in the objects read so far.
@@ -121,34 +123,29 @@ func (f *File) Problems() Problems {
 	if f.isNil() {
 		return nil
 	}
-	return problemsOf(f.file.Problems())
+	return f.file.Problems()
 }
 
 // Save checks and stores every change to the file's objects, with all that was
 // appended, and flushes it: that much outlives the process, however it ends.
-// Unchanged data is not copied. After [Problems] or a cancelled context the file
-// is as it was, and Save can be called again.
+// Its cost is that of the changes, and of comparing the objects in memory. After
+// an error the file is as it was, and Save can be called again.
 func (f *File) Save(ctx context.Context) error {
 	if f.isNil() {
 		return errNilFile
 	}
-	return save.Save(ctx, f.file, f.options, false)
+	return f.file.Save(ctx)
 }
 
-// Close saves a file that is open for writing, and closes it. If the changes
-// fail the check, or a new array or blob cannot be read, it returns the error and
-// stores only the rows that were appended to arrays and valid tables. Later
-// calls do nothing.
+// Close saves a file that is open for writing, and closes it. If that Save fails,
+// Close returns its error but still stores every appended row, or names those that
+// it could not. It also reports what more rows would have cured, such as data
+// without their timestamps. Later calls do nothing.
 func (f *File) Close() (err error) {
 	if f.isNil() {
 		return errNilFile
 	}
-	f.closing.Do(func() {
-		if f.file.Writable {
-			err = save.Save(context.Background(), f.file, f.options, true)
-		}
-		err = errors.Join(err, f.file.Close())
-	})
+	f.closing.Do(func() { err = errors.Join(f.file.Finish(), f.file.Close()) })
 	return err
 }
 

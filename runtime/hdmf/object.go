@@ -5,15 +5,12 @@ import (
 	"errors"
 	"reflect"
 
-	"github.com/hdmfgen/hdmfgen/internal/array"
-	"github.com/hdmfgen/hdmfgen/internal/graph"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/array"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/graph"
 	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
-type (
-	header = graph.Header //nolint:unused // Package graph reaches it through Base.
-	based  = graph.Based
-)
+type header = graph.Header //nolint:unused // Package graph reaches it through Base.
 
 // Base is embedded in every generated struct, and gives it its identity. A copy
 // of a struct is another object, with an object id of its own.
@@ -23,14 +20,10 @@ type Base struct{ header }
 
 // HDMFSelf is for generated code only. It lets a pointer to an embedded parent
 // stand for the whole object.
-func (*Base) HDMFSelf(whole Object) { graph.StateOf(whole) }
+func (*Base) HDMFSelf(whole Object) { graph.MarkWhole(whole) }
 
 // Object is a pointer to any generated struct.
-type Object interface {
-	based
-	// HDMFType describes the struct to the runtime.
-	HDMFType() *schema.Type
-}
+type Object interface{ graph.Object }
 
 // Namespace is the types of one generated package, as its Namespace function
 // returns them. It is an [Option] that tells a reader which bindings to use.
@@ -43,19 +36,20 @@ func As[T Object](x Object) (t T, ok bool) {
 	if graph.IsNil(x) {
 		return t, false
 	}
-	ok = cast(x, reflect.ValueOf(&t).Elem())
+	graph.MarkWhole(x)
+	t, ok = cast(x, reflect.TypeFor[T]()).(T)
 	return t, ok
 }
 
-// cast sets dst to the object x, or to its embedded ancestor that dst can hold.
-func cast(x Object, dst reflect.Value) bool {
-	for v, _ := graph.StateOf(x).Struct(); v.Type() != reflect.TypeFor[Base](); v = v.Field(0) {
-		if v.Addr().Type().AssignableTo(dst.Type()) {
-			dst.Set(v.Addr())
-			return true
+// cast returns the object x, or the embedded ancestor in it, that a variable of
+// type to can hold. It is nil if there is none.
+func cast(x graph.Object, to reflect.Type) any {
+	for t := graph.TypeToWrite(x); t != nil; t = schema.Parent(t) {
+		if graph.BindingOf(t).Pointer.AssignableTo(to) {
+			return graph.StateOf(x).As(t)
 		}
 	}
-	return false
+	return nil
 }
 
 // Path returns where x is in the file that it was read from or saved in, or ""
@@ -83,7 +77,8 @@ func TypeName(x Object) (namespace, name string) {
 			return namespace, name
 		}
 	}
-	return s.Type().Namespace.Name, s.Type().Name
+	t := graph.TypeToWrite(x)
+	return t.Namespace.Name, t.Name
 }
 
 // ObjectID returns the UUID that x has, or will be written with. It is "" for
@@ -118,15 +113,17 @@ func Member(ctx context.Context, x Object, path string) (AnyArray, error) {
 	if err != nil {
 		return nil, err
 	}
-	return wrap(s), nil
+	return Natural(array.Bind(new(Blob), s)), nil
 }
 
 // SetMember gives x a dataset or attribute that none of its fields holds, from
 // the next write on. The path is as for [Member], and groups on the way are made
 // as needed. A nil value removes the member. A path whose field is set fails the
-// write. x must not be nil.
+// write. With a nil x there is nothing to set.
 func SetMember(x Object, path string, value AnyArray) {
-	graph.StateOf(x).SetMember(path, array.Of(value))
+	if !graph.IsNil(x) {
+		graph.StateOf(x).SetMember(path, array.Of(value))
+	}
 }
 
 // typeOf returns the schema type that T is a pointer to, or nil for an interface.
@@ -138,4 +135,4 @@ func typeOf[T Object]() *schema.Type {
 }
 
 // qualified names the type of x in a message.
-func qualified(x Object) string { return schema.Lineage(graph.StateOf(x).Type())[0] }
+func qualified(x graph.Object) string { return schema.Lineage(graph.TypeToWrite(x))[0] }

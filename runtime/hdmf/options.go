@@ -3,7 +3,7 @@ package hdmf
 import (
 	"fmt"
 
-	"github.com/hdmfgen/hdmfgen/internal/save"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/save"
 )
 
 // Option adjusts the opening or writing of a file. One that has no bearing on a
@@ -46,6 +46,23 @@ func Strict() Option {
 	return option(func(o *save.Options) error { o.Strict = true; return nil })
 }
 
+// Lenient lets [Get] return an object without an error although a stored value did
+// not fit its field, which stays empty, or was rounded. [File.Problems] lists those.
+func Lenient() Option {
+	return option(func(o *save.Options) error { o.Lenient = true; return nil })
+}
+
+// Replace lets [Create] take the place of a file that exists.
+func Replace() Option {
+	return option(func(o *save.Options) error { o.Replace = true; return nil })
+}
+
+// NoSync lets a write or a Save return before its data has reached the device. It
+// is for scratch work: a power cut can then damage the file.
+func NoSync() Option {
+	return option(func(o *save.Options) error { o.NoSync = true; return nil })
+}
+
 // Allow lets a write break the rules with those ids, which end each message.
 // It is for files that need not open in PyNWB.
 func Allow(rules ...string) Option {
@@ -62,7 +79,8 @@ func Progress(report func(done, total int64)) Option {
 // FollowExternal lets a reader follow links to other files, which it otherwise
 // only keeps and lists as problems. locate gets the name in the link, which is
 // whatever the file's writer put there, and may be relative to the linking file.
-// Linked files are only read, and are closed with the first.
+// Linked files are only read, so a change to one of their objects is an error.
+// They are closed with the first.
 func FollowExternal(locate func(name string) (Location, error)) Option {
 	return option(func(o *save.Options) error { o.External = locate; return nil })
 }

@@ -10,7 +10,6 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/hdmfgen/hdmfgen/internal/graph"
 	"github.com/hdmfgen/hdmfgen/internal/testschema"
 	"github.com/hdmfgen/hdmfgen/internal/testschema/gen/addon"
 	"github.com/hdmfgen/hdmfgen/internal/testschema/gen/kit"
@@ -18,12 +17,13 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/hdf5"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/elem"
 	"github.com/hdmfgen/hdmfgen/runtime/memory"
 )
 
 // attr returns an attribute of the widest type that holds value.
 func attr(name string, value any) driver.Attr {
-	a := graph.Literal(value)
+	a := elem.Literal(value)
 	a.Name, a.Widthless = name, false
 	return a
 }
@@ -82,7 +82,7 @@ func TestOtherWritersHabits(t *testing.T) {
 			f.Make(ctx, "/main", &driver.Node{Kind: driver.SoftLink, Target: "/main"}),
 		)
 	})
-	f, root := opened(t, at)
+	f, root := opened(t, at, hdmf.Lenient())
 	same(t, must(root.Things.Names(ctx)), []string{"v"})
 	v := get[*kit.Values](t, f, "/things/v")
 	same(t, []any{v.Small, v.List, v.Single, v.Large, v.Flag, v.Words, v.Code, root.Started.Unix(), v.Counts.Shape(), must(v.Counts.Slice(hdmf.Span(0, 1)).Read(ctx))},

@@ -100,7 +100,7 @@ func TestFailedCloseLeavesATableWhole(t *testing.T) {
 		check(t, table.Append(ctx, cells, kit.CellsRow{Frame: make([]byte, 9<<20), Spikes: []float64{1}}))
 		cells.Description = "\x00"
 		violates(t, f.Close(), "/things/cells@description write-value")
-		same(t, []any{node(t, at, "/things/cells/id").Shape, node(t, at, "/things/cells/frame").Shape}, []any{[]int{1}, []int{5}})
+		same(t, []any{node(t, at, "/things/cells/id").Shape, node(t, at, "/things/cells/frame").Shape}, []any{[]int{2}, []int{5 + 9<<20}})
 	})
 }
 
@@ -197,7 +197,7 @@ func TestReplacingWhatOthersLeadTo(t *testing.T) {
 	at := written(t, memory.New(), rootOf("device", old, "a", first, "b", second))
 
 	f, root := updated(t, at)
-	root.Things.Put("device", &kit.Device{Model: new("new")})
+	root.Things.Replace("device", &kit.Device{Model: new("new")})
 	check(t, f.Save(ctx))
 	first = get[*kit.Series](t, f, "/things/a")
 	same(t, *first.Device.AsDevice().Model, "new")
@@ -206,6 +206,6 @@ func TestReplacingWhatOthersLeadTo(t *testing.T) {
 	check(t, f.Save(ctx))
 	same(t, floats(get[*kit.Series](t, f, "/things/b").Data), []float64{1})
 
-	root.Things.Put("device", new(kit.Device))
+	root.Things.Replace("device", new(kit.Device))
 	violates(t, f.Save(ctx), "/things/a/device write-unplaced")
 }

@@ -6,7 +6,7 @@ import (
 	"iter"
 	"reflect"
 
-	"github.com/hdmfgen/hdmfgen/internal/graph"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/graph"
 )
 
 type setHandle = graph.SetHandle
@@ -15,7 +15,7 @@ type setHandle = graph.SetHandle
 // under names that the writer chooses. Stored members are read on demand. The
 // zero Set is empty and ready for use; a copy of a used one shares its entries.
 type Set[T Object] struct {
-	_ [0]*T
+	_ [0]*T // keeps sets of different types from converting to each other
 	setHandle
 }
 
@@ -26,83 +26,72 @@ type Entry[T Object] struct {
 }
 
 // Get returns the member of that name. A missing one matches [io/fs.ErrNotExist].
-func (s *Set[T]) Get(ctx context.Context, name string) (value T, err error) {
-	err = getEntry(ctx, &s.setHandle, name, &value)
+// As with [Get], an object whose stored values do not fit comes with an error.
+func (s *Set[T]) Get(ctx context.Context, name string) (T, error) {
+	x, err := getEntry(ctx, s, name, reflect.TypeFor[T]())
+	value, _ := x.(T)
 	return value, err
 }
 
 // Names returns the names of the members, sorted. A stored link that leads
 // nowhere is left out, and listed in [File.Problems].
-func (s *Set[T]) Names(ctx context.Context) ([]string, error) { return namesOf(ctx, &s.setHandle) }
+func (s *Set[T]) Names(ctx context.Context) ([]string, error) { return graph.SetOf(s).Names(ctx) }
 
 // All yields the members in the order of their names. An error concerns the
 // entry that it comes with, or the whole set if that has no Name.
 func (s *Set[T]) All(ctx context.Context) iter.Seq2[Entry[T], error] {
 	return func(yield func(Entry[T], error) bool) {
-		var e Entry[T]
-		for r := (entryReader{set: &s.setHandle}); r.next(ctx, &e.Name, &e.Value); {
-			if !yield(e, r.err) {
+		names, err := s.Names(ctx)
+		if err != nil {
+			yield(Entry[T]{}, err)
+		}
+		for _, name := range names {
+			value, err := s.Get(ctx, name)
+			if !yield(Entry[T]{name, value}, err) || err != nil && ctx.Err() != nil {
 				return
 			}
 		}
 	}
 }
 
-// Put adds a member, or replaces the one of that name. A nil value deletes it.
-// A name that no file can hold is reported when the set is written.
-func (s *Set[T]) Put(name string, value T) { change(&s.setHandle, name, value, false) }
+// Put adds a member. A nil value deletes it. A name that no file can hold is
+// reported when the set is written. So is, by Save, a name whose stored object would
+// be dropped from the file: see [Set.Replace].
+func (s *Set[T]) Put(name string, value T) { change(s, name, graph.Change{Object: value}) }
+
+// Replace is Put for a name whose stored object, with all that is in it, may be dropped.
+func (s *Set[T]) Replace(name string, value T) {
+	change(s, name, graph.Change{Object: value, Replace: true})
+}
 
 // Link adds a link to an object that is placed elsewhere. If that is nowhere in
 // this file but in the one it was read from, the link is an external one.
-func (s *Set[T]) Link(name string, target T) { change(&s.setHandle, name, target, true) }
+func (s *Set[T]) Link(name string, target T) {
+	change(s, name, graph.Change{Object: target, Link: true})
+}
 
 // Delete removes the member of that name, if there is one.
-func (s *Set[T]) Delete(name string) { change(&s.setHandle, name, nil, false) }
+func (s *Set[T]) Delete(name string) { change(s, name, graph.Change{}) }
 
 // The rest has no type parameter, since every package of bindings compiles the
 // methods again for each kind of set that it has.
 
-func change(h *setHandle, name string, value Object, link bool) {
-	var c graph.Change
-	if !graph.IsNil(value) {
-		c = graph.Change{State: graph.StateOf(value), Link: link}
+func change(h graph.SetHolder, name string, c graph.Change) {
+	if graph.IsNil(c.Object) {
+		c = graph.Change{}
 	}
 	graph.SetOf(h).Change(name, c)
 }
 
-func namesOf(ctx context.Context, h *setHandle) ([]string, error) { return graph.SetOf(h).Names(ctx) }
-
-// getEntry sets what dst points to, to the member of that name or else to nil.
-func getEntry(ctx context.Context, h *setHandle, name string, dst any) error {
-	value := reflect.ValueOf(dst).Elem()
-	value.SetZero()
+// getEntry returns the member of that name as a value of type t, or nil.
+func getEntry(ctx context.Context, h graph.SetHolder, name string, t reflect.Type) (any, error) {
 	x, err := graph.SetOf(h).Get(ctx, name)
-	if err == nil && !cast(x, value) {
-		err = fmt.Errorf("%q is a %s, which is not a %s", name, qualified(x), value.Type())
+	if x == nil {
+		return nil, err
 	}
-	return err
-}
-
-// entryReader steps through a set.
-type entryReader struct {
-	set     *setHandle
-	names   []string
-	started bool
-	err     error
-}
-
-// next reads a member, and reports whether there was one, or an error, to tell of.
-func (r *entryReader) next(ctx context.Context, name *string, value any) bool {
-	if !r.started {
-		r.started = true
-		if r.names, r.err = namesOf(ctx, r.set); r.err != nil {
-			return true
-		}
+	value := cast(x, t)
+	if value == nil {
+		err = fmt.Errorf("%q is a %s, which is not a %s", name, qualified(x), t)
 	}
-	if len(r.names) == 0 || r.err != nil && ctx.Err() != nil {
-		return false
-	}
-	*name, r.names = r.names[0], r.names[1:]
-	r.err = getEntry(ctx, r.set, *name, value)
-	return true
+	return value, err
 }

@@ -79,8 +79,8 @@ func (e edit) apply(t *testing.T, root *kit.Root) {
 	s := func(n int) *kit.Series { return thing("s", n).(*kit.Series) }
 	swap := func(kind string) {
 		a, b := thing(kind, e.a), thing(kind, e.b)
-		root.Things.Put(name(kind, e.a), b)
-		root.Things.Put(name(kind, e.b), a)
+		root.Things.Replace(name(kind, e.a), b)
+		root.Things.Replace(name(kind, e.b), a)
 	}
 	switch e.kind {
 	case 6:
@@ -102,10 +102,10 @@ func (e edit) apply(t *testing.T, root *kit.Root) {
 	case 14:
 		root.Main = s(e.a)
 	case 15:
-		root.Things.Put(name("s", e.a), new(*s(e.b)))
+		root.Things.Replace(name("s", e.a), new(*s(e.b)))
 	case 16:
 		_, other := updated(t, written(t, memory.New(), &kit.Root{Main: series(e.value)}))
-		root.Things.Put(name("s", e.a), other.Main)
+		root.Things.Replace(name("s", e.a), other.Main)
 	case 17:
 		s(e.a).Times = hdmf.Of(e.value)
 	case 18:

@@ -208,15 +208,15 @@ func (e *editor) apply(action int, a, b string, value float64) {
 	case action == 1:
 		e.reopen()
 	case action == 2 || !hasA:
-		e.root.Things.Put(a, series(value))
+		e.root.Things.Replace(a, series(value))
 		e.want[a] = &[]float64{value}
 	case action == 3:
 		e.root.Things.Delete(a)
 		delete(e.want, a)
 	case action == 4 && hasB: // swap
 		first, second := e.series(a), e.series(b)
-		e.root.Things.Put(a, second)
-		e.root.Things.Put(b, first)
+		e.root.Things.Replace(a, second)
+		e.root.Things.Replace(b, first)
 		e.want[a], e.want[b] = e.want[b], e.want[a]
 	case action == 5 && hasB: // share
 		e.series(b).Data, e.want[b] = e.series(a).Data, e.want[a]

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/hdmfgen/hdmfgen/internal/array"
-	"github.com/hdmfgen/hdmfgen/internal/elem"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/array"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/elem"
 )
 
 // view is an Array without its element type. What it does is in functions and
@@ -51,7 +51,7 @@ func describe(v *view) string {
 
 // readable returns the array as it is now, with a stream read into memory.
 func readable(ctx context.Context, v *view) (*array.Contents, error) {
-	err := storeOf(v).Settle(ctx)
+	err := storeOf(v).Load(ctx)
 	return contentsOf(v), err
 }
 
@@ -115,11 +115,11 @@ func overwrite(ctx context.Context, v *view, values any) error {
 	if c.Type.Contains(dtype.Reference) && c.Root() != nil {
 		return c.Wrap(errors.New("stored references cannot be changed in place; give the field a new array"))
 	}
-	d, err := c.Encode(reflect.ValueOf(values))
+	d, t, err := c.Encode(reflect.ValueOf(values))
 	if err != nil {
 		return err
 	}
-	return storeOf(v).Presented().Write(ctx, driver.Whole(c.Shape), d, c.Type)
+	return storeOf(v).Presented().Write(ctx, driver.Whole(c.Shape), d, t)
 }
 
 // blockReader steps through an array. It stands at the block that it last read.

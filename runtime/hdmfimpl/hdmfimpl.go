@@ -1,10 +1,19 @@
 // Package hdmfimpl is for generated code only; programs use package hdmf.
+//
+// Each generated type has a table of its rules, and two methods. HDMFRead calls a
+// Read function of this package for each field, and HDMFWrite the Write function
+// of the same name, in the same order and with the path of the field's member.
 package hdmfimpl
 
-import "github.com/hdmfgen/hdmfgen/runtime/schema"
+import (
+	"github.com/hdmfgen/hdmfgen/runtime/internal/graph"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
+)
 
-// Version1 exists in every runtime that can serve bindings of format 1.
-const Version1 = true
+// Version2 exists in every runtime that can serve bindings of format 2. If
+// generated code fails to compile on a name like this one, the bindings and the
+// runtime are of different releases: run go generate.
+const Version2 = true
 
 // The tables through which bindings describe their schema. See package schema.
 type (
@@ -24,3 +33,9 @@ const (
 
 // Define completes ns and returns it. Nothing changes ns afterwards.
 func Define(ns *Namespace) *Namespace { return schema.Define(ns) }
+
+// Reader holds the stored values of one object, and Writer takes its fields.
+type (
+	Reader = graph.Reader
+	Writer = graph.Writer
+)

@@ -15,8 +15,10 @@ import (
 
 type file struct {
 	mu   sync.RWMutex
-	root *object   // nil once closed
-	home *location // nil if read-only
+	root *object // nil once closed
+	home *place  // nil if read-only
+	// keepExisting is set until the first flush of a file that may replace none.
+	keepExisting bool
 }
 
 func (f *file) find(path string) (*object, error) {
@@ -243,7 +245,10 @@ func (f *file) Flush(ctx context.Context) error {
 	return f.change(ctx, "flush", "/", func(root *object) error {
 		f.home.mu.Lock()
 		defer f.home.mu.Unlock()
-		f.home.root = root.fork(map[*object]*object{})
+		if f.keepExisting && f.home.root != nil {
+			return fs.ErrExist
+		}
+		f.home.root, f.keepExisting = root.fork(map[*object]*object{}), false
 		return nil
 	})
 }

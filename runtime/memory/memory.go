@@ -15,17 +15,22 @@ import (
 )
 
 // New returns a place in memory that holds no file yet.
-func New() driver.Location { return new(location) }
+func New() driver.Location { return location{place: new(place)} }
 
 type location struct {
+	*place
+	keepExisting bool
+}
+
+type place struct {
 	mu sync.Mutex
 	// root is the tree as last flushed. Nothing in it ever changes.
 	root *object
 }
 
-func (*location) String() string { return "memory" }
+func (location) String() string { return "memory" }
 
-func (l *location) flushed(ctx context.Context) (*object, error) {
+func (l location) flushed(ctx context.Context) (*object, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -37,7 +42,7 @@ func (l *location) flushed(ctx context.Context) (*object, error) {
 	return l.root, nil
 }
 
-func (l *location) Open(ctx context.Context) (driver.File, error) {
+func (l location) Open(ctx context.Context) (driver.File, error) {
 	root, err := l.flushed(ctx)
 	if err != nil {
 		return nil, err
@@ -45,17 +50,25 @@ func (l *location) Open(ctx context.Context) (driver.File, error) {
 	return &file{root: root}, nil
 }
 
-func (l *location) Update(ctx context.Context) (driver.File, error) {
+func (l location) Update(ctx context.Context) (driver.File, error) {
 	root, err := l.flushed(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return &file{root: root.fork(map[*object]*object{}), home: l}, nil
+	return &file{root: root.fork(map[*object]*object{}), home: l.place}, nil
 }
 
-func (l *location) Create(ctx context.Context) (driver.File, error) {
+func (l location) Create(ctx context.Context) (driver.File, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	return &file{root: newObject(&driver.Node{Kind: driver.Group}), home: l}, nil
+	f := &file{root: newObject(&driver.Node{Kind: driver.Group}), home: l.place, keepExisting: l.keepExisting}
+	if _, err := l.flushed(ctx); err == nil && l.keepExisting {
+		return nil, fmt.Errorf("create %s: %w", l, fs.ErrExist)
+	}
+	return f, nil
+}
+
+func (l location) With(o driver.WriteOptions) driver.Location {
+	return location{l.place, o.KeepExisting}
 }

@@ -19,6 +19,8 @@ type Member struct {
 	Min, Max int
 	// Shapes are the allowed shapes; nil allows any.
 	Shapes [][]int
+	// NarrowFloats is that of the namespace which states the member's dtype.
+	NarrowFloats bool
 	// Attrs and Children are in schema order, inherited ones first.
 	Attrs, Children []*Member
 }
@@ -99,7 +101,7 @@ type resolved struct {
 }
 
 func resolve(t *Type) *resolved {
-	if r, ok := t.Layout.Load().(*resolved); ok {
+	if r := t.resolved.Load(); r != nil {
 		return r
 	}
 	r := &resolved{root: &Member{}, lineage: []string{t.Namespace.Name + ":" + t.Name}}
@@ -115,21 +117,21 @@ func resolve(t *Type) *resolved {
 		if isAttr {
 			elems = append(elems, attr)
 		}
-		r.root = with(r.root, elems, rule)
+		r.root = with(r.root, elems, rule, t.Namespace.NarrowFloats)
 	}
-	t.Layout.CompareAndSwap(nil, r)
-	return t.Layout.Load().(*resolved)
+	t.resolved.CompareAndSwap(nil, r)
+	return t.resolved.Load()
 }
 
 // with returns a copy of m in which the member at elems follows rule. What is
 // not on the way there stays shared with m.
-func with(m *Member, elems []string, rule Rule) *Member {
+func with(m *Member, elems []string, rule Rule, narrow bool) *Member {
 	out := *m
 	if len(elems) == 0 {
 		if out.Kind != rule.Kind {
 			out.Attrs, out.Children = nil, nil
 		}
-		out.Rule = rule
+		out.Rule, out.NarrowFloats = rule, narrow
 		out.Min, out.Max = bounds(rule.Quantity)
 		out.Shapes = parseShapes(rule.Shape)
 		return &out
@@ -147,7 +149,7 @@ func with(m *Member, elems []string, rule Rule) *Member {
 		}
 		i, *list = len(*list), append(*list, added)
 	}
-	(*list)[i] = with((*list)[i], elems[1:], rule)
+	(*list)[i] = with((*list)[i], elems[1:], rule, narrow)
 	return &out
 }
 
@@ -198,6 +200,7 @@ func InSlot(t *Type, slot *Member) *Member {
 	out := *own
 	if slot.DType != "" || slot.Numpy != "" {
 		out.DType, out.Numpy, out.Target, out.Fields = slot.DType, slot.Numpy, slot.Target, slot.Fields
+		out.NarrowFloats = slot.NarrowFloats
 		if slot.Numpy == "" && own.Numpy != "" {
 			out.Numpy = own.Numpy
 		}

@@ -12,8 +12,11 @@ type Namespace struct {
 	// TypeKey is the attribute that names an object's type: "data_type" or,
 	// where this namespace or one it imports spells it so, "neurodata_type".
 	TypeKey string
-	Imports []*Namespace
-	Types   []*Type
+	// NarrowFloats is set if the bindings hold the namespace's float32 members as
+	// float64, and these are to be stored as float32 where no value would change.
+	NarrowFloats bool
+	Imports      []*Namespace
+	Types        []*Type
 	// Cache is what files keep under /specifications/Name/Version.
 	Cache []Source
 	// Checks are the namespace's rules that its schema cannot state. Each is a
@@ -60,8 +63,9 @@ type Type struct {
 
 	// Namespace is set by Define.
 	Namespace *Namespace
-	// Layout and Binding are what the runtime works out on first use.
-	Layout, Binding atomic.Value
+	// Binding and resolved are what the runtime works out on first use.
+	Binding  atomic.Value
+	resolved atomic.Pointer[resolved]
 }
 
 // Kind says what a Rule is about.
@@ -85,8 +89,8 @@ type Rule struct {
 	// for unnamed members of a type and "devices/*>core:Device" for unnamed
 	// links. In a name, each of % @ * / and a lone "." is written as %XX.
 	//
-	// The hdmf tag of a struct field holds the same path, except that a set has
-	// "acquisition/*" or "*".
+	// Generated read and write code names a field by the same path, except that a
+	// set has "acquisition/*" or "*".
 	Path string
 	Kind Kind
 	// Type is the included or linked type, as "namespace:Name".

@@ -7,7 +7,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/hdmfgen/hdmfgen/internal/graph"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/graph"
 )
 
 // Append adds rows to t. It checks them all first, and changes nothing if one

@@ -8,10 +8,10 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/hdmfgen/hdmfgen/internal/array"
-	"github.com/hdmfgen/hdmfgen/internal/elem"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/array"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/elem"
 )
 
 // maxNesting bounds the slices and pointers around a value, since Go lets a type

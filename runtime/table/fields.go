@@ -4,84 +4,93 @@ import (
 	"context"
 	"reflect"
 
-	"github.com/hdmfgen/hdmfgen/internal/array"
-	"github.com/hdmfgen/hdmfgen/internal/graph"
+	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/array"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/graph"
 )
 
-// attr returns the field of an attribute of o, or the zero Value.
-func attr(o graph.Object, name string) reflect.Value {
-	v, b := graph.StateOf(o).Struct()
-	if n := b.Root.Attr(name); n != nil {
-		return n.Field.In(v)
+// A table and its columns may come from the bindings of any schema, so their
+// fields are reached by the names of their members.
+
+// fieldValue returns what the field for the member at path holds, and that field.
+// Both are nil if o has none.
+func fieldValue(o graph.Object, path string) (any, *graph.Field) {
+	s := graph.StateOf(o)
+	f := s.Binding().FieldAt(path)
+	if f == nil {
+		return nil, nil
 	}
-	return reflect.Value{}
+	return s.Values()[f.Index].Held, f
+}
+
+// hasAttr reports whether o has a field for the attribute of that name.
+func hasAttr(o graph.Object, name string) bool {
+	return graph.StateOf(o).Binding().Root.Attr(name) != nil
 }
 
 // setAttr sets the field of an attribute, if o has one that can hold value.
 func setAttr(o graph.Object, name string, value any) {
-	field, v := attr(o, name), reflect.ValueOf(value)
-	switch {
-	case !field.IsValid():
-	case v.Type().AssignableTo(field.Type()):
-		field.Set(v)
-	case field.Type() == reflect.PointerTo(v.Type()):
-		field.Set(reflect.New(v.Type()))
-		field.Elem().Set(v)
+	s := graph.StateOf(o)
+	if attr := s.Binding().Root.Attr(name); attr != nil {
+		s.Assign(attr.Field, value)
 	}
 }
 
 // names returns an attribute of o that lists names, and whether o has one.
 func names(o graph.Object, name string) (list []string, ok bool) {
-	if field := attr(o, name); field.IsValid() {
-		list, ok = field.Interface().([]string)
-	}
-	return list, ok
+	held, f := fieldValue(o, "@"+name)
+	list, _ = held.([]string)
+	return list, f != nil && f.Form == graph.List && f.Codec.Go.Kind() == reflect.String
 }
 
 // referent returns the object that an attribute of o refers to, or nil.
 func referent(o graph.Object, name string) *graph.State {
-	if field := attr(o, name); field.IsValid() {
-		if target, ok := field.Interface().(graph.Object); ok && !graph.IsNil(target) {
-			return graph.StateOf(target)
-		}
+	held, _ := fieldValue(o, "@"+name)
+	if target, ok := held.(graph.Object); ok {
+		return graph.StateOf(target)
 	}
 	return nil
 }
-
-func valuesOf(o graph.Object) *array.Store {
-	v, b := graph.StateOf(o).Struct()
-	if f := b.Root.Field; f != nil && f.Form == graph.Lazy {
-		return f.Store(v)
-	}
-	return nil
-}
-
-func setValues(o graph.Object, s *array.Store) {
-	v, b := graph.StateOf(o).Struct()
-	b.Root.Field.SetStore(v, s)
-}
-
-// hasAttr reports whether o has a field for the attribute of that name.
-func hasAttr(o graph.Object, name string) bool { return attr(o, name).IsValid() }
 
 // holdsArray reports whether o is a dataset whose Values are an array.
 func holdsArray(o graph.Object) bool {
-	_, b := graph.StateOf(o).Struct()
-	return b.Root.Field != nil && b.Root.Field.Form == graph.Lazy
+	f := graph.StateOf(o).Binding().Root.Field
+	return f != nil && f.IsArray()
+}
+
+func valuesOf(o graph.Object) *array.Store {
+	held, _ := fieldValue(o, ".")
+	values, _ := held.(*array.Store)
+	return values
+}
+
+func setValues(o graph.Object, values *array.Store) {
+	s := graph.StateOf(o)
+	s.Assign(s.Binding().Root.Field, values)
 }
 
 // memberNames returns the names that the table t has a field for, and those in its sets.
 func memberNames(ctx context.Context, t *graph.State) (all []string, err error) {
-	v, b := t.Struct()
-	for _, n := range b.Root.Children {
-		all = append(all, n.Name)
+	root, values := t.Binding().Root, t.Values()
+	for _, child := range root.Children {
+		all = append(all, child.Name)
 	}
-	for _, f := range b.Root.Sets {
-		more, err := f.Set(v).Names(ctx)
+	for _, f := range root.Sets {
+		more, err := values[f.Index].Set().Names(ctx)
 		if err != nil {
 			return nil, err
 		}
 		all = append(all, more...)
 	}
 	return all, nil
+}
+
+// assignArray sets dst, which is an array, a blob or an hdmf.AnyArray, to a view of s.
+func assignArray(dst reflect.Value, s *array.Store) {
+	if dst.Kind() == reflect.Interface {
+		dst.Set(reflect.ValueOf(hdmf.Natural(array.Bind(new(hdmf.Blob), s))))
+		return
+	}
+	dst.Set(reflect.New(dst.Type().Elem()))
+	array.Bind(dst.Interface().(array.Holder), s)
 }

@@ -6,9 +6,9 @@ import (
 	"math"
 	"reflect"
 
-	"github.com/hdmfgen/hdmfgen/internal/array"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/array"
 	"github.com/hdmfgen/hdmfgen/runtime/table/layout"
 )
 

@@ -8,11 +8,11 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/hdmfgen/hdmfgen/internal/array"
-	"github.com/hdmfgen/hdmfgen/internal/elem"
-	"github.com/hdmfgen/hdmfgen/internal/graph"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/array"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/elem"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/graph"
 	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
@@ -184,7 +184,7 @@ func (l *level) widenTo(ctx context.Context, t dtype.Type) error {
 		if err != nil {
 			return err
 		}
-		return elem.CheckText(d, t)
+		return elem.Storable(d, t)
 	})
 	if err == nil && l.staged.Len(l.typ) > 0 {
 		l.staged, err = elem.Recode(l.staged, l.typ, t, false)

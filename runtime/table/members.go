@@ -11,10 +11,10 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/hdmfgen/hdmfgen/internal/array"
-	"github.com/hdmfgen/hdmfgen/internal/graph"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/array"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/graph"
 	"github.com/hdmfgen/hdmfgen/runtime/schema"
 	"github.com/hdmfgen/hdmfgen/runtime/table/layout"
 )
@@ -226,7 +226,7 @@ func arrayOf(ctx context.Context, s *graph.State) (*array.Store, error) {
 		return nil, fmt.Errorf("a %s holds no array", s.Type().Name)
 	}
 	if values := valuesOf(o); values != nil {
-		return values, values.Settle(ctx)
+		return values, values.Load(ctx)
 	}
 	if path := hdmf.Path(o); path != "" {
 		return nil, errors.New(path + " is stored, but its Values are nil, as when they did not fit the field")

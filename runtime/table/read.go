@@ -8,7 +8,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/hdmfgen/hdmfgen/internal/graph"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/graph"
 )
 
 // Column is one column of a table, seen as cells of type Cell. It reads only

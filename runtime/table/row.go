@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/hdmfgen/hdmfgen/internal/elem"
 	"github.com/hdmfgen/hdmfgen/runtime/filetree"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/elem"
 	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/hdmfgen/hdmfgen/internal/array"
-	"github.com/hdmfgen/hdmfgen/internal/elem"
-	"github.com/hdmfgen/hdmfgen/internal/graph"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/array"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/elem"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/graph"
 	"github.com/hdmfgen/hdmfgen/runtime/table/layout"
 )
 
@@ -104,7 +104,7 @@ func (s *source) read(ctx context.Context, t reflect.Type, level, first, count i
 	case level > 0:
 		return s.readRagged(ctx, t, level, first, count)
 	case array.IsHolder(t) || isAny(t) && len(s.levels[0].Shape) > 1:
-		return build(t, count, nil, func(cell reflect.Value, i int) { array.Assign(cell, s.cut(first+i, 1, 1)) })
+		return build(t, count, nil, func(cell reflect.Value, i int) { assignArray(cell, s.cut(first+i, 1, 1)) })
 	}
 	return s.readBlock(ctx, t, s.levels[0].Shape[1:], first, count)
 }
@@ -140,7 +140,7 @@ func (s *source) readRagged(ctx context.Context, t reflect.Type, level, first, c
 	list := t
 	switch {
 	case level == 1 && array.IsHolder(t):
-		return build(t, count, nil, func(cell reflect.Value, i int) { array.Assign(cell, s.cut(bounds[i], bounds[i+1]-bounds[i], 0)) })
+		return build(t, count, nil, func(cell reflect.Value, i int) { assignArray(cell, s.cut(bounds[i], bounds[i+1]-bounds[i], 0)) })
 	case isAny(t) && level == 1 && s.levels[0].Blob:
 		list = reflect.TypeFor[[]byte]()
 	case isAny(t):

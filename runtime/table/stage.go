@@ -11,12 +11,12 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/hdmfgen/hdmfgen/internal/array"
-	"github.com/hdmfgen/hdmfgen/internal/elem"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/filetree"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/array"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/elem"
 	"github.com/hdmfgen/hdmfgen/runtime/table/layout"
 )
 
@@ -200,7 +200,7 @@ func contentsOf(ctx context.Context, h array.Holder, ragged bool) (*array.Conten
 		}
 		store = array.FromValues(reflect.ValueOf(bytes), []int{len(bytes)})
 	}
-	if err := store.Settle(ctx); err != nil {
+	if err := store.Load(ctx); err != nil {
 		return nil, err
 	}
 	return store.Snapshot(), nil

@@ -3,7 +3,7 @@ package table
 import (
 	"context"
 
-	"github.com/hdmfgen/hdmfgen/internal/graph"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/graph"
 )
 
 // storedNames returns each name that the file has in the group of t, with the

@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/hdmfgen/hdmfgen/internal/graph"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/graph"
 )
 
 // watch tells whether a field or set of some objects has been assigned to. It
@@ -19,15 +19,16 @@ type watch struct {
 type watchedStruct struct{ now, before []byte }
 
 type watchedSet struct {
-	set     *graph.Set
-	version uint64
+	set   *graph.Set
+	edits uint64
 }
 
 func (w *watch) add(s *graph.State) {
-	v, b := s.Struct()
-	for _, f := range b.Root.Sets {
-		set := f.Set(v)
-		w.sets = append(w.sets, watchedSet{set, set.Version()})
+	v := reflect.ValueOf(s.Object()).Elem()
+	for _, value := range s.Values() {
+		if set := value.Set(); set != nil {
+			w.sets = append(w.sets, watchedSet{set, value.Edits})
+		}
 	}
 	// A typed copy keeps alive what the fields point to, so no address is reused.
 	before := reflect.New(v.Type()).Elem()
@@ -46,7 +47,7 @@ func (w *watch) unchanged() bool {
 		}
 	}
 	for _, s := range w.sets {
-		if s.set.Version() != s.version {
+		if s.set.Edits() != s.edits {
 			return false
 		}
 	}

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/hdmfgen/hdmfgen/internal/elem"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/elem"
 	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
@@ -24,7 +24,7 @@ func convert(d driver.Data, from, to dtype.Type) (driver.Data, error) {
 	if err != nil {
 		return d, err
 	}
-	return d, errors.Join(elem.CheckText(d, to), vet(d, to))
+	return d, errors.Join(elem.Storable(d, to), vet(d, to))
 }
 
 // needsVetting reports whether vet can find a fault in elements of the type t.

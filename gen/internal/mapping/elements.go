@@ -242,3 +242,25 @@ func (h holder) expr(member *spec.Member, plain bool) *Expr {
 	}
 	return e
 }
+
+// Access returns the word that ends the names of the functions of package hdmfimpl
+// which read and write the field, such as "Optional".
+func (f *Field) Access() string {
+	switch {
+	case f.form == formSet:
+		return "Set"
+	case f.form == formDynamic:
+		return "AnyArray"
+	case f.form == formArray:
+		return "Array"
+	case f.Type == blob:
+		return "Blob"
+	case f.form == formSlice || f.form == formBytes:
+		return "List"
+	case f.element.kind == dtype.Reference:
+		return "Object"
+	case f.Type.Prefix == "*":
+		return "Optional"
+	}
+	return "Value"
+}

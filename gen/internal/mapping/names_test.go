@@ -30,7 +30,7 @@ func TestNames(t *testing.T) {
 }
 
 func TestManualListsTheInitialisms(t *testing.T) {
-	page, err := os.ReadFile("../../docs/mapping.md")
+	page, err := os.ReadFile("../../../docs/mapping.md")
 	if err != nil {
 		t.Fatal(err)
 	}

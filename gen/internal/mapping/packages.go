@@ -26,9 +26,10 @@ type Precision uint8
 
 // The kinds of Precision.
 const (
-	Exact      Precision = iota // as the schema says
-	WideFloats                  // float32 is float64
-	Wide                        // the widest of the family
+	Exact        Precision = iota // as the schema says
+	WideFloats                    // float32 is float64
+	NarrowFloats                  // the same, but stored as float32 where no value would change
+	Wide                          // the widest of the family
 )
 
 func (m *Model) addPackages(schema *spec.Schema, o Options) error {
@@ -73,10 +74,20 @@ func (o Options) precision(ns *spec.Namespace) Precision {
 	switch {
 	case slices.Contains(o.Wide, ns.Name):
 		return Wide
-	case ns.Name == "core" && ns.Type("NWBFile") != nil && !slices.Contains(o.Exact, ns.Name):
-		return WideFloats // PyNWB stores times and rates as float64, whatever NWB says
+	case slices.Contains(o.Exact, ns.Name):
+	// PyNWB stores times and rates as float64, whatever a schema says.
+	case isNWB(ns):
+		return WideFloats
+	case buildsOnNWB(ns):
+		return NarrowFloats
 	}
 	return Exact
+}
+
+func isNWB(ns *spec.Namespace) bool { return ns.Name == "core" && ns.Type("NWBFile") != nil }
+
+func buildsOnNWB(ns *spec.Namespace) bool {
+	return isNWB(ns) || slices.ContainsFunc(ns.Imports, buildsOnNWB)
 }
 
 func (o Options) check(schema *spec.Schema) error {

@@ -7,10 +7,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"reflect"
 	"unsafe"
 
-	"github.com/hdmfgen/hdmfgen/internal/elem"
 	"github.com/hdmfgen/hdmfgen/internal/nwb/gen/core"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
 )
@@ -119,7 +117,7 @@ func (w *worker) readPlain() error {
 		return err
 	}
 	defer f.Close()
-	data := elem.MakeLarge(reflect.TypeFor[[]byte](), 4*sampleBytes).Bytes()
+	data := make([]byte, 4*sampleBytes)
 	_, err = io.ReadFull(f, data)
 	return w.got(data, err)
 }

@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/hdmfgen/hdmfgen/internal/array"
-	"github.com/hdmfgen/hdmfgen/internal/elem"
-	"github.com/hdmfgen/hdmfgen/internal/graph"
+	"github.com/hdmfgen/hdmfgen/internal/specimen"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
 	"github.com/hdmfgen/hdmfgen/runtime/table"
 )
@@ -48,35 +46,30 @@ func (r *reader) object(o hdmf.Object) {
 		return
 	}
 	r.seen[o] = true
-	v, binding := graph.StateOf(o).Struct()
-	r.members(o, v, binding.Root)
+	for _, f := range specimen.Fields(o) {
+		r.field(o, f)
+	}
 	if t, ok := o.(table.Table); ok {
-		for _, name := range v.FieldByName("Colnames").Interface().([]string) {
+		for _, name := range reflect.ValueOf(o).Elem().FieldByName("Colnames").Interface().([]string) {
 			_, err := table.Col[any](t, name).Read(r.ctx)
 			r.note(o, err)
 		}
 	}
 }
 
-func (r *reader) members(o hdmf.Object, v reflect.Value, n *graph.Node) {
-	if f := n.Field; f != nil && !elem.IsNil(f.In(v)) {
-		if child := f.Object(v); child != nil {
-			r.object(child)
-		} else if array.IsHolder(f.Type) {
-			r.note(o, r.array(f.In(v).Interface().(hdmf.AnyArray)))
-		}
-	}
-	for _, inner := range append(n.Attrs[:len(n.Attrs):len(n.Attrs)], n.Children...) {
-		r.members(o, v, inner)
-	}
-	for _, f := range n.Sets {
-		names, err := f.Set(v).Names(r.ctx)
+func (r *reader) field(o hdmf.Object, f specimen.Field) {
+	if f.IsSet() {
+		entries, err := f.Entries(r.ctx)
 		r.note(o, err)
-		for _, name := range names {
-			child, err := f.Set(v).Get(r.ctx, name)
-			if r.note(o, err); err == nil {
-				r.object(child)
-			}
+		for _, entry := range entries {
+			r.object(entry)
+		}
+	} else if !specimen.IsNil(f.Value) {
+		switch held := f.Interface().(type) {
+		case hdmf.Object:
+			r.object(held)
+		case hdmf.AnyArray:
+			r.note(o, r.array(held))
 		}
 	}
 }

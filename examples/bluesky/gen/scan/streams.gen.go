@@ -85,6 +85,36 @@ type AnyPrimary interface {
 // AsPrimary returns x.
 func (x *Primary) AsPrimary() *Primary { return x }
 
+// HDMFRead fills x from a stored Primary. Package hdmf calls it.
+func (x *Primary) HDMFRead(r *hdmfimpl.Reader) {
+	hdmfimpl.ReadValue(r, "@bluesky_stream", &x.BlueskyStream)
+	hdmfimpl.ReadArray(r, "time", &x.Time)
+	hdmfimpl.ReadArray(r, "seq_num", &x.SeqNum)
+	hdmfimpl.ReadArray(r, "det_image", &x.DetImage)
+	hdmfimpl.ReadOptional(r, "det_image@source", &x.DetImageSource)
+	hdmfimpl.ReadValue(r, "det_image@data_key", &x.DetImageDataKey)
+	hdmfimpl.ReadArray(r, "motor", &x.Motor)
+	hdmfimpl.ReadOptional(r, "motor@source", &x.MotorSource)
+	hdmfimpl.ReadValue(r, "motor@unit", &x.MotorUnit)
+	hdmfimpl.ReadArray(r, "shutter", &x.Shutter)
+	hdmfimpl.ReadOptional(r, "shutter@source", &x.ShutterSource)
+}
+
+// HDMFWrite hands the fields of x over to be stored. Package hdmf calls it.
+func (x *Primary) HDMFWrite(w *hdmfimpl.Writer) {
+	hdmfimpl.WriteValue(w, "@bluesky_stream", x.BlueskyStream)
+	hdmfimpl.WriteArray(w, "time", x.Time)
+	hdmfimpl.WriteArray(w, "seq_num", x.SeqNum)
+	hdmfimpl.WriteArray(w, "det_image", x.DetImage)
+	hdmfimpl.WriteOptional(w, "det_image@source", x.DetImageSource)
+	hdmfimpl.WriteValue(w, "det_image@data_key", x.DetImageDataKey)
+	hdmfimpl.WriteArray(w, "motor", x.Motor)
+	hdmfimpl.WriteOptional(w, "motor@source", x.MotorSource)
+	hdmfimpl.WriteValue(w, "motor@unit", x.MotorUnit)
+	hdmfimpl.WriteArray(w, "shutter", x.Shutter)
+	hdmfimpl.WriteOptional(w, "shutter@source", x.ShutterSource)
+}
+
 // HDMFType describes the type to the runtime.
 func (*Primary) HDMFType() *hdmfimpl.Type { return typePrimary }
 

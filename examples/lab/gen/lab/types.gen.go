@@ -70,6 +70,26 @@ type SessionEventsElem struct {
 	SeenIn AnyRecording `hdmf:"seen_in"`
 }
 
+// HDMFRead fills x from a stored Session. Package hdmf calls it.
+func (x *Session) HDMFRead(r *hdmfimpl.Reader) {
+	hdmfimpl.ReadValue(r, "@format", &x.Format)
+	hdmfimpl.ReadValue(r, "start", &x.Start)
+	hdmfimpl.ReadValue(r, "subject", &x.Subject)
+	hdmfimpl.ReadArray(r, "events", &x.Events)
+	hdmfimpl.ReadSet(r, "devices/*", &x.Devices)
+	hdmfimpl.ReadSet(r, "recordings/*", &x.Recordings)
+}
+
+// HDMFWrite hands the fields of x over to be stored. Package hdmf calls it.
+func (x *Session) HDMFWrite(w *hdmfimpl.Writer) {
+	hdmfimpl.WriteValue(w, "@format", x.Format)
+	hdmfimpl.WriteValue(w, "start", x.Start)
+	hdmfimpl.WriteValue(w, "subject", x.Subject)
+	hdmfimpl.WriteArray(w, "events", x.Events)
+	hdmfimpl.WriteSet(w, "devices/*", &x.Devices)
+	hdmfimpl.WriteSet(w, "recordings/*", &x.Recordings)
+}
+
 // HDMFType describes the type to the runtime.
 func (*Session) HDMFType() *hdmfimpl.Type { return typeSession }
 
@@ -112,6 +132,16 @@ type AnyDevice interface {
 // AsDevice returns x.
 func (x *Device) AsDevice() *Device { return x }
 
+// HDMFRead fills x from a stored Device. Package hdmf calls it.
+func (x *Device) HDMFRead(r *hdmfimpl.Reader) {
+	hdmfimpl.ReadValue(r, "@model", &x.Model)
+}
+
+// HDMFWrite hands the fields of x over to be stored. Package hdmf calls it.
+func (x *Device) HDMFWrite(w *hdmfimpl.Writer) {
+	hdmfimpl.WriteValue(w, "@model", x.Model)
+}
+
 // HDMFType describes the type to the runtime.
 func (*Device) HDMFType() *hdmfimpl.Type { return typeDevice }
 
@@ -147,6 +177,18 @@ type AnyRecording interface {
 
 // AsRecording returns x.
 func (x *Recording) AsRecording() *Recording { return x }
+
+// HDMFRead fills x from a stored Recording. Package hdmf calls it.
+func (x *Recording) HDMFRead(r *hdmfimpl.Reader) {
+	hdmfimpl.ReadValue(r, "@rate", &x.Rate)
+	hdmfimpl.ReadObject(r, "device", &x.Device)
+}
+
+// HDMFWrite hands the fields of x over to be stored. Package hdmf calls it.
+func (x *Recording) HDMFWrite(w *hdmfimpl.Writer) {
+	hdmfimpl.WriteValue(w, "@rate", x.Rate)
+	hdmfimpl.WriteObject(w, "device", x.Device)
+}
 
 // HDMFType describes the type to the runtime.
 func (*Recording) HDMFType() *hdmfimpl.Type { return typeRecording }
@@ -193,6 +235,20 @@ func (x *Voltage) AsRecording() *Recording {
 	}
 	x.HDMFSelf(x)
 	return &x.Recording
+}
+
+// HDMFRead fills x from a stored Voltage. Package hdmf calls it.
+func (x *Voltage) HDMFRead(r *hdmfimpl.Reader) {
+	x.Recording.HDMFRead(r)
+	hdmfimpl.ReadArray(r, "samples", &x.Samples)
+	hdmfimpl.ReadOptional(r, "samples@microvolts_per_count", &x.SamplesMicrovoltsPerCount)
+}
+
+// HDMFWrite hands the fields of x over to be stored. Package hdmf calls it.
+func (x *Voltage) HDMFWrite(w *hdmfimpl.Writer) {
+	x.Recording.HDMFWrite(w)
+	hdmfimpl.WriteArray(w, "samples", x.Samples)
+	hdmfimpl.WriteOptional(w, "samples@microvolts_per_count", x.SamplesMicrovoltsPerCount)
 }
 
 // HDMFType describes the type to the runtime.
@@ -248,6 +304,22 @@ func (x *Video) AsRecording() *Recording {
 	}
 	x.HDMFSelf(x)
 	return &x.Recording
+}
+
+// HDMFRead fills x from a stored Video. Package hdmf calls it.
+func (x *Video) HDMFRead(r *hdmfimpl.Reader) {
+	x.Recording.HDMFRead(r)
+	hdmfimpl.ReadBlob(r, "clip", &x.Clip)
+	hdmfimpl.ReadValue(r, "clip@media_type", &x.ClipMediaType)
+	hdmfimpl.ReadBlob(r, "still", &x.Still)
+}
+
+// HDMFWrite hands the fields of x over to be stored. Package hdmf calls it.
+func (x *Video) HDMFWrite(w *hdmfimpl.Writer) {
+	x.Recording.HDMFWrite(w)
+	hdmfimpl.WriteBlob(w, "clip", x.Clip)
+	hdmfimpl.WriteValue(w, "clip@media_type", x.ClipMediaType)
+	hdmfimpl.WriteBlob(w, "still", x.Still)
 }
 
 // HDMFType describes the type to the runtime.

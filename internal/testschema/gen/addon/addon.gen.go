@@ -56,6 +56,22 @@ func (x *Tuned) AsContainer() *hdmfcommon.Container {
 	return &x.Container
 }
 
+// HDMFRead fills x from a stored Tuned. Package hdmf calls it.
+func (x *Tuned) HDMFRead(r *hdmfimpl.Reader) {
+	x.Series.HDMFRead(r)
+	hdmfimpl.ReadValue(r, "@frequency", &x.Frequency)
+	hdmfimpl.ReadObject(r, "@source", &x.Source)
+	hdmfimpl.ReadArray(r, "harmonics", &x.Harmonics)
+}
+
+// HDMFWrite hands the fields of x over to be stored. Package hdmf calls it.
+func (x *Tuned) HDMFWrite(w *hdmfimpl.Writer) {
+	x.Series.HDMFWrite(w)
+	hdmfimpl.WriteValue(w, "@frequency", x.Frequency)
+	hdmfimpl.WriteObject(w, "@source", x.Source)
+	hdmfimpl.WriteArray(w, "harmonics", x.Harmonics)
+}
+
 // HDMFType describes the type to the runtime.
 func (*Tuned) HDMFType() *hdmfimpl.Type { return typeTuned }
 

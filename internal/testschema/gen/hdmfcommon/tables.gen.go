@@ -25,6 +25,16 @@ type AnyData interface {
 // AsData returns x.
 func (x *Data) AsData() *Data { return x }
 
+// HDMFRead fills x from a stored Data. Package hdmf calls it.
+func (x *Data) HDMFRead(r *hdmfimpl.Reader) {
+	hdmfimpl.ReadAnyArray(r, ".", &x.Values)
+}
+
+// HDMFWrite hands the fields of x over to be stored. Package hdmf calls it.
+func (x *Data) HDMFWrite(w *hdmfimpl.Writer) {
+	hdmfimpl.WriteAnyArray(w, ".", x.Values)
+}
+
 // HDMFType describes the type to the runtime.
 func (*Data) HDMFType() *hdmfimpl.Type { return typeData }
 
@@ -65,6 +75,18 @@ func (x *VectorData) AsData() *Data {
 	}
 	x.HDMFSelf(x)
 	return &x.Data
+}
+
+// HDMFRead fills x from a stored VectorData. Package hdmf calls it.
+func (x *VectorData) HDMFRead(r *hdmfimpl.Reader) {
+	x.Data.HDMFRead(r)
+	hdmfimpl.ReadValue(r, "@description", &x.Description)
+}
+
+// HDMFWrite hands the fields of x over to be stored. Package hdmf calls it.
+func (x *VectorData) HDMFWrite(w *hdmfimpl.Writer) {
+	x.Data.HDMFWrite(w)
+	hdmfimpl.WriteValue(w, "@description", x.Description)
 }
 
 // HDMFType describes the type to the runtime.
@@ -124,6 +146,18 @@ func (x *VectorIndex) AsData() *Data {
 // ValuesArray returns Values with the dtype that VectorIndex gives it: uint8.
 func (x *VectorIndex) ValuesArray() *hdmf.Array[uint8] {
 	return hdmf.View[uint8](x.Values)
+}
+
+// HDMFRead fills x from a stored VectorIndex. Package hdmf calls it.
+func (x *VectorIndex) HDMFRead(r *hdmfimpl.Reader) {
+	x.VectorData.HDMFRead(r)
+	hdmfimpl.ReadObject(r, "@target", &x.Target)
+}
+
+// HDMFWrite hands the fields of x over to be stored. Package hdmf calls it.
+func (x *VectorIndex) HDMFWrite(w *hdmfimpl.Writer) {
+	x.VectorData.HDMFWrite(w)
+	hdmfimpl.WriteObject(w, "@target", x.Target)
 }
 
 // HDMFType describes the type to the runtime.
@@ -231,6 +265,18 @@ func (x *DynamicTableRegion) ValuesArray() *hdmf.Array[int32] {
 	return hdmf.View[int32](x.Values)
 }
 
+// HDMFRead fills x from a stored DynamicTableRegion. Package hdmf calls it.
+func (x *DynamicTableRegion) HDMFRead(r *hdmfimpl.Reader) {
+	x.VectorData.HDMFRead(r)
+	hdmfimpl.ReadObject(r, "@table", &x.Table)
+}
+
+// HDMFWrite hands the fields of x over to be stored. Package hdmf calls it.
+func (x *DynamicTableRegion) HDMFWrite(w *hdmfimpl.Writer) {
+	x.VectorData.HDMFWrite(w)
+	hdmfimpl.WriteObject(w, "@table", x.Table)
+}
+
 // HDMFType describes the type to the runtime.
 func (*DynamicTableRegion) HDMFType() *hdmfimpl.Type { return typeDynamicTableRegion }
 
@@ -257,6 +303,12 @@ type AnyContainer interface {
 
 // AsContainer returns x.
 func (x *Container) AsContainer() *Container { return x }
+
+// HDMFRead fills x from a stored Container. Package hdmf calls it.
+func (x *Container) HDMFRead(r *hdmfimpl.Reader) {}
+
+// HDMFWrite hands the fields of x over to be stored. Package hdmf calls it.
+func (x *Container) HDMFWrite(w *hdmfimpl.Writer) {}
 
 // HDMFType describes the type to the runtime.
 func (*Container) HDMFType() *hdmfimpl.Type { return typeContainer }
@@ -331,6 +383,24 @@ type DynamicTableRow struct {
 	ID *int64 `hdmf:"id"`
 }
 
+// HDMFRead fills x from a stored DynamicTable. Package hdmf calls it.
+func (x *DynamicTable) HDMFRead(r *hdmfimpl.Reader) {
+	x.Container.HDMFRead(r)
+	hdmfimpl.ReadList(r, "@colnames", &x.Colnames)
+	hdmfimpl.ReadValue(r, "@description", &x.Description)
+	hdmfimpl.ReadObject(r, "id", &x.ID)
+	hdmfimpl.ReadSet(r, "*", &x.Items)
+}
+
+// HDMFWrite hands the fields of x over to be stored. Package hdmf calls it.
+func (x *DynamicTable) HDMFWrite(w *hdmfimpl.Writer) {
+	x.Container.HDMFWrite(w)
+	hdmfimpl.WriteList(w, "@colnames", x.Colnames)
+	hdmfimpl.WriteValue(w, "@description", x.Description)
+	hdmfimpl.WriteObject(w, "id", x.ID)
+	hdmfimpl.WriteSet(w, "*", &x.Items)
+}
+
 // HDMFType describes the type to the runtime.
 func (*DynamicTable) HDMFType() *hdmfimpl.Type { return typeDynamicTable }
 
@@ -398,6 +468,20 @@ func (x *AlignedDynamicTable) AsContainer() *Container {
 // embed it in a struct of your own.
 type AlignedDynamicTableRow struct {
 	DynamicTableRow
+}
+
+// HDMFRead fills x from a stored AlignedDynamicTable. Package hdmf calls it.
+func (x *AlignedDynamicTable) HDMFRead(r *hdmfimpl.Reader) {
+	x.DynamicTable.HDMFRead(r)
+	hdmfimpl.ReadList(r, "@categories", &x.Categories)
+	hdmfimpl.ReadSet(r, "*", &x.DynamicTableItems)
+}
+
+// HDMFWrite hands the fields of x over to be stored. Package hdmf calls it.
+func (x *AlignedDynamicTable) HDMFWrite(w *hdmfimpl.Writer) {
+	x.DynamicTable.HDMFWrite(w)
+	hdmfimpl.WriteList(w, "@categories", x.Categories)
+	hdmfimpl.WriteSet(w, "*", &x.DynamicTableItems)
 }
 
 // HDMFType describes the type to the runtime.

@@ -55,6 +55,18 @@ func (x *EnumData) ValuesArray() *hdmf.Array[uint8] {
 	return hdmf.View[uint8](x.Values)
 }
 
+// HDMFRead fills x from a stored EnumData. Package hdmf calls it.
+func (x *EnumData) HDMFRead(r *hdmfimpl.Reader) {
+	x.VectorData.HDMFRead(r)
+	hdmfimpl.ReadObject(r, "@elements", &x.Elements)
+}
+
+// HDMFWrite hands the fields of x over to be stored. Package hdmf calls it.
+func (x *EnumData) HDMFWrite(w *hdmfimpl.Writer) {
+	x.VectorData.HDMFWrite(w)
+	hdmfimpl.WriteObject(w, "@elements", x.Elements)
+}
+
 // HDMFType describes the type to the runtime.
 func (*EnumData) HDMFType() *hdmfimpl.Type { return typeEnumData }
 
@@ -127,6 +139,20 @@ type SplitsRow struct {
 // PartColumn returns the cells of the column "part".
 func (x *Splits) PartColumn() *table.Column[any] {
 	return table.Col[any](x, "part")
+}
+
+// HDMFRead fills x from a stored Splits. Package hdmf calls it.
+func (x *Splits) HDMFRead(r *hdmfimpl.Reader) {
+	x.DynamicTable.HDMFRead(r)
+	hdmfimpl.ReadObject(r, "part", &x.Part)
+	hdmfimpl.ReadObject(r, "part_elements", &x.PartElements)
+}
+
+// HDMFWrite hands the fields of x over to be stored. Package hdmf calls it.
+func (x *Splits) HDMFWrite(w *hdmfimpl.Writer) {
+	x.DynamicTable.HDMFWrite(w)
+	hdmfimpl.WriteObject(w, "part", x.Part)
+	hdmfimpl.WriteObject(w, "part_elements", x.PartElements)
 }
 
 // HDMFType describes the type to the runtime.

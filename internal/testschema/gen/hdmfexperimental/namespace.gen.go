@@ -15,9 +15,9 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/hdmfimpl"
 )
 
-// If this fails to compile, upgrade the hdmfgen module: it is older than the
-// generator.
-const _ = hdmfimpl.Version1
+// If this fails to compile, these bindings and the hdmfgen module are of
+// different releases: run go generate, or upgrade the module.
+const _ = hdmfimpl.Version2
 
 // Namespace returns the schema of this package. Pass it to hdmf.Open to read
 // files with these types.

@@ -91,6 +91,34 @@ type RootMarksElem struct {
 	Series AnySeries `hdmf:"series"`
 }
 
+// HDMFRead fills x from a stored Root. Package hdmf calls it.
+func (x *Root) HDMFRead(r *hdmfimpl.Reader) {
+	x.Container.HDMFRead(r)
+	hdmfimpl.ReadValue(r, "@version", &x.Version)
+	hdmfimpl.ReadObject(r, "@favourite", &x.Favourite)
+	hdmfimpl.ReadOptional(r, "title", &x.Title)
+	hdmfimpl.ReadOptional(r, "started", &x.Started)
+	hdmfimpl.ReadArray(r, "pointers", &x.Pointers)
+	hdmfimpl.ReadArray(r, "marks", &x.Marks)
+	hdmfimpl.ReadSet(r, "things/*", &x.Things)
+	hdmfimpl.ReadOptional(r, "notes@author", &x.NotesAuthor)
+	hdmfimpl.ReadObject(r, "main", &x.Main)
+}
+
+// HDMFWrite hands the fields of x over to be stored. Package hdmf calls it.
+func (x *Root) HDMFWrite(w *hdmfimpl.Writer) {
+	x.Container.HDMFWrite(w)
+	hdmfimpl.WriteValue(w, "@version", x.Version)
+	hdmfimpl.WriteObject(w, "@favourite", x.Favourite)
+	hdmfimpl.WriteOptional(w, "title", x.Title)
+	hdmfimpl.WriteOptional(w, "started", x.Started)
+	hdmfimpl.WriteArray(w, "pointers", x.Pointers)
+	hdmfimpl.WriteArray(w, "marks", x.Marks)
+	hdmfimpl.WriteSet(w, "things/*", &x.Things)
+	hdmfimpl.WriteOptional(w, "notes@author", x.NotesAuthor)
+	hdmfimpl.WriteObject(w, "main", x.Main)
+}
+
 // HDMFType describes the type to the runtime.
 func (*Root) HDMFType() *hdmfimpl.Type { return typeRoot }
 
@@ -150,6 +178,20 @@ func (x *Device) AsContainer() *hdmfcommon.Container {
 	}
 	x.HDMFSelf(x)
 	return &x.Container
+}
+
+// HDMFRead fills x from a stored Device. Package hdmf calls it.
+func (x *Device) HDMFRead(r *hdmfimpl.Reader) {
+	x.Container.HDMFRead(r)
+	hdmfimpl.ReadOptional(r, "@model", &x.Model)
+	hdmfimpl.ReadObject(r, "partner", &x.Partner)
+}
+
+// HDMFWrite hands the fields of x over to be stored. Package hdmf calls it.
+func (x *Device) HDMFWrite(w *hdmfimpl.Writer) {
+	x.Container.HDMFWrite(w)
+	hdmfimpl.WriteOptional(w, "@model", x.Model)
+	hdmfimpl.WriteObject(w, "partner", x.Partner)
 }
 
 // HDMFType describes the type to the runtime.
@@ -227,6 +269,30 @@ func (x *Series) AsContainer() *hdmfcommon.Container {
 	return &x.Container
 }
 
+// HDMFRead fills x from a stored Series. Package hdmf calls it.
+func (x *Series) HDMFRead(r *hdmfimpl.Reader) {
+	x.Container.HDMFRead(r)
+	hdmfimpl.ReadAnyArray(r, "data", &x.Data)
+	hdmfimpl.ReadValue(r, "data@unit", &x.DataUnit)
+	hdmfimpl.ReadOptional(r, "data@gain", &x.DataGain)
+	hdmfimpl.ReadArray(r, "times", &x.Times)
+	hdmfimpl.ReadValue(r, "times@unit", &x.TimesUnit)
+	hdmfimpl.ReadOptional(r, "times@clock", &x.TimesClock)
+	hdmfimpl.ReadObject(r, "device", &x.Device)
+}
+
+// HDMFWrite hands the fields of x over to be stored. Package hdmf calls it.
+func (x *Series) HDMFWrite(w *hdmfimpl.Writer) {
+	x.Container.HDMFWrite(w)
+	hdmfimpl.WriteAnyArray(w, "data", x.Data)
+	hdmfimpl.WriteValue(w, "data@unit", x.DataUnit)
+	hdmfimpl.WriteOptional(w, "data@gain", x.DataGain)
+	hdmfimpl.WriteArray(w, "times", x.Times)
+	hdmfimpl.WriteValue(w, "times@unit", x.TimesUnit)
+	hdmfimpl.WriteOptional(w, "times@clock", x.TimesClock)
+	hdmfimpl.WriteObject(w, "device", x.Device)
+}
+
 // HDMFType describes the type to the runtime.
 func (*Series) HDMFType() *hdmfimpl.Type { return typeSeries }
 
@@ -292,6 +358,18 @@ func (x *Voltage) DataArray() *hdmf.Array[int16] {
 	return hdmf.View[int16](x.Data)
 }
 
+// HDMFRead fills x from a stored Voltage. Package hdmf calls it.
+func (x *Voltage) HDMFRead(r *hdmfimpl.Reader) {
+	x.Series.HDMFRead(r)
+	hdmfimpl.ReadObject(r, "sites", &x.Sites)
+}
+
+// HDMFWrite hands the fields of x over to be stored. Package hdmf calls it.
+func (x *Voltage) HDMFWrite(w *hdmfimpl.Writer) {
+	x.Series.HDMFWrite(w)
+	hdmfimpl.WriteObject(w, "sites", x.Sites)
+}
+
 // HDMFType describes the type to the runtime.
 func (*Voltage) HDMFType() *hdmfimpl.Type { return typeVoltage }
 
@@ -338,6 +416,20 @@ func (x *Media) AsContainer() *hdmfcommon.Container {
 	}
 	x.HDMFSelf(x)
 	return &x.Container
+}
+
+// HDMFRead fills x from a stored Media. Package hdmf calls it.
+func (x *Media) HDMFRead(r *hdmfimpl.Reader) {
+	x.Container.HDMFRead(r)
+	hdmfimpl.ReadList(r, "@digest", &x.Digest)
+	hdmfimpl.ReadBlob(r, "bytes", &x.Bytes)
+}
+
+// HDMFWrite hands the fields of x over to be stored. Package hdmf calls it.
+func (x *Media) HDMFWrite(w *hdmfimpl.Writer) {
+	x.Container.HDMFWrite(w)
+	hdmfimpl.WriteList(w, "@digest", x.Digest)
+	hdmfimpl.WriteBlob(w, "bytes", x.Bytes)
 }
 
 // HDMFType describes the type to the runtime.
@@ -441,6 +533,42 @@ func (x *Values) AsContainer() *hdmfcommon.Container {
 	}
 	x.HDMFSelf(x)
 	return &x.Container
+}
+
+// HDMFRead fills x from a stored Values. Package hdmf calls it.
+func (x *Values) HDMFRead(r *hdmfimpl.Reader) {
+	x.Container.HDMFRead(r)
+	hdmfimpl.ReadValue(r, "@small", &x.Small)
+	hdmfimpl.ReadValue(r, "@large", &x.Large)
+	hdmfimpl.ReadValue(r, "@single", &x.Single)
+	hdmfimpl.ReadValue(r, "@flag", &x.Flag)
+	hdmfimpl.ReadValue(r, "@word", &x.Word)
+	hdmfimpl.ReadOptional(r, "@code", &x.Code)
+	hdmfimpl.ReadList(r, "@list", &x.List)
+	hdmfimpl.ReadList(r, "@words", &x.Words)
+	hdmfimpl.ReadArray(r, "@grid", &x.Grid)
+	hdmfimpl.ReadAnyArray(r, "@free", &x.Free)
+	hdmfimpl.ReadOptional(r, "serial", &x.Serial)
+	hdmfimpl.ReadArray(r, "counts", &x.Counts)
+	hdmfimpl.ReadArray(r, "swapped", &x.Swapped)
+}
+
+// HDMFWrite hands the fields of x over to be stored. Package hdmf calls it.
+func (x *Values) HDMFWrite(w *hdmfimpl.Writer) {
+	x.Container.HDMFWrite(w)
+	hdmfimpl.WriteValue(w, "@small", x.Small)
+	hdmfimpl.WriteValue(w, "@large", x.Large)
+	hdmfimpl.WriteValue(w, "@single", x.Single)
+	hdmfimpl.WriteValue(w, "@flag", x.Flag)
+	hdmfimpl.WriteValue(w, "@word", x.Word)
+	hdmfimpl.WriteOptional(w, "@code", x.Code)
+	hdmfimpl.WriteList(w, "@list", x.List)
+	hdmfimpl.WriteList(w, "@words", x.Words)
+	hdmfimpl.WriteArray(w, "@grid", x.Grid)
+	hdmfimpl.WriteAnyArray(w, "@free", x.Free)
+	hdmfimpl.WriteOptional(w, "serial", x.Serial)
+	hdmfimpl.WriteArray(w, "counts", x.Counts)
+	hdmfimpl.WriteArray(w, "swapped", x.Swapped)
 }
 
 // HDMFType describes the type to the runtime.
@@ -618,6 +746,36 @@ func (x *Cells) MaskColumn() *table.Column[hdmf.AnyArray] {
 // FrameColumn returns the cells of the column "frame".
 func (x *Cells) FrameColumn() *table.Column[[]byte] {
 	return table.Col[[]byte](x, "frame")
+}
+
+// HDMFRead fills x from a stored Cells. Package hdmf calls it.
+func (x *Cells) HDMFRead(r *hdmfimpl.Reader) {
+	x.DynamicTable.HDMFRead(r)
+	hdmfimpl.ReadObject(r, "depth", &x.Depth)
+	hdmfimpl.ReadObject(r, "label", &x.Label)
+	hdmfimpl.ReadObject(r, "spikes", &x.Spikes)
+	hdmfimpl.ReadOptional(r, "spikes@resolution", &x.SpikesResolution)
+	hdmfimpl.ReadObject(r, "spikes_index", &x.SpikesIndex)
+	hdmfimpl.ReadObject(r, "sites", &x.Sites)
+	hdmfimpl.ReadObject(r, "sites_index", &x.SitesIndex)
+	hdmfimpl.ReadObject(r, "mask", &x.Mask)
+	hdmfimpl.ReadObject(r, "frame", &x.Frame)
+	hdmfimpl.ReadObject(r, "frame_index", &x.FrameIndex)
+}
+
+// HDMFWrite hands the fields of x over to be stored. Package hdmf calls it.
+func (x *Cells) HDMFWrite(w *hdmfimpl.Writer) {
+	x.DynamicTable.HDMFWrite(w)
+	hdmfimpl.WriteObject(w, "depth", x.Depth)
+	hdmfimpl.WriteObject(w, "label", x.Label)
+	hdmfimpl.WriteObject(w, "spikes", x.Spikes)
+	hdmfimpl.WriteOptional(w, "spikes@resolution", x.SpikesResolution)
+	hdmfimpl.WriteObject(w, "spikes_index", x.SpikesIndex)
+	hdmfimpl.WriteObject(w, "sites", x.Sites)
+	hdmfimpl.WriteObject(w, "sites_index", x.SitesIndex)
+	hdmfimpl.WriteObject(w, "mask", x.Mask)
+	hdmfimpl.WriteObject(w, "frame", x.Frame)
+	hdmfimpl.WriteObject(w, "frame_index", x.FrameIndex)
 }
 
 // HDMFType describes the type to the runtime.

@@ -1,0 +1,119 @@
+package graph
+
+import (
+	"maps"
+
+	"github.com/hdmfgen/hdmfgen/runtime/check"
+	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/array"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
+)
+
+// Editor brings a file's entries into line with what a save has stored.
+type Editor struct {
+	f *File
+	// left are the entries of other files whose object or array moved here.
+	left []*Entry
+}
+
+// Adopt calls store and then, unless that fails, edit. Meanwhile nothing is read
+// from the file by way of an entry, so store may move things. From then on the
+// file is read with catalog, and its types are named by typeKey.
+func (f *File) Adopt(catalog schema.Catalog, typeKey string, store func() error, edit func(*Editor)) error {
+	ed := &Editor{f: f}
+	f.loading.Lock()
+	f.moving.Lock()
+	err := store()
+	if err == nil {
+		f.tree.Lock()
+		f.schema.Store(&catalog)
+		f.stalled.Store(nil)
+		f.typeKey = typeKey
+		edit(ed)
+		f.tree.Unlock()
+	}
+	f.moving.Unlock()
+	f.loading.Unlock()
+	for _, e := range ed.left {
+		e.File.loading.Lock()
+		e.loaded.Object, e.loaded.Store = nil, nil
+		e.File.loading.Unlock()
+	}
+	return err
+}
+
+// Aside returns an entry that is in no group, for the dataset n that a save has
+// written at path and has yet to put in its place.
+func (f *File) Aside(path string, n *driver.Node) *Entry {
+	e := &Entry{File: f, path: path, node: n}
+	e.first = e
+	return e
+}
+
+// ForgetSchema makes the file read its cached schema again when it needs it.
+func (ed *Editor) ForgetSchema() { ed.f.parents = nil }
+
+// Drop takes an entry out of its group, with all that is below it. e may be nil.
+func (ed *Editor) Drop(e *Entry) {
+	if e == nil {
+		return
+	}
+	if e.parent != nil && e.parent.children[e.name] == e {
+		delete(e.parent.children, e.name)
+	}
+	e.gone.Store(true)
+	if ed.f.byID[e.node.ID] == e {
+		delete(ed.f.byID, e.node.ID)
+	}
+	for _, child := range e.children {
+		ed.Drop(child)
+	}
+}
+
+// Place puts an entry under a name: kept, or a new one if that is nil. A nil
+// parent stands for the root. names, unless nil, are those in a group, sorted.
+func (ed *Editor) Place(parent *Entry, name string, kept *Entry, n *driver.Node, names []string) *Entry {
+	e := kept
+	if e == nil {
+		e = &Entry{File: ed.f}
+	} else if e.gone.Load() {
+		e.class = nil
+	}
+	e.attach(parent, name, n)
+	if names != nil {
+		e.names, e.listed = names, true
+	}
+	if parent == nil {
+		ed.f.root = e
+	}
+	return e
+}
+
+// SetObject makes o the object of e, in a slot that may be nil. Its fields were
+// stored as values, and changed, unless nil, marks those that were written anew.
+func (ed *Editor) SetObject(e *Entry, o Object, slot *schema.Member, values Record, changed []bool) {
+	s, t := StateOf(o), o.HDMFType()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if old := s.origin.Entry; old != nil && !s.origin.Copy && old.File != ed.f {
+		ed.left = append(ed.left, old)
+	}
+	s.origin = Origin{Entry: e, Type: t}
+	if e.loaded.Object != o || e.class == nil {
+		e.class = &class{typ: t, slot: slot, member: schema.InSlot(t, slot)}
+	}
+	loaded := e.use()
+	loaded.Object, loaded.Record = o, values
+	if changed != nil && loaded.Unread != nil {
+		loaded.Unread = maps.Clone(loaded.Unread)
+		maps.DeleteFunc(loaded.Unread, func(f *Field, _ check.Finding) bool { return f.Path != "" && changed[f.Index] })
+	}
+}
+
+// SetStore makes s, which was read from old unless that is nil, the array of e.
+func (ed *Editor) SetStore(e *Entry, s *array.Store, old *Entry) {
+	if old != nil && old.File != ed.f {
+		ed.left = append(ed.left, old)
+	}
+	e.use().Store = s
+}

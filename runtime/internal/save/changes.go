@@ -1,0 +1,113 @@
+package save
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/graph"
+)
+
+// findChanges compares all that the program holds of the file with what was last
+// saved. It costs some nanoseconds for each field, and reads nothing.
+func (p *plan) findChanges() {
+	p.changes = map[*graph.Entry][]*graph.Entry{p.file.Root(): nil}
+	used := p.file.Used()
+	// A table may read more columns until it is held.
+	for p.holdTables(used) {
+		used = p.file.Used()
+	}
+	for _, e := range append(changed(used), p.wanted...) {
+		p.include(e)
+	}
+}
+
+// changed returns the entries whose object or array has changes that no save has stored.
+func changed(used []graph.Loaded) (entries []*graph.Entry) {
+	w := new(graph.Writer)
+	for _, l := range used {
+		var differs bool
+		if l.Store != nil {
+			_, differs = l.Store.Edits()
+		}
+		if l.Object != nil && !differs {
+			_, fields := w.Capture(l.Object, l.Record)
+			differs = fields != nil || graph.StateOf(l.Object).UnsavedMembers() != nil
+		}
+		if differs {
+			entries = append(entries, l.Entry)
+		}
+	}
+	return entries
+}
+
+// include adds e and the groups around it to the entries that need a draft.
+func (p *plan) include(e *graph.Entry) {
+	if _, included := p.changes[e]; included {
+		return
+	}
+	p.changes[e] = nil
+	if parent, _ := e.Place(); parent != nil {
+		p.include(parent)
+		p.changes[parent] = append(p.changes[parent], e)
+	}
+}
+
+// want asks for a plan that has a draft of e, unless this one is meant to. e may be nil.
+func (p *plan) want(e *graph.Entry) {
+	if _, included := p.changes[e]; p.partial() && !included && e != nil && e.File == p.file && e.Gone() == nil {
+		p.wanted, p.again = append(p.wanted, e), true
+	}
+}
+
+// holdTables holds the tables among used, and reports whether any was not held
+// yet. It takes the outer of two aligned tables first, as an append does.
+func (p *plan) holdTables(used []graph.Loaded) bool {
+	var tables []graph.Loaded
+	for _, l := range used {
+		if l.Object != nil && graph.BindingOf(l.Object.HDMFType()).IsTable && !p.held[graph.StateOf(l.Object)] {
+			tables = append(tables, l)
+		}
+	}
+	slices.SortFunc(tables, func(a, b graph.Loaded) int { return cmp.Compare(a.Entry.Path(), b.Entry.Path()) })
+	for _, l := range tables {
+		p.hold(graph.StateOf(l.Object))
+	}
+	return tables != nil
+}
+
+// hold keeps rows from being added to a table until the drafts are made, so that
+// its columns, and the tables that refer to it, are seen at one moment.
+func (p *plan) hold(table *graph.State) {
+	if !p.held[table] {
+		table.Rows.RLock()
+		p.held[table] = true
+	}
+}
+
+func (p *plan) releaseTables() {
+	for table := range p.held {
+		table.Rows.RUnlock()
+	}
+}
+
+// checkLinkedFiles reports changes to objects in linked files, which would be lost:
+// only the link to them is stored.
+func (p *plan) checkLinkedFiles() {
+	for _, source := range p.sources {
+		keepsLink := source == p.file || slices.ContainsFunc(p.drafts, func(d *draft) bool {
+			return d.node.Kind == driver.ExternalLink && d.from != nil && d.from.File == source
+		})
+		if !keepsLink {
+			continue
+		}
+		for _, linked := range source.Linked() {
+			for _, e := range changed(linked.Used()) {
+				if p.byEntry[e] == nil {
+					p.fault(p.root, "", "", ruleExternal, "%s in %s has been changed, but files behind external links are only read; open that one with Update",
+						e.Path(), linked.Location)
+				}
+			}
+		}
+	}
+}
