@@ -22,20 +22,35 @@ import (
 // which every row must then do. A column that is a region must exist first, to
 // say which table it points into: see [Region].
 func Append[R any](ctx context.Context, t Table, rows ...R) error {
-	return appendRows(ctx, t, reflect.ValueOf(rows))
-}
-
-// appendRows has no type parameter, so that programs compile quickly.
-func appendRows(ctx context.Context, t Table, rows reflect.Value) error {
 	if graph.IsNil(t) {
 		return errNilTable
 	}
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	tx := transaction{rows: rows}
+	s := graph.StateOf(t)
+	s.Rows.Lock()
+	defer s.Rows.Unlock()
+	// Reflecting on a copy that the table keeps saves allocating for each row.
+	kept := cacheOf(s)
+	copied, _ := kept.rows.(*[]R)
+	if copied == nil || len(rows) > 1 {
+		copied = new([]R)
+	}
+	if len(rows) <= 1 {
+		kept.rows = copied
+	}
+	*copied = append((*copied)[:0], rows...)
+	defer clear(*copied)
+	return appendRows(ctx, s, reflect.ValueOf(copied).Elem())
+}
+
+// appendRows needs the write lock of t. It has no type parameter, so that
+// programs compile quickly.
+func appendRows(ctx context.Context, t *graph.State, rows reflect.Value) error {
+	tx := transaction{rows: rows, table: t}
 	defer tx.end()
-	if _, err := tx.stage(ctx, graph.StateOf(t), nil); err != nil {
+	if _, err := tx.stage(ctx, t, nil); err != nil {
 		return err
 	}
 	return tx.commit(ctx)
@@ -45,19 +60,23 @@ func appendRows(ctx context.Context, t Table, rows reflect.Value) error {
 // inside it, which changes nothing that a user sees, and then commits them all.
 type transaction struct {
 	// rows is the slice of row structs.
-	rows reflect.Value
-	// tables are those that it has locked, the outermost first.
-	tables    []*graph.State
-	committed bool
+	rows  reflect.Value
+	table *graph.State
+	// categories are the tables inside table, which it has locked.
+	categories []*graph.State
+	committed  bool
 }
 
-// stage locks t and stages its part of each row, which is the struct at path.
-func (tx *transaction) stage(ctx context.Context, t *graph.State, path []int) (*appender, error) {
-	if slices.Contains(tx.tables, t) {
-		return nil, errors.New("the row would be added twice to one table, which has several names")
+// tables yields the table and then each category.
+func (tx *transaction) tables(yield func(*graph.State) bool) {
+	more := yield(tx.table)
+	for i := 0; more && i < len(tx.categories); i++ {
+		more = yield(tx.categories[i])
 	}
-	t.Rows.Lock()
-	tx.tables = append(tx.tables, t)
+}
+
+// stage stages the part of each row that belongs to t, which is the struct at path.
+func (tx *transaction) stage(ctx context.Context, t *graph.State, path []int) (*appender, error) {
 	kept, row := cacheOf(t), tx.rows.Type().Elem()
 	a := kept.appender
 	if a == nil || a.row != row || !slices.Equal(a.path, path) || !a.current() {
@@ -71,15 +90,25 @@ func (tx *transaction) stage(ctx context.Context, t *graph.State, path []int) (*
 		return nil, err
 	}
 	for _, c := range a.categories {
-		inner, err := tx.stage(ctx, c.table, c.index)
-		if err == nil && inner.rows != a.rows {
-			err = fmt.Errorf("it has %d rows, and the table around it %d", inner.rows, a.rows)
-		}
-		if err != nil {
+		if err := tx.stageCategory(ctx, c, a.rows); err != nil {
 			return nil, fmt.Errorf("%s, category %q: %w", describe(t), c.name, err)
 		}
 	}
 	return a, nil
+}
+
+// stageCategory locks and stages a category of a table that has that many rows.
+func (tx *transaction) stageCategory(ctx context.Context, c *category, rows int) error {
+	if c.table == tx.table || slices.Contains(tx.categories, c.table) {
+		return errors.New("the row would be added twice to one table, which has several names")
+	}
+	c.table.Rows.Lock()
+	tx.categories = append(tx.categories, c.table)
+	a, err := tx.stage(ctx, c.table, c.index)
+	if err == nil && a.rows != rows {
+		return fmt.Errorf("it has %d rows, and the table around it %d", a.rows, rows)
+	}
+	return err
 }
 
 // commit makes the staged changes. Once it has begun only a failing file gives an
@@ -88,12 +117,12 @@ func (tx *transaction) commit(ctx context.Context) (err error) {
 	if err := tx.checkSharing(); err != nil {
 		return err
 	}
-	for _, t := range tx.tables {
+	for t := range tx.tables {
 		if err := cacheOf(t).appender.reshape(); err != nil {
 			return err
 		}
 	}
-	for _, t := range tx.tables {
+	for t := range tx.tables {
 		if failure := cacheOf(t).appender.commit(ctx); err == nil {
 			err = failure
 		}
@@ -105,11 +134,12 @@ func (tx *transaction) commit(ctx context.Context) (err error) {
 // checkSharing returns an error if two datasets are one array, which would get
 // the rows of both.
 func (tx *transaction) checkSharing() error {
-	if !slices.ContainsFunc(tx.tables, func(t *graph.State) bool { return cacheOf(t).appender.isReshaped }) {
+	isReshaped := func(t *graph.State) bool { return cacheOf(t).appender.isReshaped }
+	if !isReshaped(tx.table) && !slices.ContainsFunc(tx.categories, isReshaped) {
 		return nil
 	}
 	users := map[any]*level{}
-	for _, t := range tx.tables {
+	for t := range tx.tables {
 		for _, l := range cacheOf(t).appender.levels {
 			var key any = l.store
 			if l.store == nil {
@@ -124,13 +154,15 @@ func (tx *transaction) checkSharing() error {
 	return nil
 }
 
-// end forgets what was staged and not committed, and unlocks the tables.
+// end forgets what was staged and not committed, and unlocks the categories.
 func (tx *transaction) end() {
-	for _, t := range tx.tables {
+	for t := range tx.tables {
 		if kept := cacheOf(t); !tx.committed {
 			kept.appender = nil
 			kept.ids.rollback()
 		}
-		t.Rows.Unlock()
+		if t != tx.table {
+			t.Rows.Unlock()
+		}
 	}
 }

@@ -265,6 +265,9 @@ func (a *appender) stage(ctx context.Context, rows reflect.Value) error {
 // categories in the table.
 func (a *appender) reshape() error {
 	for _, l := range a.levels {
+		if l.store != nil && l.change == keep {
+			continue
+		}
 		if err := l.retype(); err != nil {
 			return columnError(a.table, l.name, err)
 		}

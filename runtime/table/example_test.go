@@ -6,6 +6,8 @@ import (
 	"log"
 
 	"github.com/hdmfgen/hdmfgen/internal/testschema/gen/hdmfcommon"
+	"github.com/hdmfgen/hdmfgen/internal/testschema/gen/hdmfexperimental"
+	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
 	"github.com/hdmfgen/hdmfgen/runtime/table"
 )
 
@@ -49,4 +51,24 @@ func ExampleRegion() {
 	// <nil>
 	// <nil>
 	// table DynamicTable, column "sites": row 1: there is no row 2 in the table DynamicTable
+}
+
+func ExampleAppend_enumerated() {
+	ctx := context.Background()
+
+	type Sample struct {
+		Part string `hdmf:"part"`
+	}
+	labels := &hdmfcommon.VectorData{Description: "The parts."}
+	parts := &hdmfexperimental.EnumData{Elements: labels}
+	samples := new(hdmfcommon.DynamicTable)
+	samples.Items.Put("part", parts)
+	samples.Items.Put("part_elements", labels)
+	fmt.Println(table.Append(ctx, samples, Sample{"train"}, Sample{"test"}, Sample{"train"}))
+	fmt.Println(table.Col[string](samples, "part").Read(ctx))
+	fmt.Println(hdmf.View[int](parts.Values).Read(ctx))
+	// Output:
+	// <nil>
+	// [train test train] <nil>
+	// [0 1 0] <nil>
 }

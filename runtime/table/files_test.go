@@ -2,9 +2,11 @@ package table_test
 
 import (
 	"errors"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
+	"github.com/hdmfgen/hdmfgen/internal/testschema"
 	"github.com/hdmfgen/hdmfgen/internal/testschema/gen/hdmfcommon"
 	"github.com/hdmfgen/hdmfgen/internal/testschema/gen/kit"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
@@ -240,4 +242,57 @@ func TestARefusedRowWidensNothing(t *testing.T) {
 		}
 		same(t, types, []string{"float32", "uint8"})
 	}
+}
+
+func TestReadingSeesChangesToTheLayout(t *testing.T) {
+	tbl := handMade(hdmf.Of[int32](0, 1), hdmf.Of(1, 2), nil)
+	cells, values := table.Col[[]int](tbl, "values"), must(tbl.Items.Get(ctx, "values"))
+	same(t, must(cells.Read(ctx)), [][]int{{1}, {2}})
+	ends := indexOf(values, 2, 2)
+	tbl.Items.Put("ends", ends)
+	same(t, must(cells.Read(ctx)), [][]int{{1, 2}, nil})
+	ends.Target = column(nil)
+	same(t, must(cells.Read(ctx)), [][]int{{1}, {2}})
+}
+
+// Rows that widen their columns are mixed with refused rows, Saves and reopenings.
+func TestATableHoldsJustTheRowsThatItAccepted(t *testing.T) {
+	type row struct {
+		ID     *int64    `hdmf:"id"`
+		Values []float64 `hdmf:"values"`
+		Note   []string  `hdmf:"note"`
+	}
+	testschema.EachBackend(t, func(t *testing.T, place place) {
+		for seed := range uint64(2) {
+			at, random := place(), rand.New(rand.NewPCG(seed, 0))
+			check(t, hdmf.Write(ctx, at, rootOf(enumerated(hdmf.Of[int32](0), hdmf.Of[uint8](0), hdmf.Of[int8](1), 1))))
+			f, tbl := update[*plain](t, at)
+			want := []row{{ID: new(int64), Values: []float64{1}}}
+			for range 20 {
+				next, fits := row{ID: new(random.Int64N(40) << (random.IntN(2) * 32))}, true
+				for range random.IntN(60) {
+					next.Values = append(next.Values, float64(random.IntN(400))/float64(1+len(want)/4))
+				}
+				switch random.IntN(8) {
+				case 0:
+					next.Note, fits = []string{"\x00"}, false
+				case 1:
+					check(t, f.Save(ctx))
+				case 2:
+					check(t, f.Close())
+					f, tbl = update[*plain](t, at)
+				}
+				fits = fits && !slices.ContainsFunc(want, func(r row) bool { return *r.ID == *next.ID })
+				if err := table.Append(ctx, tbl, next); (err == nil) != fits {
+					t.Fatalf("seed %d: appending %v gave %v", seed, next, err)
+				} else if fits {
+					want = append(want, next)
+				}
+				same(t, all[row](tbl), want)
+			}
+			check(t, f.Close())
+			_, tbl = update[*plain](t, at)
+			same(t, all[row](tbl), want)
+		}
+	})
 }

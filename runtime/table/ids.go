@@ -82,16 +82,11 @@ func (s *idSet) has(ctx context.Context, ids *level, id int64) (bool, error) {
 // stage stages the id in cell for a new row, or the next free one if cell is nil
 // or the zero Value.
 func (s *idSet) stage(ctx context.Context, ids *level, cell reflect.Value) error {
-	id := max(int64(ids.rows+ids.added), s.now.last+1)
+	var id int64
 	cell = indirect(cell)
 	switch {
 	case !cell.IsValid():
-		taken, err := s.has(ctx, ids, id)
-		if err != nil {
-			return err
-		} else if taken {
-			id = s.now.highest + 1
-		}
+		id = max(int64(ids.rows+ids.added), s.now.last+1)
 	case cell.CanInt():
 		id = cell.Int()
 	case cell.CanUint() && cell.Uint() <= math.MaxInt64:
@@ -99,9 +94,12 @@ func (s *idSet) stage(ctx context.Context, ids *level, cell reflect.Value) error
 	default:
 		return fmt.Errorf("an id must be an integer that int64 holds, and this %s is not", cell.Type())
 	}
-	if taken, err := s.has(ctx, ids, id); err != nil {
+	switch taken, err := s.has(ctx, ids, id); {
+	case err != nil:
 		return err
-	} else if taken {
+	case taken && !cell.IsValid() && s.now.highest < math.MaxInt64:
+		id = s.now.highest + 1
+	case taken:
 		return fmt.Errorf("the table already has a row with the id %d; leave the id nil to get a free one", id)
 	}
 	s.note(id)

@@ -171,6 +171,16 @@ func (l *level) addInteger(ctx context.Context, n int64) error {
 	return l.addValues(ctx, reflect.ValueOf(values))
 }
 
+// addFloat64 stages a row of one float64, if that is what the level's rows are.
+func (l *level) addFloat64(f float64) bool {
+	if !l.typed || l.typ.Kind != dtype.Float || l.typ.Size != 8 || l.typ.BigEndian || len(l.dims) > 0 {
+		return false
+	}
+	l.staged.Bytes = binary.LittleEndian.AppendUint64(l.staged.Bytes, math.Float64bits(f))
+	l.added++
+	return true
+}
+
 // last returns the last n staged elements.
 func (l *level) last(n int) driver.Data {
 	all := l.staged.Len(l.typ)
@@ -227,8 +237,6 @@ func (l *level) retype() error {
 		setValues(l.object, l.store)
 	}
 	switch l.change {
-	case keep:
-		return nil
 	case widen:
 		if err := l.store.Widen(l.typ); err != nil {
 			return err
@@ -278,9 +286,10 @@ func (l *level) commit(ctx context.Context) (err error) {
 	l.version, err = l.store.AppendAt(ctx, l.version, &l.staged, &l.typ, l.added)
 	l.rows, l.added = l.rows+l.added, 0
 	// The memory serves for the next rows, unless a large batch has grown it.
-	if cap(l.staged.Bytes) > batchBytes {
-		l.staged.Bytes = nil
+	if cap(l.staged.Bytes) > batchBytes || l.staged.Fields != nil || l.staged.Lists != nil {
+		l.staged = driver.Data{}
 	}
-	l.staged = driver.Data{Bytes: l.staged.Bytes[:0], Strings: l.staged.Strings[:0]}
+	l.staged.Bytes = l.staged.Bytes[:0]
+	l.staged.Strings = l.staged.Strings[:0]
 	return err
 }

@@ -27,6 +27,8 @@ type cache struct {
 	survey   atomic.Pointer[survey]
 	appender *appender
 	ids      idSet
+	// rows is a *[]R with room for one row, for Append.
+	rows any
 }
 
 // cacheOf needs the write lock of t.

@@ -22,6 +22,10 @@ import (
 
 // stage stages the column's cell in that row of the table.
 func (s *sink) stage(ctx context.Context, cell reflect.Value, row int) error {
+	// Most cells are times, which need none of the work below.
+	if cell.Kind() == reflect.Float64 && len(s.levels) == 1 && s.labels == nil && s.region == nil && s.levels[0].addFloat64(cell.Float()) {
+		return nil
+	}
 	absent := elem.IsNil(cell) || cell.Kind() == reflect.Slice && cell.IsNil()
 	switch {
 	case absent && len(s.levels) == 0:

@@ -3,6 +3,7 @@ package table_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"reflect"
 	"slices"
@@ -140,7 +141,8 @@ func TestAppendToAStoredTable(t *testing.T) {
 			rows := everyRows.Example(seed)
 			want = append(want, rows...)
 			check(t, errors.Join(table.Append(ctx, tbl, rows...), f.Save(ctx)))
-			if same(t, all[everyRow](tbl), want); seed%2 == 1 {
+			same(t, all[everyRow](tbl), want)
+			if seed%2 == 1 {
 				check(t, f.Close())
 				f, tbl = first[*plain](t, at)
 			}
@@ -324,6 +326,16 @@ func BenchmarkAppend(b *testing.B) {
 		if err := table.Append(ctx, cells, row); err != nil {
 			b.Fatal(err)
 		}
+	}
+}
+
+func BenchmarkCellOfAWideTable(b *testing.B) {
+	tbl := handMade(hdmf.Of[int32](0), hdmf.Of(1), nil)
+	for i := range 50 {
+		tbl.Items.Put(fmt.Sprint("more", i), column(hdmf.Of(1)))
+	}
+	for b.Loop() {
+		must(table.Col[int](tbl, "values").Cell(ctx, 0))
 	}
 }
 
