@@ -14,7 +14,6 @@ import (
 	"github.com/hdmfgen/hdmfgen/internal/nwb/gen/core"
 	"github.com/hdmfgen/hdmfgen/internal/nwb/gen/hdmfcommon"
 	"github.com/hdmfgen/hdmfgen/internal/specimen"
-	"github.com/hdmfgen/hdmfgen/runtime/hdf5"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
 	"github.com/hdmfgen/hdmfgen/runtime/zarr"
 )
@@ -78,16 +77,5 @@ func TestOneSeriesOverHTTPTakesFewRequests(t *testing.T) {
 		}
 		t.Logf("v%d: %d requests", format, requests.Load())
 		check(t, f.Close())
-	}
-}
-
-func TestWhatPyNWBCannotOpenIsAWarning(t *testing.T) {
-	file, at := newFile(), hdf5.File(filepath.Join(t.TempDir(), "a.nwb"))
-	file.Acquisition.Put("timeless", &core.TimeSeries{Data: hdmf.Of(1), DataUnit: "m"})
-	if found := must(hdmf.Validate(ctx, file)); len(found) != 1 || found[0].Rule != "stock-pynwb" || !found[0].Warning {
-		t.Errorf("got %v", found)
-	}
-	if lenient, strict := hdmf.Write(ctx, at, file), hdmf.Write(ctx, at, file, hdmf.Strict()); lenient != nil || strict == nil {
-		t.Errorf("got %v, and with Strict %v", lenient, strict)
 	}
 }

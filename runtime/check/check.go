@@ -28,6 +28,7 @@ const (
 	TypeKey      = "type-key"      // data_type for neurodata_type, or the reverse
 	FixedName    = "fixed-name"    // not the name that the type fixes
 	NameClash    = "name-clash"    // an attribute and a member share a name
+	ObjectID     = "object-id"     // two objects with one id; for callers that check stored files
 	DType        = "dtype"         // the wrong family of element, or too narrow
 	DTypeNumpy   = "dtype-numpy"   // not the pinned element type
 	Shape        = "shape"         // none of the allowed shapes
@@ -47,7 +48,6 @@ const (
 	Aligned      = "aligned"       // the categories of an aligned table disagree
 	Unknown      = "unknown"       // a member that the schema does not know
 	Unreadable   = "unreadable"    // the storage fails to give an object's data
-	StockPyNWB   = "stock-pynwb"   // the schema allows it, but PyNWB cannot read it
 	Schema       = "schema"        // the cached schema has a mistake; for callers that load it
 )
 
@@ -183,6 +183,7 @@ type Checker struct {
 	types   map[typeName]*schema.Type
 	members map[placement]*schema.Member
 	targets map[string]Object // by the path in a link or reference
+	locals  []any
 	pins    map[string]dtype.Type
 	seen    map[string]bool // the IDs of objects with several names
 }

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/hdmfgen/hdmfgen/runtime/check"
+	"github.com/hdmfgen/hdmfgen/runtime/check/pynwb"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 )
@@ -211,9 +212,10 @@ func TestRules(t *testing.T) {
 }
 
 // The manual must list each rule, as the error or warning that TestRules shows
-// it to be. The rules on cached schemas and on PyNWB are tested on real files.
+// it to be. The rules on cached schemas, ids and PyNWB are tested on real files.
 func TestManualListsEveryRule(t *testing.T) {
-	shown := []string{check.Schema + " error", check.Schema + " warning", check.StockPyNWB + " error", check.StockPyNWB + " warning"}
+	shown := []string{check.Schema + " error", check.Schema + " warning", pynwb.Unopened + " error", pynwb.Unopened + " warning",
+		pynwb.Invalid + " error", pynwb.Hidden + " warning", pynwb.Warns + " warning", check.ObjectID + " error"}
 	for _, e := range edits {
 		for item := range strings.SplitSeq(e.want, ", ") {
 			if _, id, ok := strings.Cut(item, " "); ok && strings.HasSuffix(id, "?") {

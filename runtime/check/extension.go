@@ -45,3 +45,16 @@ func (c *Checker) Reported(path, rule string) bool {
 	last := len(c.findings) - 1
 	return last >= 0 && c.findings[last].Path == path && c.findings[last].Rule == rule
 }
+
+// Local returns the check's one value of type T, which starts as the zero one.
+// An Extension keeps there what it works out, under a type of its own.
+func Local[T any](c *Checker) *T {
+	for _, local := range c.locals {
+		if value, ok := local.(*T); ok {
+			return value
+		}
+	}
+	value := new(T)
+	c.locals = append(c.locals, value)
+	return value
+}

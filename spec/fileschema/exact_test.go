@@ -20,6 +20,9 @@ const lab = `groups:
   - {name: large, doc: d, dtype: uint8}
   - {name: half, doc: d, dtype: float32}
   - {name: tenth, doc: d, dtype: float32}
+  - {name: rate, doc: d, dtype: float64}
+  - {name: whole, doc: d, dtype: int32}
+  - {name: tight, doc: d, dtype: int8, dtype_numpy: "|i1"}
   - {name: wrong, doc: d, dtype: uint8}
   - {name: pinned, doc: d, dtype: int16, dtype_numpy: ">i2"}
   - {name: icon, doc: d, dtype: binary}
@@ -37,7 +40,8 @@ func foreignStore(t *testing.T) string {
 	const array = `{"zarr_format":2,"shape":[1],"chunks":[1],"order":"C","compressor":null,"fill_value":0,`
 	files := map[string]string{
 		".zattrs": `{"data_type":"Session","namespace":"lab",".specloc":"specifications",
-			"count":7,"large":300,"half":0.5,"tenth":0.1,"wrong":-1,"pinned":2,"icon":[0,255],"extra":1}`,
+			"count":7,"large":300,"half":0.5,"tenth":0.1,"wrong":-1,"pinned":2,"icon":[0,255],"extra":1,
+			"rate":30000,"whole":2.0,"tight":300}`,
 		"clip/.zarray": array + `"dtype":"|u1","filters":null}`,
 	}
 	const version = "specifications/lab/0.1.0"
@@ -74,7 +78,7 @@ func TestExactTypesChangeNoValue(t *testing.T) {
 	restored.Attrs = exact.Attrs("/", root.Attrs)
 	for name, want := range map[string]string{
 		"count": "uint8", "large": "uint16", "half": "float32", "tenth": "float64", "wrong": "int64",
-		"pinned": "big-endian int16", "icon": "binary", "extra": "int64",
+		"pinned": "big-endian int16", "icon": "binary", "extra": "int64", "rate": "float64", "whole": "float64", "tight": "int64",
 	} {
 		got, stored := restored.Attr(name), root.Attr(name)
 		back := make([]byte, len(stored.Data.Bytes))

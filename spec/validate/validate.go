@@ -108,7 +108,7 @@ func File(ctx context.Context, at driver.Location, o Options) (*Report, error) {
 	defer others.close()
 	options := check.Options{Lookup: schema.Lookup, Follow: others.follow, Reading: check.ReadSample}
 	hdf5File, _ := file.(pynwb.HDF5File)
-	options.Extensions = append(options.Extensions, tables.Rules{Stored: true}, pynwb.Rules{HDF5: hdf5File})
+	options.Extensions = append(options.Extensions, tables.Rules{Stored: true}, pynwb.Rules{Stored: true, HDF5: hdf5File}, &objectIDs{map[string]string{}})
 	if o.ReadAll {
 		options.Reading = check.ReadAll
 	}

@@ -2,7 +2,8 @@
 // beneath it, cannot open, validate or show. NWB's bindings apply these rules
 // before each write, and the validate command to every file.
 //
-// Each rule stands for a failure that was seen with PyNWB 3.1.3 and hdmf 4.3.1.
+// Each rule stands for a failure that was seen with PyNWB 3.1.3 and hdmf 4.3.1,
+// and internal/nwb/agreement tests them against those.
 package pynwb
 
 import (
@@ -13,14 +14,27 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/check"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
-	"github.com/hdmfgen/hdmfgen/runtime/filetree"
 	"github.com/hdmfgen/hdmfgen/runtime/schema"
+)
+
+// The ids of the rules. Programs match on them, so they never change.
+const (
+	Unopened = "stock-pynwb"   // PyNWB cannot open the file, or misreads it
+	Invalid  = "pynwb-invalid" // PyNWB's validator reports the file, or fails on it
+	Hidden   = "pynwb-hidden"  // PyNWB opens the file, and leaves this out
+	Warns    = "pynwb-warns"   // PyNWB shows it all, with a warning
 )
 
 // Rules is a [check.Extension]. What it finds is an error in an NWB file, whose
 // reference reader PyNWB is, and a warning in any other.
+//
+// The zero value is for a write. That is held to what HDF5 asks in any format,
+// so that the file can be converted.
 type Rules struct {
-	// HDF5 is the file, if it is a stored one in that format.
+	// Stored is set for a file that exists already. What PyNWB only leaves out
+	// is then a warning, as other readers have it.
+	Stored bool
+	// HDF5 is the stored file, if it is in that format.
 	HDF5 HDF5File
 }
 
@@ -30,56 +44,53 @@ type HDF5File interface {
 	LinkText(ctx context.Context, path string) (string, error)
 }
 
-type checker struct {
+// subject is the object that is being checked.
+type subject struct {
 	*check.Checker
-	Rules
-	isNWB bool
+	check.Object
+	options Rules
+	members []check.Member
+	isNWB   bool
 }
 
 // Check implements [check.Extension].
-func (r Rules) Check(run *check.Checker, o check.Object, members []check.Member) {
-	c := checker{run, r, schema.Is(run.Root().Type, "core:NWBFile")}
-	c.storage(o, o.Rules)
-	if o.Path == "/" {
-		if cache, _ := filetree.SchemaGroup(c.Context(), c.Reader()); cache != "" {
-			c.cache(cache, cache, 2)
+func (r Rules) Check(c *check.Checker, o check.Object, members []check.Member) {
+	s := subject{c, o, r, members, schema.Is(c.Root().Type, "core:NWBFile")}
+	s.storage()
+	s.links()
+	if o.Type == nil {
+		return
+	}
+	for _, ancestor := range schema.Lineage(o.Type) {
+		if known, ok := classes[standardName(ancestor)]; ok && (s.isNWB || strings.HasPrefix(ancestor, "core:")) {
+			s.class(known)
 		}
 	}
-	taken, timed := map[setEntry]string{}, false
-	var colnames []string
-	if a := o.Node.Attr("colnames"); a != nil && is(o.Type, "DynamicTable") {
-		colnames = a.Data.Strings
-	}
-	for _, e := range members {
-		c.member(o, e, e.Slot, taken)
-		timed = timed || e.Name == "timestamps" || e.Name == "starting_time"
-		if e.Node == nil {
-			continue
-		}
-		if e.Node.Kind == driver.Dataset && slices.Contains(colnames, e.Name) {
-			c.column(o, &e)
-		}
-		allowed := []string{"continuous", "instantaneous", "step"}
-		if text := e.Node.Text("continuity"); e.Name == "data" && o.TypeName == "TimeSeries" && text != "" && !slices.Contains(allowed, text) {
-			c.breaks(check.Place{Path: e.At, Attr: "continuity"}, "is %.60q, but PyNWB opens the file only with one of %q", text, allowed)
-		}
-	}
-	if !timed && schema.Is(o.Type, "core:TimeSeries") {
-		c.breaks(check.Place{Path: o.Path}, "has neither timestamps nor starting_time, so PyNWB cannot open the file")
+	if s.isNWB && !isStandard(o.Type) {
+		s.generatedClass()
+		s.singleElements()
 	}
 }
 
-func (c checker) breaks(at check.Place, format string, args ...any) {
-	c.Report(check.Finding{Path: at.Path, Attr: at.Attr, Rule: check.StockPyNWB, Warning: !c.isNWB}, format, args...)
+func (s subject) likeHDF5() bool { return s.options.HDF5 != nil || !s.options.Stored }
+
+// report adds a finding. pending says that more rows can cure it.
+func (s subject) report(at check.Place, rule string, pending bool, format string, args ...any) {
+	warning := !s.isNWB || rule == Warns || rule == Hidden && s.options.Stored
+	s.Report(check.Finding{Path: at.Path, Attr: at.Attr, Rule: rule, Warning: warning, Pending: pending}, format, args...)
 }
 
-// is reports whether t is or extends a type of that name in NWB's core or in
-// hdmf's namespaces, between which types have moved. t may be nil.
-func is(t *schema.Type, name string) bool {
-	return t != nil && slices.ContainsFunc(schema.Lineage(t), func(qualified string) bool { return standardName(qualified) == name })
+// breaks reports what keeps the file from opening. format ends with the cure.
+func (s subject) breaks(at check.Place, format string, args ...any) {
+	s.report(at, Unopened, false, format, args...)
 }
 
-// standardName returns the name of a type that PyNWB has a class for, or "".
+func (s subject) hides(at check.Place, format string, args ...any) {
+	s.report(at, Hidden, false, format, args...)
+}
+
+// standardName returns the name of a type of NWB's core or of hdmf, between
+// which types have moved, and "" for that of an extension.
 func standardName(qualified string) string {
 	if space, name, _ := strings.Cut(qualified, ":"); space == "core" || space == "hdmf-common" || space == "hdmf-experimental" {
 		return name
@@ -87,6 +98,32 @@ func standardName(qualified string) string {
 	return ""
 }
 
+func isStandard(t *schema.Type) bool { return standardName(schema.Lineage(t)[0]) != "" }
+
+// is reports whether t is or extends the standard type of that name. t may be nil.
+func is(t *schema.Type, name string) bool {
+	return t != nil && slices.ContainsFunc(schema.Lineage(t), func(qualified string) bool { return standardName(qualified) == name })
+}
+
+// className returns the nearest standard type that t is or extends.
+func className(t *schema.Type) string {
+	for _, ancestor := range schema.Lineage(t) {
+		if name := standardName(ancestor); name != "" {
+			return name
+		}
+	}
+	return ""
+}
+
 func isString(k dtype.Kind) bool {
 	return k == dtype.Text || k == dtype.FixedBytes || k == dtype.FixedUnicode
+}
+
+// referent returns the path that a refers to, or "" if it is not one reference.
+func referent(a *driver.Attr) string {
+	if a.Type.Kind != dtype.Reference || len(a.Shape) > 0 || len(a.Data.Strings) != 1 || !strings.HasPrefix(a.Data.Strings[0], "/") {
+		return ""
+	}
+	path, _ := driver.SplitReference(a.Data.Strings[0])
+	return path
 }

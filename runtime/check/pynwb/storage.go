@@ -1,8 +1,11 @@
 package pynwb
 
-// What hdmf, beneath PyNWB, cannot read whatever the types are.
+// What hdmf cannot read or validate in the way that a value is stored, whatever
+// the class of its object.
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -13,132 +16,162 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
-// storage checks o, whose rules m may be nil.
-func (c checker) storage(o check.Object, m *schema.Member) {
-	for i := range o.Node.Attrs {
-		c.attribute(o, &o.Node.Attrs[i], m.Attr(o.Node.Attrs[i].Name) != nil)
+// parsedDates are the datasets that PyNWB turns into dates as it opens a file.
+var parsedDates = []string{"/session_start_time", "/timestamps_reference_time", "/file_create_date", "/general/subject/date_of_birth"}
+
+var offsetWithSeconds = regexp.MustCompile(`:\d\d(\.\d+)?[+-]\d\d:\d\d:\d\d$`)
+
+func (s subject) storage() {
+	for i := range s.Node.Attrs {
+		a := &s.Node.Attrs[i]
+		s.attribute(a, s.Rules.Attr(a.Name))
 	}
-	switch {
-	case c.HDF5 == nil:
-	case o.Node.Kind == driver.NamedType:
-		c.breaks(check.Place{Path: o.Path}, "is a named datatype, so PyNWB cannot open the file")
-	case o.Node.Kind == driver.Dataset:
-		c.dataset(o, m)
+	if s.Node.Kind == driver.Dataset {
+		s.dataset(s.Rules)
+	} else if s.Node.Kind == driver.NamedType {
+		s.breaks(s.at(""), "is a named datatype, so PyNWB cannot open the file; remove it")
+	}
+	if s.Path == "/" && s.options.Stored {
+		if root, _ := filetree.SchemaGroup(s.Context(), s.Reader()); root != "" {
+			s.cache(root, 2)
+		}
+	}
+	if a := s.Node.Attr("colnames"); a != nil && is(s.Type, "DynamicTable") {
+		s.colnames(a.Data.Strings)
 	}
 }
 
-func (c checker) attribute(o check.Object, a *driver.Attr, known bool) {
-	at := check.Place{Path: o.Path, Attr: a.Name}
+// attribute checks a, whose rules m may be nil.
+func (s subject) attribute(a *driver.Attr, m *schema.Member) {
+	at, t := check.Place{Path: s.Path, Attr: a.Name}, &a.Type
 	switch scalar := len(a.Shape) == 0 && len(a.Data.Strings) == 1; {
-	case a.Name == c.TypeKey && !isString(a.Type.Kind):
-		c.breaks(at, "holds %s and not the name of a type, so PyNWB cannot open the file", a.Type.String())
-	case known || !scalar || c.HDF5 == nil: // the schema's own rules cover a known one
-	case a.Type.Kind == dtype.Reference && a.Data.Strings[0] == "":
-		c.breaks(at, "is a null reference, so PyNWB cannot open the file")
-	case a.Type.Kind == dtype.FixedBytes && !utf8.ValidString(a.Data.Strings[0]):
-		c.breaks(at, "is not UTF-8, so PyNWB cannot open the file")
+	case a.Name == s.TypeKey && !isString(t.Kind):
+		s.breaks(at, "holds %s and not the name of a type, so PyNWB cannot open the file; store text", t.String())
+	case !s.likeHDF5():
+	case m != nil:
+		if s.isNWB && !slices.Contains(a.Shape, 0) {
+			s.declaredAttribute(at, a, m)
+		}
+	case scalar && t.Kind == dtype.Reference && a.Data.Strings[0] == "":
+		s.breaks(at, "is a null reference, so PyNWB cannot open the file; remove it")
+	case scalar && t.Kind == dtype.FixedBytes && !utf8.ValidString(a.Data.Strings[0]):
+		s.breaks(at, "is not UTF-8, so PyNWB cannot open the file; store bytes as uint8")
 	}
 }
 
-func (c checker) dataset(o check.Object, m *schema.Member) {
-	at, t := check.Place{Path: o.Path}, &o.Node.Type
+func (s subject) declaredAttribute(at check.Place, a *driver.Attr, m *schema.Member) {
+	switch t := &a.Type; {
+	case len(a.Shape) == 0:
+	case m.DType == "ascii" && t.Kind == dtype.Text:
+		s.report(at, Invalid, false, "PyNWB's validator takes an attribute's ASCII strings for UTF-8, and reports them; declare them as text")
+	case t.Kind == dtype.Struct, t.Kind == dtype.Complex, t.Kind == dtype.Float && t.Size == 2, t.Kind == dtype.Datetime, t.Kind == dtype.Timedelta:
+		s.report(at, Invalid, false, "PyNWB's validator fails on an attribute of %s; declare it as a dataset", t.String())
+	}
+}
+
+// dataset checks the subject, whose rules m may be nil.
+func (s subject) dataset(m *schema.Member) {
+	at, t := s.at(""), &s.Node.Type
 	declared := m != nil && m.DType != ""
-	switch scalar := len(o.Node.Shape) == 0; {
+	if declared && s.isNWB {
+		s.declaredDataset(m)
+	}
+	switch scalar := len(s.Node.Shape) == 0; {
+	case !s.likeHDF5():
 	case t.Kind == dtype.Opaque && !strings.HasPrefix(t.Tag, "NUMPY:"):
-		// Where the schema says binary, this form is the writer's choice.
-		c.Report(check.Finding{Path: o.Path, Rule: check.StockPyNWB, Warning: declared || !c.isNWB},
-			"holds plain opaque bytes, so PyNWB cannot open the file; it can if they are tagged %q", dtype.Binary().Tag)
+		// A write stores a blob like this only if told to, or if its source did.
+		pin, _ := dtype.Parse(ruleOrNone(m).Numpy)
+		if chosen := pin.Size <= 1 && (t.Size == 1 || scalar); s.options.Stored || !chosen {
+			s.Report(check.Finding{Path: s.Path, Rule: Unopened, Warning: s.options.Stored && declared || !s.isNWB},
+				"holds plain opaque bytes, so PyNWB cannot open the file; it can if they are single bytes tagged %q", dtype.Binary().Tag)
+		}
 	case scalar && t.Kind == dtype.Reference:
-		c.Scan(at, o, func(d driver.Data, _ driver.Box) *check.Flaw {
-			if path, _ := driver.SplitReference(d.Strings[0]); strings.HasPrefix(path, "/") {
-				if n := c.Target(path).Node; n != nil && n.Kind == driver.Group {
-					c.breaks(at, "is a scalar dataset that refers to a group, so PyNWB cannot open the file")
-				}
-			}
-			return nil
-		})
+		s.eachString(func(ref string) bool {
+			path, _ := driver.SplitReference(ref)
+			return strings.HasPrefix(path, "/") && s.Target(path).Node != nil && s.Target(path).Node.Kind == driver.Group
+		}, "is a scalar dataset that refers to a group, so PyNWB cannot open the file; make it a link")
 	case scalar && isString(t.Kind) && !declared && !t.UTF8:
-		c.Scan(at, o, func(d driver.Data, _ driver.Box) *check.Flaw {
-			if !utf8.ValidString(d.Strings[0]) {
-				c.breaks(at, "is not UTF-8, so PyNWB cannot open the file")
-			}
-			return nil
-		})
+		s.eachString(func(text string) bool { return !utf8.ValidString(text) }, "is not UTF-8, so PyNWB cannot open the file; store bytes as uint8")
+	case declared && s.isNWB && m.DType == "reference" && s.length("", 0) == 0:
+		s.report(at, Invalid, true, "has no rows, and PyNWB's validator reports empty references as text; add a row, or leave it out")
 	}
 }
 
-// setEntry is the name by which hdmf knows an entry of a set: that of its target.
-type setEntry struct {
-	slot *schema.Member
-	name string
+func ruleOrNone(m *schema.Member) schema.Rule {
+	if m == nil {
+		return schema.Rule{}
+	}
+	return m.Rule
 }
 
-// member checks the member e of the group o. slot may be nil, and taken has
-// the names of the earlier members of o's sets.
-func (c checker) member(o check.Object, e check.Member, slot *schema.Member, taken map[setEntry]string) {
-	at := check.Place{Path: e.At}
-	if e.Node == nil {
+func (s subject) declaredDataset(m *schema.Member) {
+	switch t := &s.Node.Type; {
+	case m.DType == "isodatetime" && isString(t.Kind) && slices.Contains(parsedDates, s.Path):
+		s.eachString(offsetWithSeconds.MatchString, "has seconds in its offset from UTC, so PyNWB cannot open the file; store the time in UTC")
+	case m.DType == "compound" && len(t.Fields) >= len(m.Fields):
+		s.fieldOrder(t.Fields, m.Fields)
+	}
+}
+
+// eachString reports the subject if fails accepts one of its strings or references.
+func (s subject) eachString(fails func(string) bool, message string) {
+	found := false
+	s.Scan(s.at(""), s.Object, func(d driver.Data, _ driver.Box) *check.Flaw {
+		found = found || slices.ContainsFunc(d.Strings, fails)
+		return nil
+	})
+	if found {
+		s.breaks(s.at(""), "%s", message)
+	}
+}
+
+// fieldOrder checks a compound whose fields hdmf takes by position: to validate
+// their types, and to read references to series.
+func (s subject) fieldOrder(stored []dtype.Field, declared []schema.Rule) {
+	for i, want := range declared {
+		got := stored[i]
+		if got.Name == want.Path || !slices.ContainsFunc(declared, func(r schema.Rule) bool { return r.Path == got.Name }) {
+			continue
+		}
+		rule := Invalid
+		if declared[0].Path == "idx_start" {
+			rule = Unopened
+		} else if got.Type.Satisfies(want.DType) || got.Type.Kind == dtype.Reference && want.DType == "reference" {
+			continue
+		}
+		s.report(s.at(""), rule, false, "has the field %q where the schema has %q, and PyNWB takes fields by position; keep to the schema's order", got.Name, want.Path)
 		return
 	}
-	if e.Linked && e.Node.Kind == driver.Group && c.encloses(e.Object, o.Path) {
-		c.breaks(at, "leads to a group that it is inside, so PyNWB never finishes reading the file")
-		return
-	}
-	// hdmf looks for every target from the root.
-	if e.Linked && c.HDF5 != nil && o.Path != "/" {
-		if text, err := c.HDF5.LinkText(c.Context(), e.At); err == nil && !strings.HasPrefix(text, "/") {
-			c.breaks(at, "has the relative target %q, which PyNWB cannot follow; convert makes it absolute", text)
+}
+
+func (s subject) colnames(names []string) {
+	for _, e := range s.members {
+		isColumn := e.Typed() && e.Name != "id" && !is(e.Type, "VectorIndex")
+		if !isColumn && e.Node != nil && e.Node.Kind == driver.Dataset && slices.Contains(names, e.Name) {
+			s.breaks(s.at("@colnames"), "lists %q, which is %s and no column, so PyNWB cannot open the file; leave it out", e.Name, e.Describe())
 		}
-	}
-	if slot != nil && slot.Label == "" {
-		entry := setEntry{slot: slot}
-		_, entry.name = filetree.Split(e.Target)
-		if other, ok := taken[entry]; ok {
-			c.breaks(at, "and %q both lead to an object named %q, so PyNWB cannot open the file", other, entry.name)
-		}
-		taken[entry] = e.Name
 	}
 }
 
-// encloses reports whether group is the one at path or above it.
-func (c checker) encloses(group check.Object, path string) bool {
-	for group.Path != "" {
-		if n := c.Target(path).Node; group.Path == path || n != nil && n.ID != "" && n.ID == group.Node.ID {
-			return true
-		} else if path == "/" {
-			break
-		}
-		path, _ = filetree.Split(path)
-	}
-	return false
-}
-
-// column checks a dataset that the colnames of table list.
-func (c checker) column(table check.Object, e *check.Member) {
-	if !e.Typed() || e.Name == "id" || is(e.Type, "VectorIndex") {
-		c.breaks(check.Place{Path: table.Path, Attr: "colnames"}, "lists %q, which is %s and no column, so PyNWB cannot open the file", e.Name, e.Describe())
-	}
-}
-
-// cache checks that the cached schema has only groups in its top two
-// levels, and a version for each namespace.
-func (c checker) cache(root, path string, levels int) {
-	n, err := c.Reader().Node(c.Context(), path)
+// cache checks that the cached schema has only groups in its top two levels,
+// and a version for each namespace.
+func (s subject) cache(path string, levels int) {
+	n, err := s.Reader().Node(s.Context(), path)
 	if err != nil {
 		return // loading the cache reports it
 	}
 	if n.Kind != driver.Group {
-		c.breaks(check.Place{Path: path}, "is no group, so PyNWB cannot load the cached schema")
+		s.breaks(check.Place{Path: path}, "is no group, so PyNWB cannot load the cached schema; remove it")
 		return
 	}
 	if levels == 0 {
 		return
 	}
-	names, err := c.Reader().List(c.Context(), path)
-	if err == nil && len(names) == 0 && path != root {
-		c.breaks(check.Place{Path: path}, "is a namespace with no version, so PyNWB cannot load the cached schema")
+	names, err := s.Reader().List(s.Context(), path)
+	if err == nil && len(names) == 0 && levels == 1 {
+		s.breaks(check.Place{Path: path}, "is a namespace with no version, so PyNWB cannot load the cached schema; remove it")
 	}
 	for _, name := range names {
-		c.cache(root, filetree.Join(path, name), levels-1)
+		s.cache(filetree.Join(path, name), levels-1)
 	}
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/runtime/check"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
-	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/filetree"
 	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
@@ -119,12 +118,7 @@ func (p *plan) checkedRows(path string) int {
 }
 
 // allows reports whether the writer has insisted on what f is about.
-func (p *plan) allows(f check.Finding) bool {
-	d := p.byPath[f.Path]
-	chosen := d != nil && (p.Binary == PlainOpaque || p.Binary == ScalarOpaque) &&
-		(d.node.Type.Kind == dtype.Opaque || d.node.Attr(f.Attr) != nil && d.node.Attr(f.Attr).Type.Kind == dtype.Opaque)
-	return slices.Contains(p.Allowed, f.Rule) || chosen && f.Rule == check.StockPyNWB
-}
+func (p *plan) allows(f check.Finding) bool { return slices.Contains(p.Allowed, f.Rule) }
 
 func (p *plan) lookup(namespace, name string) *schema.Type {
 	t := p.catalog.Lookup(namespace, name)

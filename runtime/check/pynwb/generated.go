@@ -1,0 +1,177 @@
+package pynwb
+
+// PyNWB makes a class for each type of an extension, unless the extension's own
+// Python package is imported. These are the limits of such classes.
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hdmfgen/hdmfgen/runtime/check"
+	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
+)
+
+// reserved lists, by standard type, the properties of its class that cannot be
+// set. A generated class sets one for each member, even for an absent one.
+var reserved = map[string][]string{
+	"Container":        {"parent", "children", "fields", "modified", "container_source", "read_io", "all_objects", "css_style", "js_script"},
+	"Data":             {"parent", "children", "fields", "modified", "container_source", "read_io", "all_objects", "shape", "data"},
+	"NWBContainer":     {"data_type"},
+	"NWBData":          {"data_type"},
+	"TimeSeries":       {"num_samples", "time_unit", "data_link", "timestamp_link"},
+	"ProcessingModule": {"containers"},
+	"NWBFile":          {"objects", "epoch_tags"},
+}
+
+// generated is what is wrong with the class for one type.
+type generated struct {
+	// unmade says why there is no working class, with the cure, and is "" if there is.
+	unmade string
+	// refused and dropped list the paths of members that the class fails on, or leaves out.
+	refused, dropped []string
+	making           bool
+}
+
+// madeClasses has the classes that one check has asked for.
+type madeClasses struct {
+	byType map[*schema.Type]*generated
+}
+
+func (s subject) generatedClass() {
+	const unless = ", or allow " + Unopened + " if readers have a hand-written class"
+	made := check.Local[madeClasses](s.Checker)
+	for t := s.Type; t != nil && !isStandard(t); t = schema.Parent(t) {
+		g := made.class(t)
+		if g.unmade != "" {
+			s.breaks(s.at(""), "PyNWB cannot open a file with a %s, since %s"+unless, s.TypeName, g.unmade)
+			return
+		}
+		if name := reservedMember(t, s.has); name != "" {
+			s.breaks(s.at(""), "PyNWB cannot open a file with a %s, since its class has a %q of its own; rename that member in the schema", s.TypeName, name)
+		}
+		for _, path := range g.refused {
+			if s.has(path) {
+				s.breaks(s.at(path), "PyNWB cannot open a file in which an extension has a scalar date, or an attribute with several references; "+
+					"leave it unset, declare it as an array dataset"+unless)
+			}
+		}
+		for _, path := range g.dropped {
+			if s.isSet(path) {
+				s.hides(s.at(path), "the class that PyNWB makes for %s does not show this; leave it unset, declare it under another name or on a "+
+					"new untyped member, or allow %s if readers have a hand-written class", t.Name, Hidden)
+			}
+		}
+	}
+}
+
+// reservedMember returns a member that t adds under a name that its class
+// cannot set. A column is set only where it is absent.
+func reservedMember(t *schema.Type, has func(path string) bool) string {
+	own, inherited := schema.Of(t), rulesOfParent(t)
+	for _, m := range slices.Concat(own.Attrs, own.Children) {
+		isColumn := is(t, "DynamicTable") && is(schema.Find(t.Namespace, m.Type), "VectorData")
+		if m.Value != nil || m.Kind == schema.Group && m.Type == "" || counterpart(inherited, m) != nil || isColumn && has(m.Label) {
+			continue
+		}
+		if isColumn && m.Label == "name" || slices.ContainsFunc(schema.Lineage(t), func(ancestor string) bool {
+			return slices.Contains(reserved[standardName(ancestor)], m.Label)
+		}) {
+			return m.Label
+		}
+	}
+	return ""
+}
+
+func rulesOfParent(t *schema.Type) *schema.Member {
+	if parent := schema.Parent(t); parent != nil {
+		return schema.Of(parent)
+	}
+	return nil
+}
+
+// counterpart returns the member of outer, which may be nil, that m restates.
+func counterpart(outer, m *schema.Member) *schema.Member {
+	if m.Kind == schema.Attribute {
+		return outer.Attr(m.Label)
+	}
+	return outer.Child(m.Label)
+}
+
+func (made *madeClasses) class(t *schema.Type) *generated {
+	if g := made.byType[t]; g != nil {
+		return g
+	}
+	if made.byType == nil {
+		made.byType = map[*schema.Type]*generated{}
+	}
+	g := &generated{making: true}
+	made.byType[t] = g
+	made.need(g, t, t.Parent)
+	made.need(g, t, schema.Of(t).Target)
+	made.members(g, t, "", schema.Of(t), rulesOfParent(t))
+	g.making = false
+	return g
+}
+
+// need makes the class of a type that t names, as PyNWB does before t's own.
+func (made *madeClasses) need(g *generated, t *schema.Type, qualified string) {
+	other := schema.Find(t.Namespace, qualified)
+	if other == nil || isStandard(other) || g.unmade != "" {
+		return
+	}
+	theirs := made.class(other)
+	g.unmade = theirs.unmade
+	if theirs.making {
+		g.unmade = fmt.Sprintf("the type %s leads back to itself; name one of its ancestors in the schema", other.Name)
+	}
+}
+
+// members goes through what is in outer, which is at prefix in t. inherited is
+// the same in t's parent, or nil.
+func (made *madeClasses) members(g *generated, t *schema.Type, prefix string, outer, inherited *schema.Member) {
+	for _, m := range slices.Concat(outer.Attrs, outer.Children) {
+		path, old := strings.TrimPrefix(prefix+"/"+m.Label, "/"), counterpart(inherited, m)
+		if m.Kind == schema.Attribute {
+			path = prefix + "@" + m.Label
+		}
+		if m == old {
+			continue
+		}
+		made.need(g, t, m.Type)
+		switch isData := m.Type == "" && m.Kind != schema.Group; {
+		case old != nil || m.Label == "" || !isData:
+		case m.Kind == schema.Attribute && prefix != "" && (inherited != nil || outer.Type != ""):
+			if own := schema.Find(t.Namespace, outer.Type); own == nil || schema.Of(own).Attr(m.Label) == nil {
+				g.dropped = append(g.dropped, path)
+			}
+		case prefix == "" && (m.Label == "name" || m.Label == "help"):
+			g.dropped = append(g.dropped, path)
+		default:
+			made.data(g, t, path, m)
+		}
+		if m.Label != "" {
+			made.members(g, t, path, m, old)
+		}
+	}
+}
+
+// data sorts out an attribute or untyped dataset that t adds.
+func (made *madeClasses) data(g *generated, t *schema.Type, path string, m *schema.Member) {
+	// hdmf has no Python type for a scalar unless the language names its dtype.
+	isScalar := m.Shapes == nil || m.Shape == "()" && m.DType != "binary"
+	pin, _ := dtype.Parse(m.Numpy)
+	switch {
+	case m.Kind == schema.Attribute && m.DType == "reference":
+		made.need(g, t, m.Target)
+		if !isScalar {
+			g.refused = append(g.refused, path)
+		}
+	case !isScalar:
+	case m.DType == "" || m.DType == "reference" || m.DType == "compound" || pin.Kind == dtype.Float && pin.Size == 2:
+		g.unmade = fmt.Sprintf("%q of %s has neither a shape nor a plain dtype; give it either in the schema", path, t.Name)
+	case m.DType == "isodatetime" && m.Value == nil:
+		g.refused = append(g.refused, path)
+	}
+}
