@@ -31,7 +31,8 @@ def main(folder):
             "circle": (".", "circle"),
         }.items():
             layout = h5py.VirtualLayout((5,), "u1")
-            layout[1:] = h5py.VirtualSource(file, path, (4,))
+            source = h5py.VirtualSource(file, path, (5 if file == "." else 4,))
+            layout[1:] = source[1:] if file == "." else source
             f.create_virtual_dataset(name, layout, fillvalue=9)
     with open(f"{folder}/view.json", "w") as out:
         out.write(f'{{"{folder}/top": {{}}}}')

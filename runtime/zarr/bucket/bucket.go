@@ -1,6 +1,7 @@
 // Package bucket keeps Zarr stores in S3, Google Cloud Storage, Azure Blob
-// Storage or any other bucket of gocloud.dev/blob. It is a module of its own,
-// so that only programs that use it depend on a cloud SDK.
+// Storage or any other bucket of gocloud.dev/blob, and reads HDF5 files from
+// there. It is a module of its own, so that only programs that use it depend on
+// a cloud SDK.
 package bucket
 
 import (

@@ -39,7 +39,7 @@ func catCommand() *cobra.Command {
 		Use:   "cat [flags] FILE PATH[@ATTRIBUTE]",
 		Short: "Print a blob, a value or a table from a data file",
 		Long: `Cat prints one dataset, attribute or table of an HDF5 file, a Zarr folder or a
-Zarr URL. Unless --format says otherwise, a blob comes as its bytes, a table as
+URL of either. Unless --format says otherwise, a blob comes as its bytes, a table as
 CSV and anything else as text. It streams, and reads only what --range covers.`,
 		Example: `  hdmfgen cat session.nwb /acquisition/camera/data -o clip.mp4
   hdmfgen cat --range 0:1024 session.nwb /acquisition/camera/data | file -

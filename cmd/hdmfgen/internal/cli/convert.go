@@ -41,8 +41,8 @@ func convertCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "convert [flags] SRC DST",
 		Short: "Copy a data file, within or between HDF5 and Zarr",
-		Long: `Convert copies everything in SRC, which is an HDF5 file, a Zarr folder or a Zarr
-URL. DST is a Zarr folder if its name ends in .zarr or a slash, and otherwise an
+		Long: `Convert copies everything in SRC, which is an HDF5 file, a Zarr folder or the URL
+of either. DST is a Zarr folder if its name ends in .zarr or a slash, and otherwise an
 HDF5 file.
 
 It streams, so memory does not grow with the data. DST appears only once it is
@@ -92,7 +92,7 @@ func (f convertFlags) run(ctx context.Context, from, to string, stderr io.Writer
 	}
 	defer src.Close()
 	var exact fileschema.Exact
-	if isZarr(from) && !toZarr {
+	if !isHDF5(src) && !toZarr {
 		if exact, err = fileschema.ExactTypes(ctx, src, "/"); err != nil {
 			return fmt.Errorf("%s: %w", source, err)
 		}

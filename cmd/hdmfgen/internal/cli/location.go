@@ -29,8 +29,8 @@ const hdf5Signature = "\x89HDF\r\n\x1a\n"
 // is about HDF5 and not about YAML.
 var dataExtensions = []string{".nwb", ".h5", ".hdf5", ".zarr"}
 
-// location returns the existing data that arg names: a URL or a folder is a
-// Zarr store, and anything else an HDF5 file.
+// location returns the existing data that arg names: a folder is a Zarr store,
+// a URL may be either format, and anything else is an HDF5 file.
 func location(arg string) driver.Location { return locator{}.location(arg) }
 
 // locator is location with the flag that the commands for data files share.
@@ -43,7 +43,7 @@ func (l *locator) addFlag(cmd *cobra.Command) {
 func (l locator) location(arg string) driver.Location {
 	switch {
 	case isURL(arg):
-		return zarr.URL(arg)
+		return urlLocation(arg)
 	case isZarr(arg) && l.followSymlinks:
 		return zarr.Dir(arg, zarr.FollowSymlinks())
 	case isZarr(arg):
@@ -57,7 +57,7 @@ func isURL(arg string) bool {
 	return ok && scheme != "" && !strings.ContainsAny(scheme, `/\.`)
 }
 
-// isZarr reports whether location takes arg for a Zarr store.
+// isZarr reports whether location may take arg for a Zarr store.
 func isZarr(arg string) bool {
 	info, err := os.Stat(arg)
 	return isURL(arg) || err == nil && info.IsDir() || err != nil && namedAsZarr(arg)

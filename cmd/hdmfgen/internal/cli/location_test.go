@@ -17,7 +17,7 @@ import (
 // needPeersAndHDF5 skips a test in the short runs and those without cgo.
 func needPeersAndHDF5(t *testing.T) {
 	t.Helper()
-	if _, err := hdf5.File(filepath.Join(t.TempDir(), "none")).Open(t.Context()); testing.Short() || errors.Is(err, errors.ErrUnsupported) {
+	if _, err := hdf5.File(filepath.Join(t.TempDir(), "none")).Update(t.Context()); testing.Short() || errors.Is(err, errors.ErrUnsupported) {
 		t.Skip("needs Python and libhdf5")
 	}
 }

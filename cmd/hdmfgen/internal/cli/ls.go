@@ -25,7 +25,7 @@ func lsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "ls [flags] FILE [PATH]",
 		Short: "Show the tree of a data file",
-		Long: `Ls shows the objects in an HDF5 file, a Zarr folder or a Zarr URL, with their
+		Long: `Ls shows the objects in an HDF5 file, a Zarr folder or a URL of either, with their
 types, shapes, sizes, storage and link targets. It reads no dataset's contents.
 The cached schema is shown as one line, unless PATH leads into it.`,
 		Example: `  hdmfgen ls session.nwb

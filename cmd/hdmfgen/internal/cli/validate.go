@@ -30,7 +30,7 @@ func validateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "validate [flags] FILE...",
 		Short: "Check data files against their schema",
-		Long: `Validate checks HDF5 files, Zarr folders and Zarr URLs against the schema that
+		Long: `Validate checks HDF5 files, Zarr folders and URLs of either against the schema that
 each one caches. A namespace found through -I takes the place of a cached one.
 
 Beyond the schema's own rules it checks what a reader relies on: links,
