@@ -3,6 +3,7 @@
 # make bench     time this project against PyNWB, h5py and zarr-python
 # make dist      build archives of the command in dist/
 # make fuzz      run each fuzz target for FUZZTIME
+# make portable  test the HDF5 reader as a Windows program and as js/wasm
 
 FUZZTIME ?= 2m
 
@@ -20,7 +21,7 @@ SOURCES = $(shell find cmd examples gen internal runtime spec testdata docs -nam
 PYTHON = $(call SOURCES,*.py)
 PYTHON_PROGRAMS = $(shell printf '%s\n' $(PYTHON) | grep -Ev '(^|/)(testdata/|test_)')
 
-.PHONY: example test bench dist fuzz lint nwb peers compile
+.PHONY: example test bench dist fuzz portable lint nwb peers compile
 
 example:
 	@$(WITH_HDF5) go generate ./examples/lab/...
@@ -72,6 +73,9 @@ bench: nwb
 
 dist:
 	@$(WITH_HDF5) sh .ci/dist
+
+portable: peers
+	@sh .ci/portable
 
 fuzz:
 	@grep -o '^func Fuzz[A-Za-z0-9_]*' /dev/null $(call SOURCES,*_test.go) | while IFS=': ' read -r file _ target; do \

@@ -63,6 +63,11 @@ func run(runs int, only, chart string) (err error) {
 	if err := b.setUp(); err != nil {
 		return err
 	}
+	stop, err := b.serve()
+	defer stop()
+	if err != nil {
+		return err
+	}
 	results, err := b.compareAll()
 	if err == nil && chart != "" {
 		err = os.WriteFile(chart, drawChart(results), 0o666)
@@ -71,7 +76,7 @@ func run(runs int, only, chart string) (err error) {
 		return err
 	}
 	reportPlain(results)
-	return errors.Join(b.reportMemory(), b.reportGrowth())
+	return errors.Join(b.reportGoroutines(), b.reportMemory(), b.reportGrowth())
 }
 
 func (b *bench) setUp() (err error) {

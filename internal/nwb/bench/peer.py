@@ -8,6 +8,7 @@ A task imports what it needs and loads its input before it starts the clock.
 from __future__ import annotations
 
 import json
+import os
 import sys
 import time
 import zlib
@@ -82,11 +83,16 @@ class Worker:
         with self.timed(), pynwb.NWBHDF5IO(self.path) as io:
             yield io.read()
 
-    def write_series(self) -> None:
+    def write_large(self) -> None:
+        self.write_series(self.samples(1))
+
+    def write_series(self, raw: Any = None) -> None:
         import numpy as np
         from pynwb import TimeSeries
 
         with self.writing() as nwb:
+            if raw is not None:
+                nwb.add_acquisition(TimeSeries(name="raw", data=raw, unit="volts", rate=1000.0))
             for i in range(2000):
                 data = np.arange(i, i + 100, dtype="float32")
                 nwb.add_acquisition(TimeSeries(name=f"series{i:05}", data=data, unit="volts", starting_time=float(i), rate=1000.0))
@@ -105,6 +111,16 @@ class Worker:
     def read_one(self) -> None:
         with self.reading() as nwb:
             self.digest(nwb.acquisition["series01234"].data[:])
+
+    def read_one_remote(self) -> None:
+        import fsspec
+        import h5py
+        import pynwb
+
+        http = fsspec.filesystem("http")
+        url = f"{os.environ['BENCH_SERVER']}/{os.path.basename(self.path)}"
+        with self.timed(), http.open(url, "rb") as remote, h5py.File(remote) as file, pynwb.NWBHDF5IO(file=file) as io:
+            self.digest(io.read().acquisition["series01234"].data[:])
 
     def validate(self) -> None:
         import pynwb

@@ -25,7 +25,9 @@ const tenfold = "-x10"
 type worker struct {
 	ctx       context.Context
 	dir, path string
-	scale     int
+	// url, if set, is where the file is read from.
+	url   string
+	scale int
 	// start and end bound the timed part. digest takes what was read.
 	start, end time.Time
 	digest     hash.Hash32
@@ -38,6 +40,8 @@ var tasks = map[string]func(*worker) error{
 	"write-array": (*worker).writeArray, "read-array": (*worker).readArray, "read-zarr": (*worker).readArray,
 	"write-blob": (*worker).writeBlob, "read-blob": (*worker).readBlob,
 	"write-plain": (*worker).writePlain, "read-plain": (*worker).readPlain,
+	"read-one-remote": (*worker).readOneRemote, "read-chunks-1": readChunks(1), "read-chunks-2": readChunks(2),
+	"read-every-series-1": readEverySeries(1), "read-every-series-2": readEverySeries(2),
 	"stream-in": (*worker).streamIn, "stream-out": (*worker).streamOut,
 }
 
@@ -76,7 +80,9 @@ func (w *worker) begin() { w.start = time.Now() }
 func (w *worker) finish() { w.end = time.Now() }
 
 func (w *worker) location() hdmf.Location {
-	if filepath.Ext(w.path) == ".zarr" {
+	if w.url != "" {
+		return hdf5.URL(w.url)
+	} else if filepath.Ext(w.path) == ".zarr" {
 		return zarr.Dir(w.path)
 	}
 	return hdf5.File(w.path)

@@ -9,12 +9,12 @@ import (
 
 	"gocloud.dev/blob"
 
-	"github.com/hdmfgen/hdmfgen/runtime/hdf5"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/remote"
 )
 
-// ReaderAt returns the object at key and its size, for [hdf5.From]. ctx governs
+// ReaderAt returns the object at key and its size, for hdf5.From. ctx governs
 // all its reads. Once the object has been replaced they fail with
-// [hdf5.ErrChanged], if its size or its time shows that.
+// hdf5.ErrChanged, if its size or its time shows that.
 func ReaderAt(ctx context.Context, b *blob.Bucket, key string) (io.ReaderAt, int64, error) {
 	attributes, err := b.Attributes(ctx, key)
 	if err != nil {
@@ -45,7 +45,7 @@ func (o *object) ReadAt(p []byte, offset int64) (int, error) {
 	defer r.Close()
 	// Some stores give a read its time in whole seconds.
 	if t := r.ModTime(); r.Size() != o.size || !t.Equal(o.modified) && !t.Equal(o.modified.Truncate(time.Second)) {
-		return 0, hdf5.ErrChanged
+		return 0, remote.ErrChanged
 	}
 	n, err := io.ReadFull(r, p[:length])
 	if err == nil && n < len(p) {

@@ -17,6 +17,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"gocloud.dev/blob"
 	"gocloud.dev/blob/s3blob"
 
 	"github.com/hdmfgen/hdmfgen/internal/testenv"
@@ -43,11 +44,15 @@ func client(endpoint string) *s3.Client {
 	})
 }
 
-func storeAt(t *testing.T, endpoint, folder string) zarr.Store {
+func bucketAt(t *testing.T, endpoint string) *blob.Bucket {
 	b, err := s3blob.OpenBucket(t.Context(), client(endpoint), bucketName, nil)
 	must(t, err)
 	t.Cleanup(func() { must(t, b.Close()) })
-	return bucket.Store(b, folder)
+	return b
+}
+
+func storeAt(t *testing.T, endpoint, folder string) zarr.Store {
+	return bucket.Store(bucketAt(t, endpoint), folder)
 }
 
 func freePorts(t *testing.T, n int) (ports []string) {
@@ -128,6 +133,7 @@ func TestTwoProcessesFillOneArrayInS3(t *testing.T) {
 	}
 	ctx, endpoint := t.Context(), startS3(t)
 	checkRanges(t, storeAt(t, endpoint, "ranges"))
+	checkReaderAt(t, bucketAt(t, endpoint))
 	shape := []int{rows, channels}
 	for _, format := range []int{2, 3} { // the second replaces the first
 		place := zarr.In(storeAt(t, endpoint, "day 1.zarr"), zarr.Format(format))
