@@ -107,3 +107,18 @@ type Sizer interface {
 	// StoredSize returns the bytes that the contents occupy, after compression.
 	StoredSize(ctx context.Context, path string) (int64, error)
 }
+
+// Auditor is a Reader whose file keeps a record of what it should hold, and so
+// can tell of losses that reading would pass over in silence.
+type Auditor interface {
+	// Audit returns the objects that are lost. With contents it also returns
+	// lost parts of the datasets that have been read.
+	Audit(ctx context.Context, contents bool) ([]Loss, error)
+}
+
+// Loss is something that a file should have, and a reader does not find.
+type Loss struct {
+	Path, Message string
+	// Doubtful is set if another tool may have left it out on purpose.
+	Doubtful bool
+}

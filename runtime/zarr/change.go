@@ -2,20 +2,19 @@ package zarr
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"path"
 	"strings"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
 	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/meta"
 )
 
 // maxName is the longest name that common file systems take.
 const maxName = 255
-
-var errRoot = errors.New("the root cannot be moved or removed")
 
 func (f *file) Make(ctx context.Context, path string, n *driver.Node) error {
 	return f.onTree(ctx, writing, path, func() error {
@@ -27,30 +26,30 @@ func (f *file) Make(ctx context.Context, path string, n *driver.Node) error {
 			f.setLink(at, n)
 			return nil
 		}
-		e, err := f.newEntry(prefixOf(path), n)
+		object, err := meta.New(f.origin, n)
 		if err == nil {
-			err = f.claim(ctx, at, e.home)
+			err = f.claim(ctx, at)
 		}
-		if err != nil {
-			return err
+		if err == nil {
+			f.add(at, &entry{object: object, listed: true})
 		}
-		if e.object.Array != nil && f.isDoomed(e.home) {
-			e.home = f.scratch()
-		}
-		at.group.setMember(at.name, e)
-		f.touch(e)
-		return nil
+		return err
 	})
 }
 
-func (f *file) newEntry(prefix string, n *driver.Node) (*entry, error) {
-	object, err := meta.New(f.origin, n)
-	return &entry{object: object, home: prefix, listed: true, fresh: true, dirty: true}, err
+// add puts a new entry in the tree.
+func (f *file) add(at place, e *entry) {
+	// Nobody sees a new store, so a name that has never been used needs no staging.
+	if _, used := at.group.members[at.name]; at.group.isNew() && at.group.hasHome && !used {
+		e.home, e.hasHome = at.group.home+at.name+"/", true
+	}
+	at.group.setMember(at.name, e)
+	f.edited(e)
 }
 
 // vacancy returns the place for a new object or link at path.
 func (f *file) vacancy(ctx context.Context, path string) (place, error) {
-	if name := path[strings.LastIndexByte(path, '/')+1:]; path != "/" && (!meta.IsName(name) || len(name) > maxName) {
+	if _, name := filetree.Split(path); path != "/" && (!meta.IsName(name) || len(name) > maxName) {
 		return place{}, fmt.Errorf("a Zarr store cannot have an object named %.60q", name)
 	}
 	at, err := f.find(ctx, path)
@@ -62,14 +61,20 @@ func (f *file) vacancy(ctx context.Context, path string) (place, error) {
 	case strings.Count(path, "/") > maxDepth:
 		return at, errTooDeep
 	}
-	return at, nil
+	return at, f.own(ctx)
 }
 
-// claim makes sure that no keys lie where a new object is to go. A process that
-// was killed leaves chunks behind, which would pass for the new array's own.
-func (f *file) claim(ctx context.Context, at place, prefix string) error {
-	if at.group.fresh || f.isDoomed(prefix) {
+// claim has Flush remove any keys that lie where an object is to go. Another
+// tool may have left chunks there, which would pass for the new array's own.
+func (f *file) claim(ctx context.Context, at place) error {
+	prefix := at.group.home + at.name + "/"
+	if _, vacated := f.vacated[prefix]; vacated || at.group.isNew() {
 		return nil
+	}
+	if f.dir != nil {
+		if info, err := f.dir.root.Lstat(path.Clean(prefix)); err == nil && !info.IsDir() {
+			return fmt.Errorf("%q is in the way, and is not Zarr's: %w", path.Clean(prefix), fs.ErrExist)
+		}
 	}
 	leftovers, err := keysUnder(ctx, f.store, prefix)
 	if err != nil {
@@ -81,46 +86,36 @@ func (f *file) claim(ctx context.Context, at place, prefix string) error {
 			return fmt.Errorf("%q is in the way, and is not Zarr's: %w", prefix+key.Name, fs.ErrExist)
 		}
 	}
-	f.unflushed = append(f.unflushed, prefix)
-	return removeAll(ctx, f.store, prefix)
-}
-
-// scratch returns an unused prefix, for chunks that cannot yet be at their path.
-func (f *file) scratch() string {
-	prefix := uniqueName() + "/"
-	f.doomed[prefix], f.unflushed = true, append(f.unflushed, prefix)
-	return prefix
-}
-
-// isDoomed reports whether Flush is going to delete the keys at prefix.
-func (f *file) isDoomed(prefix string) bool {
-	for end := range len(prefix) {
-		if prefix[end] == '/' && f.doomed[prefix[:end+1]] {
-			return true
-		}
+	if len(leftovers) > 0 {
+		f.vacated[prefix] = nil
 	}
-	return false
+	return nil
 }
 
 func (f *file) setLink(at place, link *driver.Node) {
 	at.group.object.SetLink(at.name, link)
-	f.touch(at.group)
+	f.edited(at.group)
 }
 
-// detach takes an object or a link out of the tree, and returns all that goes
-// with it.
-func (f *file) detach(ctx context.Context, at place, path string) ([]placed, error) {
-	if at.link != nil {
-		f.setLink(at, nil)
-		return nil, nil
+// detach takes an entry out of the tree.
+func (f *file) detach(e *entry) {
+	if e.hasHome {
+		f.vacated[e.home] = e
 	}
-	all, err := f.subtree(ctx, placed{at.entry, prefixOf(path)})
-	if err != nil {
-		return nil, err
+	e.parent.setMember(e.name, nil)
+	e.parent = nil
+}
+
+// forget drops the cached chunks of e and of all below it.
+func (e *entry) forget() {
+	if e.contents != nil {
+		e.contents.Forget()
 	}
-	at.group.setMember(at.name, nil)
-	f.doomed[prefixOf(path)], f.changed = true, true
-	return all, nil
+	for _, member := range e.members {
+		if member != nil {
+			member.forget()
+		}
+	}
 }
 
 func (f *file) Remove(ctx context.Context, path string) error {
@@ -129,47 +124,45 @@ func (f *file) Remove(ctx context.Context, path string) error {
 		if err != nil {
 			return err
 		} else if at.group == nil {
-			return errRoot
+			return contract.ErrRoot
 		}
-		removed, err := f.detach(ctx, at, path)
-		for _, e := range removed {
-			if e.contents != nil {
-				e.contents.Forget()
-			}
+		if err := f.own(ctx); err != nil {
+			return err
 		}
-		return err
+		if at.link != nil {
+			f.setLink(at, nil)
+			return nil
+		}
+		f.detach(at.entry)
+		at.entry.forget()
+		return nil
 	})
 }
 
 func (f *file) Move(ctx context.Context, from, to string) error {
 	return f.onTree(ctx, alone, from, func() error {
 		source, err := f.find(ctx, from)
-		switch {
-		case err != nil:
+		if err == nil {
+			err = contract.Move(from, to)
+		}
+		if err != nil {
 			return err
-		case source.group == nil:
-			return errRoot
-		case strings.HasPrefix(to, from+"/"):
-			return fmt.Errorf("it cannot move into itself, to %s", to)
 		}
 		target, err := f.vacancy(ctx, to)
 		if err == nil && source.link == nil {
-			err = f.claim(ctx, target, prefixOf(to))
+			err = f.claim(ctx, target)
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", to, err)
 		}
-		moved, err := f.detach(ctx, source, from)
-		if err != nil {
-			return err
-		}
 		if source.link != nil {
+			f.setLink(source, nil)
 			f.setLink(target, source.link)
+			return nil
 		}
-		for _, e := range moved {
-			e.fresh, e.dirty = true, true
-		}
+		f.detach(source.entry)
 		target.group.setMember(target.name, source.entry)
+		f.touched[source.entry] = true
 		return nil
 	})
 }

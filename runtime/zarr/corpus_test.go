@@ -65,7 +65,7 @@ func TestStockStoresConvertToHDF5(t *testing.T) {
 	args := []string{"-B", "testdata/check_converted.py"}
 	for _, store := range stores {
 		file := filepath.Join(dir, filepath.Base(store)+".h5")
-		convert(t, hdf5.File(file), zarr.Dir(store))
+		convert(t, hdf5.File(file), scratchDir(store))
 		args = append(args, file)
 	}
 	const want = "ecephys_tutorial.nwb.zarr.h5 12 shank0 array 10\nexample.zarr.h5 2\nexample_data.zarr.h5 10\n"

@@ -1,6 +1,7 @@
 package zarr
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,7 +17,11 @@ import (
 func (f *file) dataset(ctx context.Context, path string, need access) (*contents, []int, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	e, err := f.findObject(ctx, path)
+	var e *entry
+	err := f.asOpened(func() (err error) {
+		e, err = f.findObject(ctx, path)
+		return err
+	})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -54,11 +59,12 @@ func (f *file) Read(ctx context.Context, path string, box driver.Box, dst driver
 		if err := checkPart(c.layout, shape, box, dst); err != nil {
 			return err
 		}
-		absent := c.absent.Load()
-		if err := c.Read(ctx, shape, box, dst); err != nil || c.absent.Load() == absent {
-			return err
+		err = c.Read(ctx, shape, box, dst)
+		// That the array has changed also explains a chunk that does not decode.
+		if changed := c.checkLoads(ctx); err == nil || errors.Is(changed, errChanged) || errors.Is(changed, errVanished) {
+			return changed
 		}
-		return c.checkStillThere(ctx)
+		return err
 	})
 }
 
@@ -75,11 +81,12 @@ func (f *file) Write(ctx context.Context, path string, box driver.Box, src drive
 				if done = need == alone; !done {
 					return nil
 				}
-				c, err = f.widen(ctx, c, prefixOf(path), src)
+				c, err = f.widen(ctx, c, src)
 			}
 			if err != nil {
 				return err
 			}
+			f.willWrite(c, box)
 			return c.Write(ctx, shape, box, src)
 		})
 		if done {
@@ -88,9 +95,19 @@ func (f *file) Write(ctx context.Context, path string, box driver.Box, src drive
 	}
 }
 
+// willWrite notes that Flush has to store chunks of c.
+func (f *file) willWrite(c *contents, box driver.Box) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.touched[c.entry] = true
+	if !c.overwritten && !c.entry.isNew() {
+		c.overwritten = chunk.Intersect(box, driver.Whole(c.flushed.Shape)).Len() > 0
+	}
+}
+
 // widen rewrites a compound array whose strings have too little room for src.
 // The caller is alone in the file.
-func (f *file) widen(ctx context.Context, old *contents, prefix string, src driver.Data) (*contents, error) {
+func (f *file) widen(ctx context.Context, old *contents, src driver.Data) (*contents, error) {
 	e := old.entry
 	object, err := e.object.Widened(src)
 	if err != nil {
@@ -99,8 +116,10 @@ func (f *file) widen(ctx context.Context, old *contents, prefix string, src driv
 	if e == f.root {
 		return nil, fmt.Errorf("a string is too long for its field: %w", errors.ErrUnsupported)
 	}
-	twin := &entry{object: object, home: f.scratch(), listed: true, fresh: true, dirty: true}
-	f.changed = true
+	if err := f.own(ctx); err != nil {
+		return nil, err
+	}
+	twin := &entry{object: object, listed: true}
 	c, err := f.newContents(twin)
 	if err != nil {
 		return nil, err
@@ -118,8 +137,10 @@ func (f *file) widen(ctx context.Context, old *contents, prefix string, src driv
 		}
 	}
 	old.Forget()
-	*e, f.doomed[prefix] = *twin, true
-	e.contents, c.entry = c, e
+	at := place{group: e.parent, name: e.name}
+	twin.contents, c.copiedFrom = c, cmp.Or(old.copiedFrom, e.home)
+	f.detach(e)
+	f.add(at, twin)
 	return c, nil
 }
 
@@ -137,6 +158,9 @@ func (f *file) Resize(ctx context.Context, path string, shape []int) error {
 			if err := c.layout.CheckShape(shape); err != nil || slices.Equal(shape, old) {
 				return err
 			}
+			if err := f.own(ctx); err != nil {
+				return err
+			}
 			kept := chunk.Intersect(driver.Whole(old), driver.Whole(shape)).Count
 			if !c.trimmed || !slices.Equal(kept, old) {
 				if done = need == alone; !done {
@@ -147,7 +171,10 @@ func (f *file) Resize(ctx context.Context, path string, shape []int) error {
 				}
 			}
 			c.entry.object.SetShape(shape)
-			f.touch(c.entry)
+			if flushed := c.flushed.Shape; !c.entry.isNew() && !slices.Equal(chunk.Intersect(driver.Whole(flushed), driver.Whole(shape)).Count, flushed) {
+				c.overwritten = true
+			}
+			f.edited(c.entry)
 			return nil
 		})
 		if done {
@@ -159,21 +186,18 @@ func (f *file) Resize(ctx context.Context, path string, shape []int) error {
 // withKeys passes the array at path, and the keys of its stored chunks, to use.
 func (f *file) withKeys(ctx context.Context, path string, use func(*contents, []Entry) error) error {
 	return f.do(ctx, reading, path, func() error {
-		if _, ok := f.store.(*httpStore); ok {
+		if f.onWeb() {
 			return fmt.Errorf("a web server does not list chunks: %w", errors.ErrUnsupported)
 		}
 		c, _, err := f.dataset(ctx, path, reading)
 		if err != nil {
 			return err
 		}
-		if err := c.Flush(ctx); err != nil {
-			return err
-		}
-		keys, err := keysUnder(ctx, f.store, c.entry.home)
+		keys, err := c.storedChunks(ctx)
 		if err != nil {
 			return err
 		}
-		return use(c, slices.DeleteFunc(keys, func(key Entry) bool { return meta.IsDocument(key.Name) }))
+		return use(c, keys)
 	})
 }
 
@@ -187,7 +211,7 @@ func (f *file) StoredSize(ctx context.Context, path string) (size int64, err err
 	return size, err
 }
 
-// StoredParts implements walk.Sparse.
+// StoredParts implements [filetree.Sparse].
 func (f *file) StoredParts(ctx context.Context, path string) (parts []driver.Box, err error) {
 	err = f.withKeys(ctx, path, func(c *contents, keys []Entry) error {
 		extent := slices.Clone(c.Chunks)
@@ -202,11 +226,11 @@ func (f *file) StoredParts(ctx context.Context, path string) (parts []driver.Box
 		}
 		for _, key := range keys {
 			index, ok := c.layout.Position(key.Name)
-			if ok && chunk.CheckBox(grid.Count, driver.Box{Start: index, Count: slices.Repeat([]int{1}, len(index))}) == nil {
+			if ok && inGrid(grid, index) {
 				parts = append(parts, chunk.Bounds(extent, index))
 			}
 		}
-		return c.checkStillThere(ctx)
+		return c.checkLoads(ctx)
 	})
 	return parts, err
 }

@@ -2,17 +2,19 @@ package zarr
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"iter"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
+	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
 	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/meta"
 )
@@ -21,8 +23,7 @@ import (
 type dirStore struct {
 	root           *os.Root
 	followSymlinks bool
-	// unseen says that nobody can be reading, so files may be written in place.
-	unseen bool
+	noSync         bool
 }
 
 func openDir(dir string, followSymlinks bool) (*dirStore, error) {
@@ -33,19 +34,22 @@ func openDir(dir string, followSymlinks bool) (*dirStore, error) {
 	return &dirStore{root: root, followSymlinks: followSymlinks}, nil
 }
 
-// uniqueName returns a name that no member of a group can have.
-func uniqueName() string { return meta.OwnPrefix + strings.ToLower(rand.Text()[:12]) }
-
 func (d *dirStore) String() string { return d.root.Name() }
 
+// isAt reports whether path still leads to this folder.
+func (d *dirStore) isAt(path string) bool {
+	own, err := d.root.Stat(".")
+	there, thereErr := os.Stat(path)
+	return err == nil && thereErr == nil && os.SameFile(own, there)
+}
+
 func (d *dirStore) open(key string) (file *os.File, err error) {
-	const flags = os.O_RDONLY | syscall.O_NONBLOCK // a named pipe must not hang us
 	name, lstat := path.Clean(key), d.root.Lstat
 	if d.followSymlinks {
 		name, lstat = filepath.Join(d.root.Name(), key), os.Lstat
-		file, err = os.OpenFile(name, flags, 0)
+		file, err = os.OpenFile(name, readFlags, 0)
 	} else {
-		file, err = d.root.OpenFile(name, flags, 0)
+		file, err = d.root.OpenFile(name, readFlags, 0)
 	}
 	if errors.Is(err, syscall.ENOTDIR) {
 		return nil, fs.ErrNotExist
@@ -92,30 +96,57 @@ type readCloser struct {
 
 func (r readCloser) Close() error { return r.close() }
 
-func (d *dirStore) Put(_ context.Context, key string, value []byte) error {
-	name := key
-	if !d.unseen {
-		name = path.Join(path.Dir(key), uniqueName())
-	}
-	err := d.inFolder(name, func() error { return d.root.WriteFile(name, value, 0o666) })
-	if err == nil && name != key {
-		err = d.root.Rename(name, key)
+func (d *dirStore) exists(name string) bool {
+	_, err := d.root.Lstat(path.Clean(name))
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// stat returns nil for a key that cannot be read.
+func (d *dirStore) stat(key string) fs.FileInfo {
+	info, err := d.root.Stat(key)
+	if d.followSymlinks {
+		info, err = os.Stat(filepath.Join(d.root.Name(), key))
 	}
 	if err != nil {
-		_ = d.root.Remove(name) // the first error is the one that matters
+		return nil
+	}
+	return info
+}
+
+// Put is the rare way to write: most keys are new, or are staged and renamed.
+func (d *dirStore) Put(_ context.Context, key string, value []byte) error {
+	temp := path.Join(path.Dir(key), meta.OwnPrefix+uniqueID())
+	err := d.write(temp, value)
+	if err == nil {
+		err = d.sync(slices.Values([]string{temp}))
+	}
+	if err == nil {
+		err = d.rename(temp, key)
+	}
+	if err != nil {
+		_ = d.root.Remove(temp) // the first error is the one that matters
+	}
+	return err
+}
+
+func (d *dirStore) write(key string, value []byte) error {
+	err := d.inFolder(key, func() error { return d.root.WriteFile(key, value, 0o666) })
+	if err != nil {
+		_ = d.root.Remove(key) // half a value must not be read later
 	}
 	return contract.Cause(err)
 }
 
-// inFolder runs create, and again after making the folder of key if it is missing.
+// inFolder runs create, and again after making the folder of key if it is
+// missing. A writer that is leaving may remove the work folder in between.
 func (d *dirStore) inFolder(key string, create func() error) error {
-	if err := create(); !errors.Is(err, fs.ErrNotExist) {
-		return err
+	err := create()
+	for attempt := 0; attempt < 8 && errors.Is(err, fs.ErrNotExist); attempt++ {
+		if err = d.root.MkdirAll(path.Dir(key), 0o777); err == nil || errors.Is(err, fs.ErrExist) {
+			err = create()
+		}
 	}
-	if err := d.root.MkdirAll(path.Dir(key), 0o777); err != nil {
-		return err
-	}
-	return create()
+	return err
 }
 
 func (d *dirStore) Delete(_ context.Context, key string) error {
@@ -134,6 +165,9 @@ func (d *dirStore) List(_ context.Context, prefix string) ([]Entry, error) {
 	}
 	defer folder.Close()
 	infos, err := folder.Readdir(0)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return nil, nil // it has just been removed, or is a file
+	}
 	entries := make([]Entry, len(infos))
 	for i, info := range infos {
 		entries[i] = Entry{Name: info.Name(), Size: info.Size()}
@@ -150,126 +184,105 @@ func (d *dirStore) List(_ context.Context, prefix string) ([]Entry, error) {
 	return entries, contract.Cause(err)
 }
 
-// removeAll renames the folder first, so that it vanishes all at once.
-func (d *dirStore) removeAll(prefix string) error {
-	trash := uniqueName()
-	if err := d.root.Rename(path.Clean(prefix), trash); errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	return contract.Cause(d.root.RemoveAll(trash))
-}
-
+// rename moves a file or a folder, if it is there.
 func (d *dirStore) rename(from, to string) error {
 	from, to = path.Clean(from), path.Clean(to)
-	if _, err := d.root.Lstat(from); errors.Is(err, fs.ErrNotExist) {
+	return d.inFolder(to, func() error {
+		err := d.root.Rename(from, to)
+		if err != nil && !d.exists(from) {
+			return nil
+		}
+		return err
+	})
+}
+
+const (
+	// syncWorkers is how many files are synced at once. The file system then
+	// serves them with few waits for the device.
+	syncWorkers = 32
+	// manyToSync is the number of files from which syncing the whole file system
+	// is quicker, though that also waits for what other programs have written.
+	manyToSync = 128
+)
+
+// sync waits until files and folders are on the device. It passes over absent ones.
+func (d *dirStore) sync(names iter.Seq[string]) error {
+	if d.noSync {
 		return nil
 	}
-	// A store that came from a bucket may hold half of an interrupted copy.
-	if err := d.removeAll(to); err != nil {
-		return err
+	var all []string
+	for name := range names {
+		if all = append(all, name); len(all) == manyToSync && syncFileSystem != nil {
+			return d.syncWith(".", syncFileSystem)
+		}
 	}
-	return d.inFolder(to, func() error { return d.root.Rename(from, to) })
+	return chunk.Parallel(context.Background(), len(all), syncWorkers, func(_ context.Context, i int) error {
+		return d.syncWith(all[i], (*os.File).Sync)
+	})
 }
 
-// dirDraft is a new store in a hidden folder beside the one it is to become.
-type dirDraft struct {
-	dir          *dirStore
-	temp, target string
+func (d *dirStore) syncWith(name string, sync func(*os.File) error) error {
+	file, err := d.root.OpenFile(name, syncFlags, 0)
+	if err == nil {
+		err = errors.Join(sync(file), file.Close())
+	}
+	// Windows and some file systems cannot sync a folder.
+	if err == nil || errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.EISDIR) || errors.Is(err, syscall.EINVAL) {
+		return nil
+	}
+	return fmt.Errorf("cannot sync %q: %w", name, contract.Cause(err))
 }
 
-func newDirDraft(ctx context.Context, target string) (draft, error) {
-	if resolved, err := filepath.EvalSymlinks(target); err == nil {
-		target = resolved
-	}
-	target, err := filepath.Abs(target)
-	if err != nil {
-		return nil, err
-	}
-	d := &dirDraft{temp: filepath.Join(filepath.Dir(target), uniqueName()), target: target}
-	if _, err := d.checkTarget(ctx); err != nil {
-		return nil, err
-	}
-	if err := os.Mkdir(d.temp, 0o777); err != nil {
-		return nil, fmt.Errorf("cannot write in %s: %w", filepath.Dir(target), contract.Cause(err))
-	}
-	if d.dir, err = openDir(d.temp, false); err != nil {
-		return nil, errors.Join(err, os.Remove(d.temp))
-	}
-	d.dir.unseen = true
-	return d, nil
+// everything yields all files and folders. One that cannot be listed is
+// yielded too, so that the caller meets the error.
+func (d *dirStore) everything(yield func(string) bool) {
+	_ = fs.WalkDir(d.root.FS(), ".", func(name string, _ fs.DirEntry, _ error) error {
+		if !yield(name) {
+			return fs.SkipAll
+		}
+		return nil
+	})
 }
 
-// checkTarget returns an error if something is there that must not be replaced.
-func (d *dirDraft) checkTarget(ctx context.Context) (exists bool, _ error) {
-	info, err := os.Lstat(d.target)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return false, nil
-	case err != nil:
-		return false, contract.Cause(err)
-	case !info.IsDir():
-		return true, errNotReplaceable
+// checkChangeable returns an error unless the keys and prefixes in names can be
+// set or removed. Finding that out halfway through would be too late.
+func (d *dirStore) checkChangeable(names []string) error {
+	folders := map[string]bool{}
+	for _, name := range names {
+		folders[path.Dir(path.Clean(name))] = true
+		if strings.HasSuffix(name, "/") {
+			if err := d.checkRemovable(path.Clean(name)); err != nil {
+				return err
+			}
+		}
 	}
-	old, err := openDir(d.target, false)
-	if err != nil {
-		return true, err
+	for folder := range folders {
+		_, err := d.root.Stat(folder)
+		for ; errors.Is(err, fs.ErrNotExist) && folder != "."; _, err = d.root.Stat(folder) {
+			folder = path.Dir(folder)
+		}
+		if err == nil {
+			err = mayChange(filepath.Join(d.root.Name(), folder))
+		}
+		if err != nil {
+			return fmt.Errorf("cannot write in %q: %w", folder, contract.Cause(err))
+		}
 	}
-	defer old.root.Close()
-	entries, err := old.List(ctx, "")
-	if err == nil && len(entries) > 0 && !isStore(entries) {
-		err = errNotReplaceable
-	}
-	return true, err
+	return nil
 }
 
-func (d *dirDraft) store() Store { return d.dir }
-
-func (d *dirDraft) publish(ctx context.Context) (_ Store, err error) {
-	exists, err := d.checkTarget(ctx)
-	if err != nil {
-		return nil, err
+// checkRemovable returns an error unless every folder from top down can be emptied.
+func (d *dirStore) checkRemovable(top string) error {
+	if info, err := d.root.Lstat(top); err != nil || !info.IsDir() {
+		return nil
 	}
-	// Not every system can rename a folder that is open.
-	_ = d.dir.root.Close()
-	at := d.target
-	if exists {
-		err = exchange(d.temp, d.target)
-	} else {
-		err = os.Rename(d.temp, d.target)
-	}
-	if err != nil {
-		at = d.temp
-	}
-	root, reopenErr := os.OpenRoot(at)
-	if reopenErr == nil {
-		d.dir.root = root
-	}
-	if err = errors.Join(err, reopenErr); err != nil {
-		return nil, err
-	}
-	d.dir.unseen = false
-	return d.dir, nil
-}
-
-// discard removes the draft, or after publish the store that it replaced.
-func (d *dirDraft) discard(context.Context) error {
-	// The root's documents go first, so that readers of the old store notice.
-	for _, key := range rootKeys {
-		_ = os.Remove(filepath.Join(d.temp, key)) // RemoveAll reports whatever stays
-	}
-	return os.RemoveAll(d.temp)
-}
-
-// swapByRenames makes two folders change places in three steps.
-func swapByRenames(a, b string) error {
-	aside := a + "-old"
-	if err := os.Rename(b, aside); err != nil {
-		return err
-	}
-	if err := os.Rename(a, b); err != nil {
-		return errors.Join(err, os.Rename(aside, b))
-	}
-	return os.Rename(aside, a)
+	return fs.WalkDir(d.root.FS(), top, func(name string, e fs.DirEntry, err error) error {
+		if err == nil && e.IsDir() {
+			err = mayChange(filepath.Join(d.root.Name(), name))
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("the folder %q is read-only: %w", name, contract.Cause(err))
+		}
+		return nil
+	})
 }

@@ -2,138 +2,263 @@ package zarr
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"io"
 	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
+	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
 	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/meta"
 )
 
-// draft is a new store that has not yet taken the place of the old one.
-type draft interface {
-	// store is where the file is written until it is published.
-	store() Store
-	// publish puts the draft in place, and returns the store to go on with.
-	publish(ctx context.Context) (Store, error)
-	// discard removes what is not needed: the draft, or what publishing left over.
-	discard(ctx context.Context) error
+// A new store in a folder is written beside its target, and renamed into place
+// by its first Flush. For a draft with the id ID, the parent folder has:
+//
+//	.hdmfgen-draft-ID.alive     the writer's presence
+//	.hdmfgen-draft-ID/store     the new store, and afterwards the old one
+//	.hdmfgen-draft-ID/old/NAME  the old store, for a moment, if it cannot be exchanged
+const draftPrefix = meta.OwnPrefix + "draft-"
+
+type draft struct {
+	driver.WriteOptions
+	parent   *dirStore
+	presence *presence
+	// folder and target are absolute paths.
+	folder, target string
+	store          *dirStore
+	// replaces says that a store was at the target when the draft began.
+	replaces bool
 }
 
-var errNotReplaceable = fmt.Errorf("something other than a Zarr store is there, and is left as it is: %w", fs.ErrExist)
-
-// rootKeys are the documents that make a folder a Zarr store.
-var rootKeys = []string{meta.NodeKey, meta.GroupKey, meta.ArrayKey}
-
-func isStore(top []Entry) bool {
-	return slices.ContainsFunc(top, func(e Entry) bool { return slices.Contains(rootKeys, e.Name) })
-}
-
-// unfinishedKey marks the keys of a Store as those of a draft, so that what a
-// killed process left there may be replaced.
-const unfinishedKey = meta.OwnPrefix + "unfinished"
-
-// storeDraft is a new store in a Store, which cannot rename. Where there is no
-// store yet it is written in place, and comes to be with its root document. If
-// not, it is written under a prefix and then copied over the old one.
-type storeDraft struct {
-	target Store
-	prefix string
-	// begun and done tell how far publish has come.
-	begun, done bool
-}
-
-func newStoreDraft(ctx context.Context, target Store) (draft, error) {
-	top, err := target.List(ctx, "")
-	switch {
-	case err != nil:
+func newDraft(ctx context.Context, target string, o driver.WriteOptions) (_ *draft, err error) {
+	if target, err = realPath(target); err != nil {
 		return nil, err
-	case isStore(top):
-		return &storeDraft{target: target, prefix: uniqueName() + "/"}, nil
-	case slices.ContainsFunc(top, func(e Entry) bool { return e.Name == unfinishedKey }):
-		err = removeAll(ctx, target, "")
-	default:
-		err = checkEmpty(ctx, target, "", top)
 	}
-	if err == nil {
-		err = target.Put(ctx, unfinishedKey, nil)
+	name := draftPrefix + uniqueID()
+	d := &draft{WriteOptions: o, folder: filepath.Join(filepath.Dir(target), name), target: target}
+	sweepDrafts(ctx, target)
+	if err := d.withTarget(ctx, func(old *writer) error { d.replaces = old != nil; return nil }); err != nil {
+		return nil, err
 	}
-	return &storeDraft{target: target}, err
+	if d.parent, err = openDir(filepath.Dir(target), false); err == nil {
+		d.parent.noSync = o.NoSync
+		if err = d.makeFolders(ctx, name); err != nil {
+			d.discard(ctx)
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot write in %s: %w", filepath.Dir(target), contract.Cause(err))
+	}
+	return d, nil
 }
 
-// checkEmpty passes over empty folders, which some object stores keep listing.
-func checkEmpty(ctx context.Context, s Store, prefix string, entries []Entry) error {
-	for _, e := range entries {
-		if !strings.HasSuffix(e.Name, "/") || strings.Count(prefix, "/") > maxDepth {
-			return errNotReplaceable
-		}
-		inside, err := s.List(ctx, prefix+e.Name)
-		if err == nil {
-			err = checkEmpty(ctx, s, prefix+e.Name, inside)
-		}
-		if err != nil {
+// realPath follows symbolic links, so that a store is replaced where it lies.
+func realPath(path string) (string, error) {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	}
+	return filepath.Abs(path)
+}
+
+func (d *draft) path() string { return filepath.Join(d.folder, "store") }
+
+func (d *draft) makeFolders(ctx context.Context, name string) (err error) {
+	if d.presence, err = announce(ctx, d.parent, name+aliveSuffix); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(d.path(), 0o777); err != nil {
+		return err
+	}
+	if old, err := os.Stat(d.target); err == nil {
+		copyGroup(d.path(), old)
+		// Where a file system has no modes this may fail, and need not succeed.
+		if err := os.Chmod(d.path(), old.Mode()); err != nil && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, errors.ErrUnsupported) {
 			return err
 		}
+	}
+	if d.store, err = openDir(d.path(), false); err == nil {
+		d.store.noSync = true // publish syncs it all at once
+	}
+	return err
+}
+
+// withTarget makes sure that the target may be replaced, and calls do while
+// that stays so. old has the turn in the store that is there, or is nil.
+func (d *draft) withTarget(ctx context.Context, do func(old *writer) error) error {
+	info, err := os.Lstat(d.target)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return do(nil)
+	case err != nil:
+		return contract.Cause(err)
+	case !info.IsDir():
+		return errNotReplaceable
+	}
+	old, err := openDir(d.target, false)
+	if err != nil {
+		return err
+	}
+	defer old.root.Close()
+	top, err := old.List(ctx, "")
+	switch {
+	case err != nil:
+		return err
+	case len(top) == 0:
+		_ = old.root.Close()
+		return do(nil)
+	case !isStore(top):
+		return errNotReplaceable
+	case d.KeepExisting:
+		return errExists
+	}
+	if err := old.checkRemovable("."); err != nil {
+		return err
+	}
+	old.noSync = d.NoSync
+	w, err := join(ctx, old, func(w *writer) error {
+		if err := w.checkAlone(ctx); err != nil {
+			return err
+		}
+		if now, err := os.Lstat(d.target); err != nil || !os.SameFile(info, now) {
+			return fmt.Errorf("%w has just replaced the store", ErrConflict)
+		}
+		return do(w)
+	})
+	if err == nil {
+		w.abandon(context.WithoutCancel(ctx))
+	}
+	return err
+}
+
+// publish puts the draft, whose writer is w, in place. If it fails, the old
+// store is there.
+func (d *draft) publish(ctx context.Context, w *writer) error {
+	d.store.noSync = d.NoSync
+	if err := d.store.sync(d.store.everything); err != nil {
+		return err
+	}
+	return d.withTarget(ctx, func(old *writer) error {
+		// Windows renames no folder in which a file is open. So it also refuses
+		// by itself to replace a store that another writer has joined.
+		if runtime.GOOS == "windows" {
+			if old != nil {
+				old.presence.end()
+				_ = old.store.(*dirStore).root.Close()
+			}
+			w.presence.end()
+			_ = d.store.root.Close()
+		}
+		err := d.takePlace(old != nil)
+		at := d.target
+		if err != nil {
+			at = d.path()
+		}
+		root, openErr := os.OpenRoot(at)
+		if openErr != nil {
+			return errors.Join(err, openErr)
+		}
+		_ = d.store.root.Close()
+		d.store.root = root
+		if runtime.GOOS == "windows" {
+			if again, err := announce(ctx, d.store, w.presence.key); err == nil {
+				w.presence = again
+			}
+		}
+		return err
+	})
+}
+
+// takePlace renames the draft to the target and syncs that, or else undoes it.
+func (d *draft) takePlace(replace bool) error {
+	do, undo := d.swap, d.swap
+	if !replace {
+		do = func() error {
+			if info, err := os.Lstat(d.target); err == nil && info.IsDir() {
+				_ = os.Remove(d.target) // only an empty folder goes, and no other is renamed over
+			}
+			err := os.Rename(d.path(), d.target)
+			if errors.Is(err, fs.ErrExist) {
+				return fmt.Errorf("%w has just made a store there: %w", ErrConflict, fs.ErrExist)
+			}
+			return err
+		}
+		undo = func() error { return os.Rename(d.target, d.path()) }
+	}
+	if err := do(); err != nil {
+		return err
+	}
+	if err := d.parent.sync(slices.Values([]string{"."})); err != nil {
+		return errors.Join(err, undo())
 	}
 	return nil
 }
 
-func (d *storeDraft) store() Store { return prefixed{d.target, d.prefix} }
+// swap makes the draft and the target change places, in one step where the
+// system can.
+func (d *draft) swap() error {
+	if exchange(d.path(), d.target) == nil {
+		return nil
+	}
+	aside := filepath.Join(d.folder, "old", filepath.Base(d.target))
+	if err := os.MkdirAll(filepath.Dir(aside), 0o777); err != nil {
+		return err
+	}
+	if err := os.Rename(d.target, aside); err != nil {
+		return err
+	}
+	if err := os.Rename(d.path(), d.target); err != nil {
+		return errors.Join(err, os.Rename(aside, d.target))
+	}
+	_ = os.Rename(aside, d.path()) // it is removed from either place
+	return nil
+}
 
-func (d *storeDraft) publish(ctx context.Context) (Store, error) {
-	if d.prefix != "" {
-		old, err := keysUnder(ctx, d.target, "")
-		if err == nil {
-			err = d.target.Put(ctx, unfinishedKey, nil)
-		}
-		if err != nil {
-			return nil, err
-		}
-		old = slices.DeleteFunc(old, func(e Entry) bool { return strings.HasPrefix(e.Name, d.prefix) || e.Name == unfinishedKey })
-		// From here on, stopping would leave neither store in place.
-		ctx, d.begun = context.WithoutCancel(ctx), true
-		if err = deleteKeys(ctx, d.target, "", old); err == nil {
-			err = relocate(ctx, d.target, d.prefix, "")
-		}
-		if err != nil {
-			return nil, fmt.Errorf("the new store is complete under %q, but could not be put in place: %w", d.prefix, err)
+// discard removes the draft, or after publish the store that it replaced. What
+// cannot be removed stays for the next sweep.
+func (d *draft) discard(ctx context.Context) {
+	removeDraft(d.folder)
+	if d.presence != nil {
+		_ = d.presence.withdraw(ctx)
+	}
+	_ = d.parent.root.Close()
+}
+
+func removeDraft(folder string) {
+	// A store that was set aside, and not replaced, goes back.
+	aside, _ := os.ReadDir(filepath.Join(folder, "old"))
+	for _, e := range aside {
+		target := filepath.Join(filepath.Dir(folder), e.Name())
+		if _, err := os.Lstat(target); err != nil && os.Rename(filepath.Join(folder, "old", e.Name()), target) != nil {
+			return
 		}
 	}
-	d.done = true
-	return d.target, nil
+	// The root's documents go first, so that readers of the old store notice.
+	for _, key := range rootKeys {
+		_ = os.Remove(filepath.Join(folder, "store", key))
+	}
+	_ = os.RemoveAll(folder)
 }
 
-func (d *storeDraft) discard(ctx context.Context) error {
-	if d.begun && !d.done {
-		return nil // the draft may be the only whole copy
+// sweepDrafts removes the drafts that killed processes have left beside target.
+func sweepDrafts(ctx context.Context, target string) {
+	parent, err := openDir(filepath.Dir(target), false)
+	if err != nil {
+		return
 	}
-	if d.prefix != "" || !d.done {
-		if err := removeAll(ctx, d.target, d.prefix); err != nil {
-			return err
+	defer parent.root.Close()
+	entries, _ := os.ReadDir(filepath.Dir(target))
+	for _, e := range entries {
+		name := strings.TrimSuffix(e.Name(), aliveSuffix)
+		if !strings.HasPrefix(name, draftPrefix) || len(name) != len(draftPrefix)+idLength || e.Type()&fs.ModeSymlink != 0 {
+			continue
+		}
+		if alive, err := isAlive(ctx, parent, name+aliveSuffix); !alive && err == nil && e.IsDir() {
+			removeDraft(filepath.Join(filepath.Dir(target), name))
 		}
 	}
-	return d.target.Delete(ctx, unfinishedKey)
-}
-
-// prefixed is the part of a Store below a prefix.
-type prefixed struct {
-	Store
-	prefix string
-}
-
-func (p prefixed) Get(ctx context.Context, key string, offset, length int64) (io.ReadCloser, error) {
-	return p.Store.Get(ctx, p.prefix+key, offset, length)
-}
-
-func (p prefixed) Put(ctx context.Context, key string, value []byte) error {
-	return p.Store.Put(ctx, p.prefix+key, value)
-}
-
-func (p prefixed) Delete(ctx context.Context, key string) error {
-	return p.Store.Delete(ctx, p.prefix+key)
-}
-
-func (p prefixed) List(ctx context.Context, prefix string) ([]Entry, error) {
-	return p.Store.List(ctx, p.prefix+prefix)
 }

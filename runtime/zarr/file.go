@@ -7,61 +7,77 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"sync"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
 	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/meta"
 )
 
-// file is an open store. Chunks go to the store as they are finished. Changes
-// to the tree of objects wait in memory until Flush, so that the store stays
-// as the last Flush left it.
+// file is an open store. Changes to the tree of objects wait in memory, and
+// finished chunks in the writer's stage, so that the store stays as the last
+// Flush left it.
 type file struct {
-	name     string
-	origin   meta.Origin
-	writable bool
-	local    bool // the store is a folder
-	cache    chunk.Cache
+	name   string
+	origin meta.Origin
+	store  *view
+	dir    *dirStore // nil unless the store is a folder
+	writer *writer   // nil if the file is only read
+	cache  chunk.Cache
 
 	// gate is held for reading by every call, and for writing by those that
 	// change the fields below or move chunks about.
-	gate   sync.RWMutex
-	closed bool
-	store  Store
-	draft  draft // nil once the file is in place
+	gate     sync.RWMutex
+	closed   bool
+	creation *creation // nil after the first Flush
+	draft    *draft    // nil once the store is in place
 
 	// mu guards the tree and the record of what Flush has to do.
-	mu      sync.Mutex
-	root    *entry
-	changed bool
-	// doomed holds the prefixes that the tree has left, to be deleted.
-	doomed map[string]bool
-	// unflushed lists prefixes that hold only what Close throws away.
-	unflushed []string
+	mu   sync.Mutex
+	root *entry
+	// snapshot keeps a reader of a folder at the Flush that it opened.
+	snapshot *snapshot
+	// consolidated is the consolidated metadata, once it has been needed.
+	consolidated *index
+	// touched has the entries that were made, moved, edited or written to.
+	touched map[*entry]bool
+	// vacated has the homes that entries were taken from, and with no entry the
+	// prefixes of leftovers that are in the way of a new object.
+	vacated map[string]*entry
 }
 
 var _ interface {
 	driver.File
 	driver.Sizer
+	driver.Auditor
+	filetree.Sparse
 } = (*file)(nil)
 
-func newFile(name string, store Store, writable bool) *file {
-	_, local := store.(*dirStore)
-	return &file{
+func newFile(name string, store Store) *file {
+	f := &file{
 		name: name, origin: meta.Origin{Name: path.Base(filepath.ToSlash(name))},
-		writable: writable, local: local, store: store, doomed: map[string]bool{},
+		store: &view{Store: store}, touched: map[*entry]bool{}, vacated: map[string]*entry{},
 	}
+	if server, ok := store.(*httpStore); ok {
+		f.origin.Name = path.Base(server.base.Path()) // without the escapes of a URL
+	}
+	if dir, ok := store.(*dirStore); ok {
+		f.dir = dir
+		if absolute, err := filepath.Abs(name); err == nil {
+			f.origin.Name, f.origin.Path = filepath.Base(absolute), filepath.ToSlash(absolute)
+		}
+	}
+	return f
 }
 
 // workers returns how many keys to work on at once.
-func (f *file) workers() int {
-	if f.local {
-		return runtime.GOMAXPROCS(0)
-	}
-	return max(runtime.GOMAXPROCS(0), remoteWorkers)
+func (f *file) workers() int { return workersFor(f.store.Store) }
+
+func (f *file) onWeb() bool {
+	_, ok := f.store.Store.(*httpStore)
+	return ok
 }
 
 // access is what a call needs of the file.
@@ -85,7 +101,7 @@ func (f *file) do(ctx context.Context, need access, path string, call func() err
 	switch {
 	case f.closed:
 		err = fs.ErrClosed
-	case need != reading && !f.writable:
+	case need != reading && f.writer == nil:
 		err = fmt.Errorf("the store is open only for reading: %w", fs.ErrPermission)
 	case ctx.Err() != nil:
 		err = ctx.Err()
@@ -103,14 +119,15 @@ func (f *file) onTree(ctx context.Context, need access, path string, call func()
 	return f.do(ctx, need, path, func() error {
 		f.mu.Lock()
 		defer f.mu.Unlock()
-		return call()
+		return f.asOpened(call)
 	})
 }
 
 func (f *file) Node(ctx context.Context, path string) (n *driver.Node, err error) {
 	err = f.onTree(ctx, reading, path, func() error {
 		at, err := f.find(ctx, path)
-		if n = at.link; at.entry != nil {
+		n = at.link
+		if at.entry != nil {
 			n = at.entry.object.Node()
 		}
 		return err
@@ -151,15 +168,26 @@ func (f *file) edit(ctx context.Context, path string, change func(*meta.Object) 
 		if err != nil {
 			return err
 		}
+		if err := f.own(ctx); err != nil {
+			return err
+		}
 		if err = change(e.object); err == nil {
-			f.touch(e)
+			f.edited(e)
 		}
 		return err
 	})
 }
 
-// touch notes that an entry's documents have changed.
-func (f *file) touch(e *entry) { e.dirty, f.changed = true, true }
+// own comes before every change to the tree.
+func (f *file) own(ctx context.Context) error {
+	if f.writer.owner {
+		return nil
+	}
+	return f.writer.inTurn(ctx, func() error { return f.writer.own(ctx) })
+}
+
+// edited notes that an entry's documents have changed.
+func (f *file) edited(e *entry) { e.edited, f.touched[e] = true, true }
 
 func (f *file) Close() error {
 	f.gate.Lock()
@@ -169,18 +197,22 @@ func (f *file) Close() error {
 	}
 	ctx := context.Background()
 	var err error
-	if f.draft == nil {
-		for _, prefix := range f.unflushed {
-			err = errors.Join(err, removeAll(ctx, f.store, prefix))
-		}
+	switch {
+	case f.writer == nil:
+	case f.draft != nil:
+		f.writer.presence.end()
+	default:
+		err = f.writer.leave(ctx, func() error { return f.removeUnfinished(ctx) })
 	}
-	if dir, ok := f.store.(*dirStore); ok {
-		err = errors.Join(err, dir.root.Close())
+	f.snapshot.close()
+	if f.dir != nil {
+		err = errors.Join(err, f.dir.root.Close())
 	}
 	if f.draft != nil {
-		err = errors.Join(err, f.draft.discard(ctx))
+		f.draft.discard(ctx)
 	}
-	if f.closed, f.root, f.cache = true, nil, (chunk.Cache{}); err != nil {
+	f.closed, f.root, f.consolidated, f.touched, f.vacated, f.cache = true, nil, nil, nil, nil, chunk.Cache{}
+	if err != nil {
 		return fmt.Errorf("%s: %w", f.name, err)
 	}
 	return nil

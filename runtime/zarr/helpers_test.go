@@ -11,6 +11,7 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype/dtypejson"
+	"github.com/hdmfgen/hdmfgen/runtime/zarr"
 )
 
 var (
@@ -117,4 +118,9 @@ func structOf(types ...dtype.Type) dtype.Type {
 		t.Fields = append(t.Fields, dtype.Field{Name: string(rune('z' - i)), Type: field})
 	}
 	return t
+}
+
+// scratchDir is zarr.Dir without syncing, for tests that flush very often.
+func scratchDir(path string, opts ...zarr.Option) driver.Location {
+	return zarr.Dir(path, opts...).(driver.Configurable).With(driver.WriteOptions{NoSync: true})
 }

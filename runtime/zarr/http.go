@@ -3,14 +3,8 @@ package zarr
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"html"
 	"io"
-	"io/fs"
-	"net/url"
-	"regexp"
-	"strings"
 	"sync"
 
 	"github.com/klauspost/compress/gzip"
@@ -46,31 +40,21 @@ func (s *httpStore) Get(ctx context.Context, key string, offset, length int64) (
 	return readCloser{bytes.NewReader(value), release}, nil
 }
 
+// getEncoded returns a value as the server sends it, if it calls that gzip-encoded.
+func (s *httpStore) getEncoded(ctx context.Context, key string, limit int) ([]byte, error) {
+	answer, err := s.client.Get(ctx, web.Request{Address: s.base.Below(key), Limit: limit})
+	if err != nil || !answer.Gzipped {
+		return nil, err
+	}
+	return answer.Body, nil
+}
+
 func gunzip(encoded []byte) ([]byte, error) {
 	r, err := gzip.NewReader(bytes.NewReader(encoded))
 	if err != nil {
 		return nil, err
 	}
 	return chunk.ReadAll(nil, r, maxStored)
-}
-
-var linkPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)href="([^"?#]+)/"`) })
-
-// List finds the folders in the index page that a plain file server shows.
-// Only a store without consolidated metadata needs it.
-func (s *httpStore) List(ctx context.Context, prefix string) (entries []Entry, _ error) {
-	page, err := read(ctx, s, prefix, 0, -1, nil, maxDocument)
-	isPage := bytes.Contains(bytes.ToLower(page), []byte("href="))
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || err == nil && !isPage && prefix == "" {
-		return nil, fmt.Errorf("the store has no consolidated metadata, and the server lists no folders: %w", errors.ErrUnsupported)
-	}
-	for _, match := range linkPattern().FindAllSubmatch(page, -1) {
-		link := html.UnescapeString(string(match[1]))
-		if name, err := url.PathUnescape(link[strings.LastIndexByte(link, '/')+1:]); err == nil {
-			entries = append(entries, Entry{Name: name + "/"})
-		}
-	}
-	return entries, err
 }
 
 func (*httpStore) Put(context.Context, string, []byte) error { return errReadOnlyPlace }

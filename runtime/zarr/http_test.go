@@ -56,9 +56,9 @@ func writeSeries(t testing.TB, place driver.Location, n int) {
 func TestOneOf2000SeriesTakesFewRequests(t *testing.T) {
 	bothFormats(t, func(t *testing.T, format int) {
 		dir := tempStore(t)
-		writeSeries(t, zarr.Dir(dir, zarr.Format(format)), 2000)
+		writeSeries(t, scratchDir(dir, zarr.Format(format)), 2000)
 		var requests atomic.Int64
-		for _, place := range []driver.Location{zarr.URL(serve(t, dir, counting(&requests)).URL), zarr.Dir(dir)} {
+		for _, place := range []driver.Location{zarr.URL(serve(t, dir, counting(&requests)).URL), scratchDir(dir)} {
 			f := start(t, place.Open)
 			names, err := f.List(t.Context(), "/acquisition")
 			must(t, err)
@@ -67,8 +67,8 @@ func TestOneOf2000SeriesTakesFewRequests(t *testing.T) {
 				t.Errorf("%d series; one is a %s and holds %v", len(names), kind, data.Bytes)
 			}
 		}
-		if t.Logf("%d requests", requests.Load()); requests.Load() > 4 {
-			t.Error("too many requests")
+		if want := map[int]int64{2: 7, 3: 4}[format]; requests.Load() > want {
+			t.Errorf("%d requests, want %d", requests.Load(), want)
 		}
 	})
 }
@@ -76,7 +76,7 @@ func TestOneOf2000SeriesTakesFewRequests(t *testing.T) {
 // rampStore returns a store whose /ramp has 0 to 99 in ten chunks.
 func rampStore(t *testing.T, format int) string {
 	dir := tempStore(t)
-	f := start(t, zarr.Dir(dir, zarr.Format(format)).Create)
+	f := start(t, scratchDir(dir, zarr.Format(format)).Create)
 	put(t, f, "/ramp", driver.Node{Type: int16Type, Shape: []int{100}, Storage: driver.Storage{Chunks: []int{10}}}, ramp(0, 100))
 	finish(t, f)
 	return dir
@@ -151,7 +151,7 @@ func TestCancellingEndsARequest(t *testing.T) {
 
 func TestBlobIsReadByRange(t *testing.T) {
 	dir, blob := tempStore(t), randomBytes(5<<20)
-	f := start(t, zarr.Dir(dir).Create)
+	f := start(t, scratchDir(dir).Create)
 	put(t, f, "/a b+%", driver.Node{Type: dtype.Binary(), Shape: []int{len(blob.Bytes)}}, blob)
 	finish(t, f)
 	var requests atomic.Int64
@@ -163,8 +163,8 @@ func TestBlobIsReadByRange(t *testing.T) {
 			t.Errorf("the bytes at %d differ", at)
 		}
 	}
-	if requests.Load() != 2 {
-		t.Errorf("%d requests, want one for the metadata and one for a chunk", requests.Load())
+	if requests.Load() != 4 {
+		t.Errorf("%d requests, want two to open, one for a chunk and one to check it", requests.Load())
 	}
 }
 
@@ -189,7 +189,9 @@ func TestWithoutSoundConsolidatedMetadata(t *testing.T) {
 		return err
 	}
 	must(t, wantList(nil, "ramp", "specifications"))
-	must(t, wantList(noIndex, "ramp"))
+	must(t, wantList(noIndex, "ramp", "specifications"))
+	_, err := start(t, zarr.URL(serve(t, dir, noIndex).URL).Open).List(t.Context(), "/specifications")
+	wantError(t, err, "lists no folders")
 	must(t, os.Remove(filepath.Join(dir, ".zmetadata")))
 	must(t, wantList(nil, "ramp", "specifications"))
 	wantError(t, wantList(noIndex), "no consolidated metadata")

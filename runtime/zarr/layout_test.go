@@ -58,7 +58,7 @@ func TestAttributesOfOtherWriters(t *testing.T) {
 		`"_str_NaN"` + nonFinite:             ` "NaN"`,
 		`["base64:/w==", "_str_x"]` + base64: ` ["\udcff","_str_x"]`,
 	} {
-		n := node(t, start(t, zarr.Dir(folderOf(t, map[string]string{"zarr.json": groupV3(`"a": ` + text)})).Open), "/")
+		n := node(t, start(t, scratchDir(folderOf(t, map[string]string{"zarr.json": groupV3(`"a": ` + text)})).Open), "/")
 		a := n.Attr("a")
 		got := a.Type.Typestr()
 		if a.Widthless {
@@ -76,7 +76,7 @@ func TestUpdateKeepsWhatItDoesNotUnderstand(t *testing.T) {
 	kept := []string{`"big":99999999999999999999`, `"nested":{"a":[1,null]}`, `"object_id":"x"`, `"extra":{"must_understand":false}`}
 	dir := folderOf(t, map[string]string{"zarr.json": `{"zarr_format": 3, "node_type": "group", ` + kept[3] + `, "attributes": {` +
 		kept[0] + `, ` + kept[1] + `, "_LINKS": [{"name": "l", "source": "inner.zarr", "path": null, ` + kept[2] + `}]}}`})
-	f := start(t, zarr.Dir(dir).Update)
+	f := start(t, scratchDir(dir).Update)
 	if n := node(t, f, "/l"); n.Kind != driver.ExternalLink || n.TargetFile != "test.zarr/inner.zarr" || n.Target != "/" {
 		t.Errorf("the link is %+v", n)
 	}
@@ -96,22 +96,22 @@ func TestWhatHDMFZarrLooksFor(t *testing.T) {
 				`".specloc":"specifications"`, `"to":{"value":{"path":"/rows","source":"."},"zarr_dtype":"object"}`,
 				`"zarr_link":[{"name":"far","path":"/x","source":"../other.zarr"},{"name":"near","path":"/rows","source":"."}]`,
 			},
-			"text/.zattrs": {`{"zarr_dtype":"scalar"}`}, "text/.zarray": {`"shape":[1]`, `"dtype":"|O"`, `"vlen-utf8"`},
-			"refs/.zattrs": {`{"zarr_dtype":"object"}`}, "refs/.zarray": {`"json2"`},
-			"rows/.zattrs": {`{"zarr_dtype":[{"dtype":"int16","name":"z"},{"dtype":"object","name":"y"}]}`},
+			"text/.zattrs": {`"zarr_dtype":"scalar"}`}, "text/.zarray": {`"shape":[1]`, `"dtype":"|O"`, `"vlen-utf8"`},
+			"refs/.zattrs": {`"zarr_dtype":"object"}`}, "refs/.zarray": {`"json2"`},
+			"rows/.zattrs": {`"zarr_dtype":[{"dtype":"int16","name":"z"},{"dtype":"object","name":"y"}]}`},
 		},
 		3: {
 			"zarr.json": {
 				`".specloc":"specifications"`, `"to":{"_REFERENCE":{"path":"/rows","source":"."}}`,
 				`"_LINKS":[{"name":"far","path":"/x","source":"../other.zarr"},{"name":"near","path":"/rows","source":"."}]`,
 			},
-			"text/zarr.json": {`{"_DTYPE":"str"}`, `"shape":[]`, `"data_type":"string"`},
-			"refs/zarr.json": {`{"_DTYPE":"object_reference"}`, `"data_type":"string"`},
-			"rows/zarr.json": {`{"_REFERENCE_FIELDS":["y"]}`, `{"length_bytes":2048},"name":"fixed_length_utf32"`},
+			"text/zarr.json": {`{"_DTYPE":"str",`, `"shape":[]`, `"data_type":"string"`},
+			"refs/zarr.json": {`{"_DTYPE":"object_reference",`, `"data_type":"string"`},
+			"rows/zarr.json": {`"_REFERENCE_FIELDS":["y"]}`, `{"length_bytes":2048},"name":"fixed_length_utf32"`},
 		},
 	} {
 		ctx, dir := t.Context(), tempStore(t)
-		f := start(t, zarr.Dir(dir, zarr.Format(format)).Create)
+		f := start(t, scratchDir(dir, zarr.Format(format)).Create)
 		must(t, f.Make(ctx, "/specifications", group))
 		must(t, f.Make(ctx, "/near", &driver.Node{Kind: driver.SoftLink, Target: "/rows"}))
 		must(t, f.Make(ctx, "/far", &driver.Node{Kind: driver.ExternalLink, Target: "/x", TargetFile: "other.zarr"}))
@@ -152,13 +152,13 @@ func TestBadMetadataNamesItsCause(t *testing.T) {
 		`"attributes": {,}`:                           "a/zarr.json",
 		`"chunk_grid": {"name": "regular", "configuration": {"chunk_shape": [1099511627776]}}`: "limited to 1024 MiB",
 	} {
-		f := start(t, zarr.Dir(folderOf(t, map[string]string{"zarr.json": groupV3(""), "a/zarr.json": arrayV3(fields)})).Open)
+		f := start(t, scratchDir(folderOf(t, map[string]string{"zarr.json": groupV3(""), "a/zarr.json": arrayV3(fields)})).Open)
 		wantError(t, f.Read(t.Context(), "/a", driver.Whole([]int{4}), ramp(0, 4)), "/a", says)
 		if names, err := f.List(t.Context(), "/"); err != nil || len(names) != 1 {
 			t.Errorf("%s keeps the group from being listed: %v", fields, err)
 		}
 	}
-	f := start(t, zarr.Dir(folderOf(t, map[string]string{"zarr.json": arrayV3(`"codecs": ["bytes", "wavpack"]`)})).Open)
+	f := start(t, scratchDir(folderOf(t, map[string]string{"zarr.json": arrayV3(`"codecs": ["bytes", "wavpack"]`)})).Open)
 	if _, err := tryRead(t.Context(), f, "/"); !errors.Is(err, errors.ErrUnsupported) || node(t, f, "/").Storage.Compression != "wavpack" {
 		t.Errorf("an array at the root with an unknown codec gives %v", err)
 	}
@@ -171,18 +171,18 @@ func TestDamagedShardNamesItsKey(t *testing.T) {
 	shard := "\x01\x00\x02\x00" + index + string([]byte{byte(sum), byte(sum >> 8), byte(sum >> 16), byte(sum >> 24)})
 	dir := folderOf(t, map[string]string{"c/0": shard, "zarr.json": arrayV3(`"codecs": [{"name": "sharding_indexed",
 		"configuration": {"chunk_shape": [2], "codecs": ["bytes"], "index_codecs": ["bytes", "crc32c"]}}]`)})
-	if got := readAll(t, start(t, zarr.Dir(dir).Open), "/"); string(got.Bytes) != "\x01\x00\x02\x00\x00\x00\x00\x00" {
+	if got := readAll(t, start(t, scratchDir(dir).Open), "/"); string(got.Bytes) != "\x01\x00\x02\x00\x00\x00\x00\x00" {
 		t.Errorf("the sound shard holds %v", got.Bytes)
 	}
 	for i := range shard {
 		must(t, os.WriteFile(filepath.Join(dir, "c/0"), []byte(shard[:i]), 0o666))
-		_, err := tryRead(t.Context(), start(t, zarr.Dir(dir).Open), "/")
+		_, err := tryRead(t.Context(), start(t, scratchDir(dir).Open), "/")
 		wantError(t, err, `"c/0"`)
 	}
 }
 
 func TestCompoundGrowsRoomForLongText(t *testing.T) {
-	ctx, place, typ := t.Context(), zarr.Dir(tempStore(t)), structOf(int16Type, textType)
+	ctx, place, typ := t.Context(), scratchDir(tempStore(t)), structOf(int16Type, textType)
 	f := start(t, place.Create)
 	storage := driver.Storage{MaxShape: []int{driver.Unlimited}}
 	must(t, f.Make(ctx, "/rows", &driver.Node{Kind: driver.Dataset, Type: typ, Shape: []int{0}, Storage: storage}))

@@ -85,7 +85,7 @@ func TestWeReadZarrPython(t *testing.T) {
 		if t.Logf("%d arrays", len(arrays)); len(arrays) < 100 {
 			t.Fatal("too few arrays")
 		}
-		for _, place := range []driver.Location{zarr.Dir(dir), zarr.URL(serve(t, dir, nil).URL)} {
+		for _, place := range []driver.Location{scratchDir(dir), zarr.URL(serve(t, dir, nil).URL)} {
 			f := start(t, place.Open)
 			for path, described := range arrays {
 				if d, err := tryRead(t.Context(), f, path); err != nil {
@@ -97,7 +97,7 @@ func TestWeReadZarrPython(t *testing.T) {
 		}
 
 		// What we write into their arrays, they read: here, the elements backwards.
-		f := start(t, zarr.Dir(dir).Update)
+		f := start(t, scratchDir(dir).Update)
 		written := map[string]driver.Data{}
 		for at := range arrays {
 			n, d := node(t, f, at), readAll(t, f, at)
@@ -182,7 +182,7 @@ func storageSamples() map[string]sample {
 func TestZarrPythonReadsUs(t *testing.T) {
 	eachPeer(t, func(t *testing.T, p peer) {
 		ctx, dir := t.Context(), tempStore(t)
-		f := start(t, zarr.Dir(dir, zarr.Format(p.format)).Create)
+		f := start(t, scratchDir(dir, zarr.Format(p.format)).Create)
 		all := map[string]sample{}
 		for _, name := range []string{"/types", "/storage", "/empty", "/empty/inside"} {
 			must(t, f.Make(ctx, name, group))
@@ -209,7 +209,7 @@ func TestZarrPythonReadsUs(t *testing.T) {
 		all["/unwritten"] = sample{unwritten, driver.Data{Bytes: slices.Repeat(float.Bytes[4:], 3)}}
 		finish(t, f)
 
-		f = start(t, zarr.Dir(dir).Open)
+		f = start(t, scratchDir(dir).Open)
 		for path, s := range all {
 			if n, d := node(t, f, path), readAll(t, f, path); !n.Type.Equal(s.node.Type) || fmt.Sprint(d) != fmt.Sprint(s.data) {
 				t.Errorf("%s was written as %s, and differs when read as %s", path, s.node.Type, n.Type)

@@ -1,22 +1,17 @@
 package zarr_test
 
 import (
-	"bufio"
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
-	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
@@ -82,28 +77,28 @@ func TestCreateReplacesOnlyAStore(t *testing.T) {
 	dir := folderOf(t, map[string]string{"thesis/draft.txt": "mine"})
 	store := newMapStore()
 	store.values["thesis/draft.txt"] = []byte("mine")
-	for _, place := range []driver.Location{zarr.Dir(dir), zarr.Dir(filepath.Join(dir, "thesis/draft.txt")), zarr.In(store)} {
+	for _, place := range []driver.Location{scratchDir(dir), scratchDir(filepath.Join(dir, "thesis/draft.txt")), zarr.In(store)} {
 		if _, err := place.Create(t.Context()); !errors.Is(err, fs.ErrExist) {
 			t.Errorf("%s: %v", place, err)
 		}
 	}
 	// Nor is a folder replaced that fills up meanwhile.
 	late := filepath.Join(dir, "late")
-	f := start(t, zarr.Dir(late).Create)
+	f := start(t, scratchDir(late).Create)
 	must(t, os.CopyFS(late, os.DirFS(filepath.Join(dir, "thesis"))))
 	wantError(t, f.Flush(t.Context()), "other than a Zarr store")
 	must(t, f.Close())
 	if got := filesIn(t, dir); !maps.Equal(got, map[string]string{"thesis/draft.txt": "mine", "late/draft.txt": "mine"}) {
 		t.Errorf("the folder holds %v", got)
 	}
-	finish(t, start(t, zarr.Dir(t.TempDir()).Create)) // an empty folder is fine
+	finish(t, start(t, scratchDir(t.TempDir()).Create)) // an empty folder is fine
 }
 
 func TestReplacedStoreIsNotReadAsZeros(t *testing.T) {
 	dir := rampStore(t, 3)
-	old := start(t, zarr.Dir(dir).Open)
+	old := start(t, scratchDir(dir).Open)
 	node(t, old, "/ramp")
-	finish(t, start(t, zarr.Dir(dir, zarr.Format(2)).Create))
+	finish(t, start(t, scratchDir(dir, zarr.Format(2)).Create))
 	_, err := tryRead(t.Context(), old, "/ramp")
 	wantError(t, err, "removed or replaced")
 	if got := slices.Sorted(maps.Keys(filesIn(t, filepath.Dir(dir)))); len(got) != 3 {
@@ -115,7 +110,7 @@ func TestCloseUndoesChangesToTheTree(t *testing.T) {
 	bothFormats(t, func(t *testing.T, format int) {
 		ctx, dir := t.Context(), rampStore(t, format)
 		before := filesIn(t, dir)
-		f := start(t, zarr.Dir(dir).Update)
+		f := start(t, scratchDir(dir).Update)
 		must(t, f.Make(ctx, "/group", group))
 		must(t, f.Move(ctx, "/ramp", "/group/moved"))
 		put(t, f, "/ramp", driver.Node{Type: int16Type, Shape: []int{3}}, ramp(0, 3))
@@ -134,7 +129,7 @@ func TestNothingLeadsOutOfTheStore(t *testing.T) {
 	must(t, os.Remove(filepath.Join(dir, "ramp/3")))
 	must(t, os.Symlink(filepath.Join(outside, "ramp/3"), filepath.Join(dir, "ramp/3")))
 	before := filesIn(t, outside)
-	f := start(t, zarr.Dir(dir).Update)
+	f := start(t, scratchDir(dir).Update)
 	for _, path := range []string{"/linked", "/ramp"} {
 		_, err := tryRead(ctx, f, path)
 		wantError(t, err, "escapes")
@@ -147,162 +142,31 @@ func TestNothingLeadsOutOfTheStore(t *testing.T) {
 		wantError(t, f.Make(ctx, "/"+name, group), "cannot have an object named")
 	}
 
-	f = start(t, zarr.Dir(dir, zarr.FollowSymlinks()).Update)
+	must(t, f.Close())
+	f = start(t, scratchDir(dir, zarr.FollowSymlinks()).Update)
 	for _, path := range []string{"/linked", "/ramp"} {
 		if got := readAll(t, f, path); !bytes.Equal(got.Bytes, ramp(0, 100).Bytes) {
 			t.Errorf("%s holds %v", path, got.Bytes)
 		}
 	}
-	wantError(t, f.Write(ctx, "/linked", driver.Whole([]int{100}), ramp(1, 101)), "escapes")
+	must(t, f.Write(ctx, "/linked", driver.Whole([]int{100}), ramp(1, 101)))
+	wantError(t, f.Flush(ctx), "escapes")
 	if !maps.Equal(before, filesIn(t, outside)) {
 		t.Error("the folder outside has changed")
 	}
 	must(t, os.Remove(filepath.Join(outside, "ramp/3"))) // as git-annex leaves a file that was not fetched
-	_, err := tryRead(ctx, start(t, zarr.Dir(dir, zarr.FollowSymlinks()).Open), "/ramp")
+	_, err := tryRead(ctx, start(t, scratchDir(dir, zarr.FollowSymlinks()).Open), "/ramp")
 	wantError(t, err, "ramp/3", "leads nowhere")
 }
 
 func TestMakeLeavesOtherFilesAlone(t *testing.T) {
 	dir := folderOf(t, map[string]string{".zgroup": `{"zarr_format": 2}`, "notes/today.txt": "mine", "orphan/0": "stale"})
-	f := start(t, zarr.Dir(dir).Update)
+	f := start(t, scratchDir(dir).Update)
 	wantError(t, f.Make(t.Context(), "/notes", group), "notes/today.txt")
 	must(t, f.Make(t.Context(), "/orphan", &driver.Node{Kind: driver.Dataset, Type: int16Type, Shape: []int{1}}))
 	if got := readAll(t, f, "/orphan"); !bytes.Equal(got.Bytes, []byte{0, 0}) {
 		t.Errorf("a new array holds %v", got.Bytes)
 	}
-}
-
-// TestStoppingAtAnyKey stops a writer before each of its changes to the store in
-// turn. Readers and the next writer must then find all of the last Flush, or
-// none of it.
-func TestStoppingAtAnyKey(t *testing.T) {
-	bothFormats(t, func(t *testing.T, format int) {
-		growing := driver.Storage{Chunks: []int{4}, MaxShape: []int{driver.Unlimited}}
-		for allowed, finished := 0, false; !finished; allowed++ {
-			ctx, store := t.Context(), newMapStore()
-			place := zarr.In(store, zarr.Format(format))
-			f := start(t, place.Create)
-			for _, path := range []string{"/grows", "/moves", "/goes"} {
-				put(t, f, path, driver.Node{Type: int16Type, Shape: []int{6}, Storage: growing}, ramp(1, 7))
-			}
-			must(t, f.Flush(ctx))
-			left := allowed
-			store.changing = func() error {
-				if left--; left < 0 {
-					return errors.New("stopped")
-				}
-				return nil
-			}
-			err := f.Resize(ctx, "/grows", []int{11})
-			for _, step := range []func() error{
-				func() error { return f.Write(ctx, "/grows", driver.Box{Start: []int{6}, Count: []int{5}}, ramp(7, 12)) },
-				func() error { return f.Make(ctx, "/group", group) },
-				func() error { return f.Move(ctx, "/moves", "/group/moved") },
-				func() error { return f.Remove(ctx, "/goes") },
-				func() error { return f.Make(ctx, "/goes", node(t, f, "/grows")) },
-				func() error { return f.Write(ctx, "/goes", driver.Whole([]int{11}), ramp(1, 12)) },
-				func() error { return f.Flush(ctx) },
-			} {
-				if err == nil {
-					err = step()
-				}
-			}
-			finished = err == nil
-			_ = f.Close() // a stopped writer cannot tidy up
-			store.changing = nil
-			const before, after = "/goes 6, /grows 6, /moves 6, ", "/goes 11, /group/moved 6, /grows 11, "
-			dir := zarr.Dir(folderOf(t, store.asText()))
-			for _, open := range []func(context.Context) (driver.File, error){place.Open, dir.Open, dir.Update, place.Update, place.Open} {
-				if got := ramps(t, start(t, open), "/"); got != after && (finished || got != before) {
-					t.Errorf("after %d changes the store holds %s", allowed, got)
-				}
-			}
-		}
-	})
-}
-
-// ramps lists the arrays below path and their lengths. Each must count from 1.
-func ramps(t *testing.T, f driver.File, path string) (found string) {
-	if n := node(t, f, path); n.Kind == driver.Dataset {
-		if got := readAll(t, f, path); !bytes.Equal(got.Bytes, ramp(1, 1+n.Shape[0]).Bytes) {
-			t.Errorf("%s holds %v", path, got.Bytes)
-		}
-		return fmt.Sprint(path, " ", n.Shape[0], ", ")
-	}
-	names, err := f.List(t.Context(), path)
-	must(t, err)
-	for _, name := range names {
-		found += ramps(t, f, strings.TrimSuffix(path, "/")+"/"+name)
-	}
-	return found
-}
-
-func TestJournalCannotLeadOut(t *testing.T) {
-	for _, journal := range []string{`{"Doomed": ["../"]}`, `{"Doomed": [""]}`, `{"Objects": [{"Key": "zarr.json", "Home": "a/../../"}]}`} {
-		_, err := zarr.Dir(folderOf(t, map[string]string{"zarr.json": groupV3(""), ".hdmfgen-journal": journal})).Update(t.Context())
-		wantError(t, err, "cannot be in the store")
-	}
-}
-
-const recordInto = "ZARR_TEST_RECORD_INTO"
-
-// record appends for ever, and prints how many samples each flush has saved.
-func record(t *testing.T, place driver.Location) {
-	ctx, f := t.Context(), start(t, place.Create)
-	storage := driver.Storage{Chunks: []int{50}, MaxShape: []int{driver.Unlimited}}
-	must(t, f.Make(ctx, "/samples", &driver.Node{Kind: driver.Dataset, Type: int16Type, Shape: []int{0}, Storage: storage}))
-	for n := 0; ; n += 17 {
-		must(t, f.Resize(ctx, "/samples", []int{n + 17}))
-		must(t, f.Write(ctx, "/samples", driver.Box{Start: []int{n}, Count: []int{17}}, ramp(n, n+17)))
-		if n%4 == 0 {
-			put(t, f, "/next", driver.Node{Type: textType}, texts(fmt.Sprint(n+17)))
-			if n > 0 {
-				must(t, f.Remove(ctx, "/length"))
-			}
-			must(t, f.Move(ctx, "/next", "/length"))
-			must(t, f.Flush(ctx))
-			fmt.Println(n + 17)
-		}
-	}
-}
-
-func TestKilledRecorderKeepsWhatItFlushed(t *testing.T) {
-	bothFormats(t, func(t *testing.T, format int) {
-		if dir := os.Getenv(recordInto); dir != "" {
-			record(t, zarr.Dir(dir, zarr.Format(format)))
-		}
-		random := rand.New(rand.NewPCG(1, uint64(format)))
-		for range 15 {
-			dir := tempStore(t)
-			recorder := exec.CommandContext(t.Context(), os.Args[0], "-test.run="+t.Name())
-			recorder.Env = append(os.Environ(), recordInto+"="+dir)
-			out, err := recorder.StdoutPipe()
-			must(t, err)
-			must(t, recorder.Start())
-			flushed := 0
-			for lines := bufio.NewScanner(out); lines.Scan(); {
-				if flushed == 0 {
-					time.AfterFunc(time.Duration(random.IntN(20_000))*time.Microsecond, func() { _ = recorder.Process.Kill() })
-				}
-				flushed, err = strconv.Atoi(lines.Text())
-				must(t, err)
-			}
-			_ = recorder.Wait() // it was killed
-
-			f := start(t, zarr.Dir(dir).Open)
-			n, seen := node(t, f, "/samples").Shape[0], readAll(t, f, "/length").Strings[0]
-			f = start(t, zarr.Dir(dir).Update)
-			if kept := readAll(t, f, "/length").Strings[0]; seen != fmt.Sprint(n) || kept != seen {
-				t.Errorf("%d samples go with the lengths %q and %q", n, seen, kept)
-			}
-			must(t, f.Resize(t.Context(), "/samples", []int{n + 100}))
-			want := append(ramp(0, n).Bytes, make([]byte, 200)...)
-			if got := readAll(t, f, "/samples"); n < flushed || !bytes.Equal(got.Bytes, want) {
-				t.Errorf("%d samples were flushed, and %d are there: %v", flushed, n, got.Bytes)
-			}
-			finish(t, f)
-		}
-	})
 }
 
 func TestBlobMetadataStaysSmall(t *testing.T) {

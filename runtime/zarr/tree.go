@@ -1,6 +1,7 @@
 package zarr
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,19 +17,36 @@ import (
 
 // entry is a group or an array in the tree, which is read as far as it is used.
 type entry struct {
+	// parent is nil for the root, and for an entry that has been removed.
+	parent *entry
+	name   string
 	// docs is as last read or flushed, and object is nil until it is needed.
 	docs   meta.Documents
 	object *meta.Object
-	// home is the prefix of the entry's keys. For an array that was moved, or
-	// made where another still lies, it differs from the path until Flush.
-	home string
+	// home is the prefix of the entry's keys, which a move changes only at Flush.
+	// A new entry has none until then, unless it is written in place.
+	home    string
+	hasHome bool
 	// members has nil for a name that is known not to be in use.
 	members map[string]*entry
 	// listed says that members has them all.
 	listed bool
-	// fresh marks an entry whose documents are not yet at its path at all.
-	fresh, dirty bool
-	contents     *contents
+	// edited says that object differs from docs.
+	edited bool
+	// lost says that docs is known only from the consolidated metadata.
+	lost     bool
+	contents *contents
+}
+
+// isNew reports whether the entry has never been flushed.
+func (e *entry) isNew() bool { return e.docs.Main == nil }
+
+// prefix returns the prefix that an entry's path gives it, if it is in the tree.
+func (f *file) prefix(e *entry) (prefix string, inTree bool) {
+	for ; e.parent != nil; e = e.parent {
+		prefix = e.name + "/" + prefix
+	}
+	return prefix, e == f.root
 }
 
 var (
@@ -46,6 +64,9 @@ func (e *entry) setMember(name string, member *entry) {
 		e.members = map[string]*entry{}
 	}
 	e.members[name] = member
+	if member != nil {
+		member.parent, member.name = e, name
+	}
 }
 
 // load reads the documents at a prefix. It returns nil if no object is there.
@@ -61,13 +82,44 @@ func (f *file) load(ctx context.Context, prefix string) (*entry, error) {
 		} else if main == nil {
 			continue
 		}
-		e := &entry{home: prefix, docs: meta.Documents{Key: key, Main: main}}
+		if key == meta.NodeKey && prefix == "" {
+			if main, _, err = meta.SplitRoot(main); err != nil {
+				return nil, keyError(key, err)
+			}
+		}
+		e := &entry{home: prefix, hasHome: true, docs: meta.Documents{Key: key, Main: main}}
 		if f.origin.Format == 2 {
 			e.docs.Attrs, err = readDocument(ctx, f.store, prefix+meta.AttrsKey, -1)
 		}
 		return e, err
 	}
 	return nil, nil
+}
+
+// lostAt returns the object that the consolidated metadata lists for a folder
+// without documents, if any. Passing over it would hide the damage.
+func (f *file) lostAt(ctx context.Context, prefix string) *entry {
+	if f.onWeb() {
+		return nil
+	}
+	if f.consolidated == nil {
+		// Metadata that cannot be read lists nothing.
+		all, _ := f.readConsolidated(ctx)
+		f.consolidated = cmp.Or(all, newIndex(nil))
+		f.consolidated.partial = true
+	}
+	docs, listed := f.consolidated.docs[strings.TrimSuffix(prefix, "/")]
+	if !listed {
+		return nil
+	}
+	if keys, err := keysUnder(ctx, f.store, prefix); err != nil || len(keys) == 0 {
+		return nil
+	}
+	return &entry{home: prefix, hasHome: true, docs: docs, lost: true}
+}
+
+func lostError(key string) error {
+	return fmt.Errorf("key %q is missing, though the consolidated metadata lists it", key)
 }
 
 func (f *file) parse(e *entry) (err error) {
@@ -87,6 +139,7 @@ func (f *file) list(ctx context.Context, group *entry) error {
 	if strings.Count(group.home, "/") > maxDepth {
 		return errTooDeep
 	}
+	f.snapshot.willLoad()
 	listing, err := f.store.List(ctx, group.home)
 	if err != nil {
 		return err
@@ -107,6 +160,9 @@ func (f *file) list(ctx context.Context, group *entry) error {
 		return err
 	}
 	for i, name := range names {
+		if members[i] == nil {
+			members[i] = f.lostAt(ctx, group.home+name+"/")
+		}
 		group.setMember(name, members[i])
 	}
 	group.listed = true
@@ -137,14 +193,6 @@ func (f *file) subtree(ctx context.Context, top placed) ([]placed, error) {
 	return all, nil
 }
 
-// prefixOf returns the prefix of the keys of the object at path.
-func prefixOf(path string) string {
-	if path == "/" {
-		return ""
-	}
-	return path[1:] + "/"
-}
-
 // place is a name in a group, and the object or link that has it.
 type place struct {
 	group *entry // nil for the root
@@ -173,14 +221,16 @@ func (f *file) find(ctx context.Context, path string) (place, error) {
 		at = place{group: group, name: name, entry: member, link: group.object.Link(name)}
 		if !known && !group.listed && at.link == nil && meta.IsName(name) {
 			var err error
-			if at.entry, err = f.load(ctx, group.home+name+"/"); err != nil {
+			if at.entry, err = f.loadMember(ctx, group, name); err != nil {
 				return place{}, err
 			}
-			group.setMember(name, at.entry)
 		}
 		if at.link != nil {
 			at.entry = nil // as in hdmf-zarr, a link hides an object of the same name
 		} else if at.entry != nil {
+			if at.entry.lost {
+				return place{}, lostError(at.entry.home + at.entry.docs.Key)
+			}
 			if err := f.parse(at.entry); err != nil {
 				return place{}, err
 			}
@@ -190,6 +240,22 @@ func (f *file) find(ctx context.Context, path string) (place, error) {
 		return at, fs.ErrNotExist
 	}
 	return at, nil
+}
+
+func (f *file) loadMember(ctx context.Context, group *entry, name string) (*entry, error) {
+	f.snapshot.willLoad()
+	home := group.home + name + "/"
+	member, err := f.load(ctx, home)
+	if err != nil {
+		return nil, err
+	}
+	if member == nil && !f.onWeb() {
+		if inside, _ := f.store.List(ctx, home); len(inside) > 0 {
+			member = f.lostAt(ctx, home)
+		}
+	}
+	group.setMember(name, member)
+	return member, nil
 }
 
 // findObject is find for a path that must be a group or an array.

@@ -5,20 +5,25 @@
 // ([In]), such as a cloud bucket from package bucket. Reading detects the
 // format.
 //
-// A store takes no locks. Several processes may open it for update at once if
-// each writes only whole chunks of its own and none changes anything else.
+// A Flush is whole: nothing of it shows before, and a crash leaves all of it or
+// none. Several processes may open a store for update at once. One of them may
+// change its objects, and each may write chunks of its own. Any other change is
+// an [ErrConflict].
 package zarr
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/web"
+	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/meta"
 )
 
 // Option changes how a store is reached or written.
@@ -60,12 +65,7 @@ func Retries(n int) Option { return func(o *options) { o.web.Retries = n } }
 // Dir returns the location of the store in the folder at path. Creating it
 // replaces a Zarr store or an empty folder there, and nothing else.
 func Dir(path string, opts ...Option) driver.Location {
-	o := newOptions(opts)
-	return &location{
-		name: path, options: o,
-		open:  func() (Store, error) { return openDir(path, o.followSymlinks) },
-		draft: func(ctx context.Context) (draft, error) { return newDirDraft(ctx, path) },
-	}
+	return &location{options: newOptions(opts), name: path}
 }
 
 // URL returns the location of a store on an HTTP or HTTPS server, which can
@@ -73,79 +73,123 @@ func Dir(path string, opts ...Option) driver.Location {
 func URL(url string, opts ...Option) driver.Location {
 	o := newOptions(opts)
 	base, err := web.Parse(url)
-	store := &httpStore{o.web, base}
-	return &location{name: store.String(), options: o, open: func() (Store, error) { return store, err }}
+	return &location{options: o, name: base.String(), store: &httpStore{o.web, base}, invalid: err}
 }
 
 // In returns the location of the Zarr store that takes up the whole of store.
 // Creating it replaces a Zarr store there, and nothing else.
 func In(store Store, opts ...Option) driver.Location {
-	return &location{
-		name: store.String(), options: newOptions(opts),
-		open:  func() (Store, error) { return store, nil },
-		draft: func(ctx context.Context) (draft, error) { return newStoreDraft(ctx, store) },
-	}
+	return &location{options: newOptions(opts), name: store.String(), store: store}
 }
 
 type location struct {
 	options
-	name string
-	open func() (Store, error)
-	// draft is nil for a place that can only be read.
-	draft func(context.Context) (draft, error)
+	write driver.WriteOptions
+	name  string
+	// store is nil for a folder, whose path is name.
+	store   Store
+	invalid error
 }
 
 var errReadOnlyPlace = fmt.Errorf("a store on a web server can only be read: %w", fs.ErrPermission)
 
 func (l *location) String() string { return l.name }
 
-func (l *location) Open(ctx context.Context) (driver.File, error) { return l.existing(ctx, false) }
+// With implements [driver.Configurable].
+func (l *location) With(o driver.WriteOptions) driver.Location {
+	configured := *l
+	configured.write = o
+	return &configured
+}
 
-func (l *location) Update(ctx context.Context) (driver.File, error) { return l.existing(ctx, true) }
+func (l *location) Open(ctx context.Context) (driver.File, error) { return l.start(ctx, false, l.open) }
 
-func (l *location) existing(ctx context.Context, writable bool) (_ driver.File, err error) {
-	defer l.explain(&err)
-	if err := ctx.Err(); err != nil {
-		return nil, err
+func (l *location) Update(ctx context.Context) (driver.File, error) {
+	return l.start(ctx, true, l.update)
+}
+
+func (l *location) Create(ctx context.Context) (driver.File, error) {
+	return l.start(ctx, true, l.create)
+}
+
+// start calls how. If that fails it closes the file, if any, and names the place.
+func (l *location) start(ctx context.Context, writing bool, how func(context.Context) (*file, error)) (driver.File, error) {
+	err := cmp.Or(ctx.Err(), l.invalid)
+	if _, isWeb := l.store.(*httpStore); err == nil && isWeb && writing {
+		err = errReadOnlyPlace
 	}
-	if writable && l.draft == nil {
-		return nil, errReadOnlyPlace
+	if err == nil {
+		var f *file
+		if f, err = how(ctx); err == nil {
+			return f, nil
+		} else if f != nil {
+			err = errors.Join(err, f.Close())
+		}
 	}
-	store, err := l.open()
+	return nil, fmt.Errorf("%s: %w", l.name, err)
+}
+
+func (l *location) newFile() (*file, error) {
+	if l.store != nil {
+		return newFile(l.name, l.store), nil
+	}
+	dir, err := openDir(l.name, l.followSymlinks)
 	if err != nil {
 		return nil, err
 	}
-	f := newFile(l.name, store, writable)
-	if err := f.loadRoot(ctx); err != nil {
-		return nil, errors.Join(err, f.Close())
-	}
-	return f, nil
+	dir.noSync = l.write.NoSync
+	return newFile(l.name, dir), nil
 }
 
-func (l *location) Create(ctx context.Context) (_ driver.File, err error) {
-	defer l.explain(&err)
+func (l *location) open(ctx context.Context) (*file, error) {
+	f, err := l.newFile()
+	if err != nil {
+		return nil, err
+	}
+	return f, f.openForReading(ctx)
+}
+
+func (l *location) update(ctx context.Context) (*file, error) {
+	if l.store == nil {
+		if target, err := realPath(l.name); err == nil {
+			sweepDrafts(ctx, target)
+		}
+	}
+	f, err := l.newFile()
+	if err != nil {
+		return nil, err
+	}
+	// Nothing is written to a place that holds no store.
+	top, err := f.store.List(ctx, "")
+	if err != nil {
+		return f, err
+	} else if !isStore(top) && !slices.ContainsFunc(top, func(e Entry) bool { return e.Name == journalKey }) {
+		return f, errNoStore
+	}
+	f.writer, err = join(ctx, f.store.Store, func(*writer) error {
+		if f.dir != nil && !f.dir.isAt(l.name) {
+			return fmt.Errorf("%w has just replaced the store", ErrConflict)
+		}
+		return f.loadRoot(ctx, false)
+	})
+	return f, err
+}
+
+func (l *location) create(ctx context.Context) (f *file, err error) {
 	switch {
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
-	case l.draft == nil:
-		return nil, errReadOnlyPlace
 	case l.format != 2 && l.format != 3:
 		return nil, fmt.Errorf("the Zarr format is 2 or 3, not %d", l.format)
+	case l.store == nil:
+		f, err = createInFolder(ctx, l.name, l.write)
+	default:
+		f, err = createInStore(ctx, l.store, l.write)
 	}
-	d, err := l.draft(ctx)
 	if err != nil {
 		return nil, err
 	}
-	f := newFile(l.name, d.store(), true)
-	f.draft, f.origin.Format, f.changed = d, l.format, true
-	if f.root, err = f.newEntry("", &driver.Node{Kind: driver.Group}); err != nil {
-		return nil, errors.Join(err, f.Close())
-	}
-	return f, nil
-}
-
-func (l *location) explain(err *error) {
-	if *err != nil {
-		*err = fmt.Errorf("%s: %w", l.name, *err)
-	}
+	f.origin.Format = l.format
+	object, err := meta.New(f.origin, &driver.Node{Kind: driver.Group})
+	f.root = &entry{object: object, listed: true, hasHome: f.creation.inPlace}
+	f.edited(f.root)
+	return f, err
 }

@@ -26,15 +26,15 @@ func bothFormats(t *testing.T, test func(t *testing.T, format int)) {
 
 func TestConformanceInFolder(t *testing.T) {
 	bothFormats(t, func(t *testing.T, format int) {
-		drivertest.Run(t, drivertest.Backend{New: func(t *testing.T) driver.Location {
-			return zarr.Dir(filepath.Join(t.TempDir(), "test.zarr"), zarr.Format(format))
+		drivertest.Run(t, drivertest.Backend{RollsBack: true, New: func(t *testing.T) driver.Location {
+			return scratchDir(filepath.Join(t.TempDir(), "test.zarr"), zarr.Format(format))
 		}})
 	})
 }
 
 func TestConformanceInStore(t *testing.T) {
 	bothFormats(t, func(t *testing.T, format int) {
-		drivertest.Run(t, drivertest.Backend{New: func(*testing.T) driver.Location {
+		drivertest.Run(t, drivertest.Backend{RollsBack: true, New: func(*testing.T) driver.Location {
 			return zarr.In(newMapStore(), zarr.Format(format))
 		}})
 	})
@@ -103,6 +103,8 @@ func (s *mapStore) List(_ context.Context, prefix string) ([]zarr.Entry, error) 
 }
 
 func (s *mapStore) asText() map[string]string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	files := map[string]string{}
 	for key, value := range s.values {
 		files[key] = string(value)

@@ -32,6 +32,8 @@ func Run(t *testing.T, b Backend) {
 		run  func(*suite)
 	}{
 		{"Create", testCreate}, {"Replace", testReplace}, {"RollBack", testRollBack},
+		{"KeepExisting", testKeepExisting}, {"CreateRace", testCreateRace}, {"NoSync", testNoSync},
+		{"Refusals", testRefusals}, {"Undo", testUndo},
 		{"ReadOnly", testReadOnly}, {"Closed", testClosed}, {"Cancelled", testCancelled},
 		{"Missing", testMissing}, {"Names", testNames}, {"Links", testLinks},
 		{"HardLinks", testHardLinks}, {"MoveAndRemove", testMoveAndRemove}, {"Attrs", testAttrs},

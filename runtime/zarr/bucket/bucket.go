@@ -63,6 +63,11 @@ func (s store) Put(ctx context.Context, key string, value []byte) error {
 	return portable(s.bucket.WriteAll(ctx, s.prefix+key, value, &blob.WriterOptions{ContentType: "application/octet-stream"}))
 }
 
+// CopyKey implements [zarr.KeyCopier].
+func (s store) CopyKey(ctx context.Context, from, to string) error {
+	return s.bucket.Copy(ctx, s.prefix+to, s.prefix+from, nil)
+}
+
 func (s store) Delete(ctx context.Context, key string) error {
 	if err := s.bucket.Delete(ctx, s.prefix+key); gcerrors.Code(err) != gcerrors.NotFound {
 		return portable(err)

@@ -23,7 +23,7 @@ func must(t testing.TB, err error) {
 }
 
 func TestConformance(t *testing.T) {
-	drivertest.Run(t, drivertest.Backend{New: func(t *testing.T) driver.Location {
+	drivertest.Run(t, drivertest.Backend{RollsBack: true, New: func(t *testing.T) driver.Location {
 		b := memblob.OpenBucket(nil)
 		must(t, b.WriteAll(t.Context(), "lab/test.zarr2", []byte("a neighbour"), nil))
 		t.Cleanup(func() {
@@ -43,7 +43,8 @@ func checkRanges(t *testing.T, store zarr.Store) {
 		body, err := store.Get(t.Context(), "digits", r[0], r[1])
 		must(t, err)
 		got, err := io.ReadAll(body)
-		if must(t, body.Close()); err != nil || string(got) != want {
+		must(t, body.Close())
+		if err != nil || string(got) != want {
 			t.Errorf("the range %v is %q, want %q (%v)", r, got, want, err)
 		}
 	}

@@ -86,7 +86,8 @@ func startS3(t *testing.T) string {
 	server.Dir, server.Env, server.Stdout, server.Stderr = dir, []string{"HOME=" + dir, "TMPDIR=" + dir}, &log, &log
 	must(t, server.Start())
 	t.Cleanup(func() {
-		if _ = server.Wait(); t.Failed() { // the end of the test has killed it
+		_ = server.Wait() // the end of the test has killed it
+		if t.Failed() {
 			t.Log(log.String())
 		}
 	})
@@ -165,7 +166,8 @@ func TestTwoProcessesFillOneArrayInS3(t *testing.T) {
 		got := driver.Data{Bytes: make([]byte, len(want.Bytes))}
 		must(t, file.Read(ctx, "/samples", driver.Whole(shape), got))
 		names, err := file.List(ctx, "/")
-		if must(t, file.Close()); !bytes.Equal(got.Bytes, want.Bytes) || !slices.Equal(names, []string{"samples"}) {
+		must(t, file.Close())
+		if !bytes.Equal(got.Bytes, want.Bytes) || !slices.Equal(names, []string{"samples"}) {
 			t.Errorf("format %d: the samples differ, or the store lists %q (%v)", format, names, err)
 		}
 	}

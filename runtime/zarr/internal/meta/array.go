@@ -255,7 +255,7 @@ func (o *Object) Widened(d driver.Data) (*Object, error) {
 	}
 	a.Stored, a.order = wider, nil
 	a.Chunks = chunk.DefaultShape(a.Shape, a.MaxShape, wider.ItemSize())
-	twin := &Object{origin: o.origin, fields: maps.Clone(o.fields), attrs: maps.Clone(o.attrs), hints: o.hints}
+	twin := &Object{origin: o.origin, fields: maps.Clone(o.fields), attrs: maps.Clone(o.attrs), hints: maps.Clone(o.hints)}
 	twin.writeV3(&a)
 	if err := twin.parseArray(); err != nil {
 		return nil, err

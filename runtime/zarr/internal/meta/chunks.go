@@ -18,6 +18,11 @@ func (a *Array) Raw() bool {
 	return len(a.pipeline) == 0 && a.order == nil && a.encoding == records && element.Verbatim(a.Type, a.Stored)
 }
 
+// EndsInGzip reports whether a stored chunk is a gzip file.
+func (a *Array) EndsInGzip() bool {
+	return len(a.codecs) > 0 && a.codecs[len(a.codecs)-1].ID() == "gzip"
+}
+
 // Encode passes the stored form of a whole chunk to use, which must not keep it.
 func (a *Array) Encode(src driver.Data, use func([]byte) error) error {
 	n := driver.Box{Count: a.Chunks}.Len()

@@ -3,6 +3,7 @@ package meta
 import (
 	"bytes"
 	"errors"
+	"maps"
 	"path"
 	"strings"
 
@@ -94,4 +95,17 @@ func Consolidate(format int, members []Member) (key string, text []byte) {
 		add(m.Path, m.Main)
 	}
 	return NodeKey, append(text, "}}}\n"...)
+}
+
+// SameButSchemaLocation reports whether two documents of attributes differ at
+// most in the place of the cached schema.
+func SameButSchemaLocation(a, b []byte) bool {
+	canonical := func(document []byte) string {
+		attrs, _ := parseObject(document)
+		rest := map[string]any{}
+		maps.Copy(rest, attrs)
+		delete(rest, specLocation)
+		return string(pyjson.Append(nil, rest))
+	}
+	return canonical(a) == canonical(b)
 }

@@ -22,6 +22,10 @@ const (
 	hintBytes      = "bytes" // exact bits of an attribute or a fill value that has a NaN
 	hintMaxShape   = "maxshape"
 	hintContiguous = "contiguous"
+	// These three are explained at Version.
+	hintIdentity = "identity"
+	hintRevision = "revision"
+	hintChunks   = "chunks"
 )
 
 const maxNesting = 32

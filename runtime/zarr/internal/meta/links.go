@@ -57,7 +57,8 @@ func (o *Object) Link(name string) *driver.Node {
 	source, _ := link["source"].(string)
 	target, _ := link["path"].(string)
 	n := &driver.Node{Kind: driver.SoftLink, Target: path.Clean("/" + target)}
-	if source = strings.ReplaceAll(source, `\`, "/"); path.Clean(source) == "." {
+	source = strings.ReplaceAll(source, `\`, "/")
+	if o.origin.isSelf(source) {
 		return n
 	}
 	// A source is relative to the store's root, a TargetFile to the folder above.
@@ -67,6 +68,14 @@ func (o *Object) Link(name string) *driver.Node {
 	}
 	n.Kind, n.TargetFile = driver.ExternalLink, file
 	return n
+}
+
+// isSelf reports whether a link's source is the store that holds the link.
+// hdmf-zarr has spelled that as the store's own name, as well as ".". A longer
+// path that ends in the name may be a namesake, unless it is the store's own.
+func (o Origin) isSelf(source string) bool {
+	source = path.Clean(source)
+	return source == "." || source == o.Name || source == "../"+o.Name || source == o.Path
 }
 
 // SetLink adds a link to the group, or removes it if n is nil.

@@ -3,6 +3,7 @@
 package meta
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -35,6 +36,17 @@ type Documents struct {
 	Attrs []byte
 }
 
+// Equal reports whether the texts are the same.
+func (d Documents) Equal(other Documents) bool {
+	return d.Key == other.Key && bytes.Equal(d.Main, other.Main) && bytes.Equal(d.Attrs, other.Attrs)
+}
+
+// IsArray reports whether the documents are those of an array.
+func (d Documents) IsArray() bool {
+	fields, _ := parseObject(d.Main)
+	return d.Key == ArrayKey || d.Key == NodeKey && fields["node_type"] == "array"
+}
+
 // Origin is the store that an Object belongs to.
 type Origin struct {
 	// Format is 2 or 3.
@@ -42,6 +54,8 @@ type Origin struct {
 	// Name is the last element of the store's path, by which links and
 	// references may spell the store itself.
 	Name string
+	// Path is the absolute path of a folder, with slashes, or "".
+	Path string
 }
 
 // Object is a group or an array. It keeps whatever it does not understand. It

@@ -59,8 +59,11 @@ func specsOf(v any) (specs []codec.Spec) {
 }
 
 func configured(name string, config map[string]any) map[string]any {
-	if len(config) == 0 {
+	// zarr-python refuses a codec of numcodecs that has no configuration, even an empty one.
+	if len(config) == 0 && !strings.HasPrefix(name, "numcodecs.") {
 		return map[string]any{"name": name}
+	} else if config == nil {
+		config = map[string]any{}
 	}
 	return map[string]any{"name": name, "configuration": config}
 }
