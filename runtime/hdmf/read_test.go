@@ -149,11 +149,21 @@ func TestExternalLinks(t *testing.T) {
 	same(t, node(t, written(t, must(locate("again.h5")), root), "/things/far"), node(t, at, "/things/far"))
 }
 
-// counting is a location that counts the objects asked for.
+// counting is a location that counts the objects asked for, and the elements read.
 type counting struct {
 	driver.Location
 	driver.File
-	calls atomic.Int64
+	calls, elements atomic.Int64
+}
+
+func (c *counting) Create(ctx context.Context) (_ driver.File, err error) {
+	c.File, err = c.Location.Create(ctx)
+	return c, err
+}
+
+func (c *counting) Read(ctx context.Context, path string, box driver.Box, dst driver.Data) error {
+	c.elements.Add(int64(box.Len()))
+	return c.File.Read(ctx, path, box, dst)
 }
 
 func (c *counting) Open(ctx context.Context) (_ driver.File, err error) {

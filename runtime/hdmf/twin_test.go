@@ -2,6 +2,7 @@ package hdmf_test
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"testing"
@@ -13,15 +14,19 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
 	"github.com/hdmfgen/hdmfgen/runtime/memory"
+	"github.com/hdmfgen/hdmfgen/runtime/table"
 )
+
+var twinSeeds = flag.Int("twins", 250, "how many random histories to try in memory")
 
 // TestEditsMatchATwin makes the same random edits to a file and to objects that
 // are never stored. The file has hard links, and is saved, reopened and copied.
+// Its Saves fail now and then, and so does its Close.
 func TestEditsMatchATwin(t *testing.T) {
 	testschema.EachBackend(t, func(t *testing.T, place place) {
-		seeds := 3
+		seeds := 4
 		if place().String() == "memory" {
-			seeds = 250
+			seeds = *twinSeeds
 		}
 		for seed := range seeds {
 			t.Run(fmt.Sprint(seed), func(t *testing.T) { editTwins(t, place, rand.New(rand.NewPCG(uint64(seed), 0))) })
@@ -33,9 +38,11 @@ func editTwins(t *testing.T, place place, random *rand.Rand) {
 	start := func() *kit.Root {
 		root := rootOf("s0", series(0), "s1", series(1), "s2", series(2), "d0", &kit.Device{Model: new("0")}, "d1", &kit.Device{Model: new("1")})
 		root.Pointers = hdmf.Growable[hdmfcommon.AnyContainer]()
+		root.Things.Put("cells", new(kit.Cells))
+		edit{kind: 20}.apply(t, root)
 		return root
 	}
-	at, twin := written(t, place(), start()), start()
+	at, twin := &faulty{Location: written(t, place(), start())}, start()
 	tamper(t, at, func(f driver.File) error {
 		return errors.Join(f.Make(ctx, "/things/s3", &driver.Node{Kind: driver.HardLink, Target: "/things/s0"}),
 			f.Make(ctx, "/things/d2", &driver.Node{Kind: driver.HardLink, Target: "/things/d0"}))
@@ -44,7 +51,7 @@ func editTwins(t *testing.T, place place, random *rand.Rand) {
 	twin.Things.Put("d2", must(twin.Things.Get(ctx, "d0")))
 	f, root := updated(t, at)
 	for step := range 25 {
-		e := edit{random.IntN(20), random.IntN(12), random.IntN(12), float64(step)}
+		e := edit{random.IntN(26), random.IntN(12), random.IntN(1200), float64(step)}
 		t.Logf("%+v", e)
 		switch e.kind {
 		case 0, 1, 2:
@@ -53,10 +60,36 @@ func editTwins(t *testing.T, place place, random *rand.Rand) {
 			check(t, f.Close())
 			f, root = updated(t, at)
 		case 5:
-			at = place()
+			at = &faulty{Location: place()}
 			copied, err := hdmf.Create(ctx, at, root)
 			check(t, errors.Join(err, f.Discard()))
 			f = copied
+		case 22:
+			undo := mistakes[e.b%len(mistakes)].make(root, at)
+			if f.Save(ctx) == nil {
+				t.Fatal("the Save succeeded")
+			}
+			undo()
+		case 23, 24:
+			at.refuseNth(e.b % 15)
+			if err := f.Save(ctx); err != nil && !errors.Is(err, errRefused) {
+				t.Fatal(err)
+			}
+			at.refuse = nil
+		case 25:
+			// Of what follows the Save, only the rows must last.
+			check(t, f.Save(ctx))
+			for _, e.kind = range []int{10, 11, 20, 21} {
+				e.apply(t, root)
+				e.apply(t, twin)
+			}
+			mistakes[e.b%len(mistakes)].make(root, at)
+			root.Things.Delete("s1")
+			if f.Close() == nil {
+				t.Fatal("Close gave no error")
+			}
+			at.refuse = nil
+			f, root = updated(t, at)
 		default:
 			e.apply(t, root)
 			e.apply(t, twin)
@@ -112,5 +145,10 @@ func (e edit) apply(t *testing.T, root *kit.Root) {
 		s(e.a).Times = s(e.b).Times
 	case 19:
 		s(e.a).Data, s(e.b).Data = s(e.b).Data, s(e.a).Data
+	case 20:
+		check(t, table.Append(ctx, must(root.Things.Get(ctx, "cells")).(*kit.Cells), kit.CellsRow{Depth: e.value}))
+	case 21:
+		row := kit.CellsRow{Spikes: make([]float64, e.a), Frame: []byte("frame")}
+		check(t, table.Append(ctx, must(root.Things.Get(ctx, "cells")).(*kit.Cells), row))
 	}
 }

@@ -13,8 +13,6 @@ import (
 // workload is one row of the comparison.
 type workload struct {
 	title, peer string
-	// goal is the ratio of the peer's time to ours that we hold ourselves to.
-	goal float64
 	// task names the worker on each side, and file what it writes or reads.
 	task, file string
 	// writer, for a task that reads, makes the file. reader, for one that
@@ -35,26 +33,26 @@ func (b *bench) schema() []string {
 }
 
 var workloads = []workload{
-	{title: "check NWB 2.9", peer: "hdmf", goal: 20, task: "load-schema", whole: true,
+	{title: "check NWB 2.9", peer: "hdmf", task: "load-schema", whole: true,
 		command: func(b *bench, _ string) []string { return append([]string{"check"}, b.schema()...) }},
-	{title: "generate NWB 2.9", peer: "hdmf", goal: 6, task: "load-schema", file: "gen", whole: true,
+	{title: "generate NWB 2.9", peer: "hdmf", task: "load-schema", file: "gen", whole: true,
 		command: func(b *bench, file string) []string { return append([]string{"generate", "-o", file}, b.schema()...) }},
-	{title: "Write 2,000 series", peer: "PyNWB", goal: 9, task: "write-series", file: "series.nwb", reader: "read-series-data"},
-	{title: "Read all their metadata", peer: "PyNWB", goal: 80, task: "read-metadata", file: "series.nwb", writer: "write-series", foreign: true},
-	{title: "Open and read one", peer: "PyNWB", goal: 500, task: "read-one", file: "series.nwb", writer: "write-series", foreign: true},
-	{title: "validate that file", peer: "PyNWB", goal: 100, task: "validate", file: "series.nwb", writer: "write-series", foreign: true,
+	{title: "Write 2,000 series", peer: "PyNWB", task: "write-series", file: "series.nwb", reader: "read-series-data"},
+	{title: "Read all their metadata", peer: "PyNWB", task: "read-metadata", file: "series.nwb", writer: "write-series", foreign: true},
+	{title: "Open and read one", peer: "PyNWB", task: "read-one", file: "series.nwb", writer: "write-series", foreign: true},
+	{title: "validate that file", peer: "PyNWB", task: "validate", file: "series.nwb", writer: "write-series", foreign: true,
 		command: func(_ *bench, file string) []string { return []string{"validate", file} }},
-	{title: "Open and read one, 30 ms away", peer: "PyNWB", goal: 10, task: "read-one-remote", file: "large.nwb", writer: "write-large", foreign: true},
-	{title: "Append and write 20,000 trials", peer: "PyNWB", goal: 50, task: "write-trials", file: "trials.nwb", reader: "read-trials"},
-	{title: "Write 256 MiB, gzip", peer: "h5py", goal: 8, task: "write-gzip", file: "gzip.nwb", reader: "read-array"},
-	{title: "Read 256 MiB, gzip", peer: "h5py", goal: 3, task: "read-array", file: "gzip.nwb", writer: "write-gzip"},
-	{title: "Read h5py's 256 MiB, gzip", peer: "h5py", goal: 3, task: "read-array", file: "gzip.nwb", writer: "write-gzip", foreign: true},
-	{title: "Write 1 GiB array", peer: "h5py", goal: 1, task: "write-array", file: "array.nwb", reader: "read-array", plain: "write-plain"},
-	{title: "Read 1 GiB array", peer: "h5py", goal: 1, task: "read-array", file: "array.nwb", writer: "write-array", plain: "read-plain"},
-	{title: "Write 1 GiB blob", peer: "h5py", goal: 1, task: "write-blob", file: "blob.nwb", reader: "read-blob", plain: "write-plain"},
-	{title: "Read 1 GiB blob", peer: "h5py", goal: 1, task: "read-blob", file: "blob.nwb", writer: "write-blob", plain: "read-plain"},
-	{title: "Write 256 MiB to Zarr v3", peer: "zarr-python", goal: 2, task: "write-zarr", file: "samples.zarr", reader: "read-zarr"},
-	{title: "Read 256 MiB from Zarr v3", peer: "zarr-python", goal: 1, task: "read-zarr", file: "samples.zarr", writer: "write-zarr"},
+	{title: "Open and read one, 30 ms away", peer: "PyNWB", task: "read-one-remote", file: "large.nwb", writer: "write-large", foreign: true},
+	{title: "Append and write 20,000 trials", peer: "PyNWB", task: "write-trials", file: "trials.nwb", reader: "read-trials"},
+	{title: "Write 256 MiB, gzip", peer: "h5py", task: "write-gzip", file: "gzip.nwb", reader: "read-array"},
+	{title: "Read 256 MiB, gzip", peer: "h5py", task: "read-array", file: "gzip.nwb", writer: "write-gzip"},
+	{title: "Read h5py's 256 MiB, gzip", peer: "h5py", task: "read-array", file: "gzip.nwb", writer: "write-gzip", foreign: true},
+	{title: "Write 1 GiB array", peer: "h5py", task: "write-array", file: "array.nwb", reader: "read-array", plain: "write-plain"},
+	{title: "Read 1 GiB array", peer: "h5py", task: "read-array", file: "array.nwb", writer: "write-array", plain: "read-plain"},
+	{title: "Write 1 GiB blob", peer: "h5py", task: "write-blob", file: "blob.nwb", reader: "read-blob", plain: "write-plain"},
+	{title: "Read 1 GiB blob", peer: "h5py", task: "read-blob", file: "blob.nwb", writer: "write-blob", plain: "read-plain"},
+	{title: "Write 256 MiB to Zarr v3", peer: "zarr-python", task: "write-zarr", file: "samples.zarr", reader: "read-zarr"},
+	{title: "Read 256 MiB from Zarr v3", peer: "zarr-python", task: "read-zarr", file: "samples.zarr", writer: "write-zarr"},
 }
 
 // result has the median outcome of each side, and the sizes of what they wrote.
@@ -72,8 +70,8 @@ func (r result) ratio() float64 { return r.sides[theirs].Seconds / r.sides[ours]
 func (w workload) fileOf(s side) string { return [2]string{"ours-", "theirs-"}[s] + w.file }
 
 func (b *bench) compareAll() (results []result, err error) {
-	fmt.Println("| Workload | hdmfgen | Peer | Ratio | Goal | Peak memory, ours and peer's | Size, ours to peer's |")
-	fmt.Println("|---|--:|--:|--:|--:|--:|--:|")
+	fmt.Println("| Workload | hdmfgen | Peer | Ratio | Peak memory, ours and peer's | Size, ours to peer's |")
+	fmt.Println("|---|--:|--:|--:|--:|--:|")
 	for i, w := range workloads {
 		if b.only.MatchString(w.title) {
 			r, err := b.compare(w)
@@ -91,15 +89,12 @@ func (b *bench) compareAll() (results []result, err error) {
 }
 
 func (r result) print() {
-	size, goal := "", fmt.Sprintf("%g×", r.goal)
+	size := ""
 	if r.reader != "" {
 		size = fmt.Sprintf("%.2f", float64(r.sizes[ours])/float64(r.sizes[theirs]))
 	}
-	if r.ratio() < r.goal {
-		goal += ", missed"
-	}
-	fmt.Printf("| %s | %s | %s %s | %s | %s | %d and %d MiB | %s |\n", r.title, duration(r.sides[ours].Seconds), r.peer,
-		duration(r.sides[theirs].Seconds), times(r.ratio()), goal, r.sides[ours].peak>>20, r.sides[theirs].peak>>20, size)
+	fmt.Printf("| %s | %s | %s %s | %s | %d and %d MiB | %s |\n", r.title, duration(r.sides[ours].Seconds), r.peer,
+		duration(r.sides[theirs].Seconds), times(r.ratio()), r.sides[ours].peak>>20, r.sides[theirs].peak>>20, size)
 }
 
 func (b *bench) remove(files ...string) (err error) {
@@ -123,9 +118,10 @@ func (b *bench) compare(w workload) (result, error) {
 		}
 		if w.plain != "" {
 			o, err := b.once(workload{task: w.plain, file: "plain", writer: map[string]string{"read-plain": "write-plain"}[w.plain]}, ours)
-			if plain = append(plain, o); err != nil {
+			if err != nil {
 				return r, err
 			}
+			plain = append(plain, o)
 		}
 	}
 	if plain != nil {

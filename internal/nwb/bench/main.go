@@ -76,7 +76,7 @@ func run(runs int, only, chart string) (err error) {
 		return err
 	}
 	reportPlain(results)
-	return errors.Join(b.reportGoroutines(), b.reportMemory(), b.reportGrowth())
+	return errors.Join(b.reportGoroutines(), b.reportMemory(), b.reportSaves(), b.reportGrowth())
 }
 
 func (b *bench) setUp() (err error) {
@@ -130,7 +130,8 @@ func execute(args ...string) (outcome, error) {
 		return outcome{}, fmt.Errorf("%s: %w\n%s%s", strings.Join(args, " "), err, output, stderr)
 	}
 	o := outcome{Seconds: time.Since(start).Seconds(), output: string(output)}
-	if o.peak = cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss; runtime.GOOS != "darwin" {
+	o.peak = cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
+	if runtime.GOOS != "darwin" {
 		o.peak *= 1024
 	}
 	return o, nil

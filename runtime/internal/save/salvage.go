@@ -19,8 +19,8 @@ import (
 
 // salvage is what a job knows when it stores appended rows after the last save of
 // a file has failed. Nothing stored is changed or removed then, since that may
-// have been one half of a move. A new object is added if rows depend on it and it
-// is valid. Rows that have no valid place go to a group of their own.
+// have been one half of a move. If rows may depend on new objects, the valid ones
+// are added. Rows that have no valid place go to a group of their own.
 type salvage struct {
 	// additions is set while new objects and arrays may be added.
 	additions bool
@@ -98,7 +98,7 @@ func (f *File) salvage(failed *job) error {
 }
 
 func (s *salvage) report() error {
-	lines := []string{"of the changes since the last Save, only appended rows and new objects that they need were stored"}
+	lines := []string{"of the changes since the last Save, only appended rows, and valid new objects, were stored"}
 	for _, path := range slices.Sorted(maps.Keys(s.aside)) {
 		lines = append(lines, fmt.Sprintf("%s: it could not be stored there, and is in /%s", s.rows[s.aside[path].Store()], schema.Unescape(path)))
 	}
@@ -184,7 +184,7 @@ func (s *salvage) judge(p *plan, found check.Findings) error {
 // blame reports whether something can be done about the failure of d, which may
 // be nil: to store its array plainly, or to leave out the addition that it is part of.
 func (s *salvage) blame(d *draft, refused bool) bool {
-	if d != nil && d.store != nil && !s.plain[d.store] && (refused || d.lent.Style != nil) {
+	if d != nil && s.rows[d.store] != "" && !s.plain[d.store] && (refused || d.lent.Style != nil) {
 		s.plain[d.store] = true
 		d.store.Edit(func(c *array.Contents) { c.Style = &array.Style{Storage: driver.Storage{MaxShape: c.Storage.MaxShape}} })
 		return true

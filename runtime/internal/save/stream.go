@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/array"
@@ -52,11 +53,18 @@ func (w *writer) stream(ctx context.Context, d *draft, path string, n *driver.No
 		return sink.err
 	}
 	if sink.made {
-		if err := w.dst.Remove(ctx, path); err != nil {
-			return err
-		}
+		err = w.dst.Remove(ctx, path)
 	}
-	return w.dataset(ctx, d, path, n)
+	if err == nil {
+		err = w.dataset(ctx, d, path, n)
+	}
+	if err != nil {
+		// The array keeps what was read, for the next try.
+		d.store.Edit(func(c *array.Contents) {
+			c.Type, c.Shape, c.Tail, c.Stream = end.Type, slices.Clone(end.Shape), end.Tail, nil
+		})
+	}
+	return err
 }
 
 // streamSink is the dataset that a stream is being written to.
