@@ -20,7 +20,10 @@ func packageDoc(p *mapping.Package) comment {
 		"Each type is a struct that embeds its parent, with a field for each member that it adds.",
 		"A field of an Any type takes that type or any that extends it. Package hdmf reads and writes them.")
 	switch p.Precision {
-	case mapping.WideFloats, mapping.NarrowFloats:
+	case mapping.NarrowFloats:
+		doc = doc.paragraph("What the schema calls float32 is float64 here, since PyNWB may store it so.",
+			"It is written as float32 where that changes no value.")
+	case mapping.WideFloats:
 		doc = doc.paragraph("What the schema calls float32 is float64 here, since PyNWB stores it so.")
 	case mapping.Wide:
 		doc = doc.paragraph("Numbers have the widest type of their family, unless the schema pins them.")

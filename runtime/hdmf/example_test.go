@@ -146,3 +146,37 @@ func ExampleUpdate() {
 	fmt.Println(f.Close())
 	// Output: <nil>
 }
+
+func ExampleSet_Link() {
+	ctx, at := context.Background(), memory.New()
+	session := newSession(hdmf.NewArray([]int16{1, 2}, 1, 2))
+
+	camera := &lab.Device{Model: "overhead"}
+	session.Devices.Link("any camera", camera)
+	session.Devices.Put("camera", camera)
+	session.Devices.Put("same camera", camera)
+	f, err := hdmf.Create(ctx, at, session)
+	fmt.Println(hdmf.Path(camera), err, f.Close())
+	// Output: /devices/camera <nil> <nil>
+}
+
+func ExampleSet_Replace() {
+	ctx, at := context.Background(), savedSession()
+	f, err := hdmf.Update(ctx, at, lab.Namespace())
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer f.Close()
+	session, err := hdmf.Get[*lab.Session](ctx, f, "/")
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	session.Devices.Put("amplifier", &lab.Device{Model: "newer"})
+	fmt.Println(f.Save(ctx) != nil) // that would drop the stored one
+	session.Devices.Replace("amplifier", &lab.Device{Model: "newer"})
+	fmt.Println(f.Save(ctx))
+	// Output:
+	// true
+	// <nil>
+}

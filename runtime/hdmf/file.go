@@ -137,6 +137,17 @@ func (f *File) Save(ctx context.Context) error {
 	return f.file.Save(ctx)
 }
 
+// Refresh moves a file from [Open] on to the latest Save of whoever is writing it.
+// Until then a reader sees the one Save that it opened. The objects and arrays that
+// have been read stay valid, and show their new fields and rows, unless they have
+// been moved, replaced or removed. Refresh sets fields, so it needs the caller's lock.
+func (f *File) Refresh(ctx context.Context) error {
+	if f.isNil() {
+		return errNilFile
+	}
+	return f.file.Refresh(ctx)
+}
+
 // Close saves a file that is open for writing, and closes it. If that Save fails,
 // Close returns its error but still stores every appended row, or names those that
 // it could not. It also reports what more rows would have cured, such as data

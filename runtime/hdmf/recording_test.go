@@ -114,7 +114,7 @@ func TestSaveCanBeTriedAgainWhereverItFails(t *testing.T) {
 		r := newRecorder(t, place())
 		// A reader can be read only once, and must outlive the saves that fail after it.
 		r.root.Title, r.root.Main = new("title"), series(7)
-		hdmf.SetMember(r.root.Main, "clip", hdmf.NewBlob(strings.NewReader("frames")))
+		r.root.Things.Put("clip", &kit.Media{Bytes: hdmf.NewBlob(strings.NewReader("frames"))})
 		for n := 0; ; n++ {
 			r.at.refuseNth(n)
 			err := r.Save(ctx)
@@ -125,10 +125,10 @@ func TestSaveCanBeTriedAgainWhereverItFails(t *testing.T) {
 			}
 		}
 		r.at.refuse = nil
+		same(t, string(must(get[*kit.Media](t, r.File, "/things/clip").Bytes.Bytes(ctx))), "frames")
+		r.root.Things.Delete("clip")
 		check(t, r.Close())
 		r.hasEveryRow(t)
-		_, root := opened(t, r.at)
-		same(t, string(must(hdmf.BlobOf(must(hdmf.Member(ctx, root.Main, "clip"))).Bytes(ctx))), "frames")
 	})
 }
 

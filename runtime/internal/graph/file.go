@@ -193,6 +193,8 @@ func (f *File) Parents(ctx context.Context) (map[string]string, error) {
 	if parents != nil {
 		return parents, nil
 	}
+	f.moving.RLock()
+	defer f.moving.RUnlock()
 	cached, err := filetree.Schemas(ctx, f.Driver)
 	if err != nil {
 		return nil, err

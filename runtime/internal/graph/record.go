@@ -122,3 +122,22 @@ func (w *Writer) Capture(o Object, last Record) (values Record, changed []bool) 
 	}
 	return w.values, w.changed
 }
+
+// Changed returns the entries whose object or array has changes that no save has stored.
+func Changed(used []Loaded) (entries []*Entry) {
+	w := new(Writer)
+	for _, l := range used {
+		var differs bool
+		if l.Store != nil {
+			_, differs = l.Store.Edits()
+		}
+		if l.Object != nil && !differs {
+			_, fields := w.Capture(l.Object, l.Record)
+			differs = fields != nil || StateOf(l.Object).UnsavedMembers() != nil
+		}
+		if differs {
+			entries = append(entries, l.Entry)
+		}
+	}
+	return entries
+}

@@ -17,28 +17,9 @@ func (p *plan) findChanges() {
 	for p.holdTables(used) {
 		used = p.file.Used()
 	}
-	for _, e := range append(changed(used), p.wanted...) {
+	for _, e := range append(graph.Changed(used), p.wanted...) {
 		p.include(e)
 	}
-}
-
-// changed returns the entries whose object or array has changes that no save has stored.
-func changed(used []graph.Loaded) (entries []*graph.Entry) {
-	w := new(graph.Writer)
-	for _, l := range used {
-		var differs bool
-		if l.Store != nil {
-			_, differs = l.Store.Edits()
-		}
-		if l.Object != nil && !differs {
-			_, fields := w.Capture(l.Object, l.Record)
-			differs = fields != nil || graph.StateOf(l.Object).UnsavedMembers() != nil
-		}
-		if differs {
-			entries = append(entries, l.Entry)
-		}
-	}
-	return entries
 }
 
 // include adds e and the groups around it to the entries that need a draft.
@@ -102,7 +83,7 @@ func (p *plan) checkLinkedFiles() {
 			continue
 		}
 		for _, linked := range source.Linked() {
-			for _, e := range changed(linked.Used()) {
+			for _, e := range graph.Changed(linked.Used()) {
 				if p.byEntry[e] == nil {
 					p.fault(p.root, "", "", ruleExternal, "%s in %s has been changed, but files behind external links are only read; open that one with Update",
 						e.Path(), linked.Location)
