@@ -296,3 +296,37 @@ func TestATableHoldsJustTheRowsThatItAccepted(t *testing.T) {
 		}
 	})
 }
+
+func TestWidenedTextIsStoredWhateverItsFiltersWere(t *testing.T) {
+	testschema.EachBackend(t, func(t *testing.T, place place) {
+		at, short := place(), hdmf.Of("ab").With(hdmf.StoredAs("|S2"), hdmf.Gzip(4), hdmf.Shuffle(), hdmf.Checksum())
+		check(t, hdmf.Write(ctx, at, rootOf(handMade(hdmf.Of[int32](0), short, nil))))
+		f, tbl := first[*plain](t, at)
+		check(t, errors.Join(table.Append(ctx, tbl, only[string]{"longer"}), f.Close()))
+		_, tbl = first[*plain](t, at)
+		same(t, all[only[string]](tbl), []only[string]{{"ab"}, {"longer"}})
+	})
+}
+
+func TestAnEmptyColumnKeepsItsCompressionWhenItGetsItsType(t *testing.T) {
+	at, tbl := memory.New(), handMade(hdmf.Of[int32](), hdmf.Growable[float64]().With(hdmf.Gzip(6)), nil)
+	check(t, errors.Join(table.Append(ctx, tbl, only[string]{"a"}), hdmf.Write(ctx, at, rootOf(tbl))))
+	f := must(at.Open(ctx))
+	defer f.Close()
+	s := must(f.Node(ctx, "/things/a/values")).Storage
+	same(t, []any{s.Compression, s.Level}, []any{"gzip", 6})
+}
+
+func TestAColumnCanWidenDuringASave(t *testing.T) {
+	at, tbl := memory.New(), handMade(hdmf.Growable[int32](), hdmf.Growable[float32](), nil)
+	root := rootOf(tbl)
+	f := must(hdmf.Create(ctx, at, root))
+	check(t, table.Append(ctx, tbl, only[float64]{1}))
+	// The Save reads this stream while it writes.
+	root.Main = &kit.Series{DataUnit: "volts", Data: hdmf.FromSeq(func(yield func([]int, error) bool) {
+		yield([]int{1}, table.Append(ctx, tbl, only[float64]{0.1}))
+	})}
+	check(t, errors.Join(f.Save(ctx), f.Close()))
+	_, tbl = first[*plain](t, at)
+	same(t, all[only[float64]](tbl), []only[float64]{{1}, {0.1}})
+}

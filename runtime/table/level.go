@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -242,19 +243,28 @@ func (l *level) retype() error {
 			return err
 		}
 	case restart:
-		if !l.typed {
-			l.typ, l.dims = guessForm(l.rule)
-		}
-		l.store.Restart(l.typ, l.dims)
-		l.store.Edit(func(c *array.Contents) {
-			c.Provisional = !l.typed
-			if l.refs != nil {
-				c.Refs = l.refs
-			}
-		})
+		l.restart()
 	}
 	l.change = keep
 	return l.claim(l.store)
+}
+
+// restart gives the empty store its planned form, or a guess if it has none.
+func (l *level) restart() {
+	if !l.typed {
+		l.typ, l.dims = guessForm(l.rule)
+	}
+	chosen := l.store.Snapshot().Style
+	l.store.Restart(l.typ, l.dims)
+	l.store.Edit(func(c *array.Contents) {
+		c.Provisional = !l.typed
+		c.Refs = cmp.Or(l.refs, c.Refs)
+		// Compression suits any form, unlike the user's other choices of storage.
+		if chosen != nil {
+			c.Style = &array.Style{Storage: c.Storage, Mistakes: chosen.Mistakes}
+			c.Style.Storage.Compression, c.Style.Storage.Level = chosen.Storage.Compression, chosen.Storage.Level
+		}
+	})
 }
 
 // guessForm returns a type and a shape of a row that the rule allows.

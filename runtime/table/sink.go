@@ -125,7 +125,8 @@ func (s *sink) findRegion() error {
 	if !isA(graph.StateOf(data), "DynamicTableRegion") {
 		return nil
 	}
-	if s.region = referent(data, "table"); s.region == nil {
+	s.region = referent(data, "table")
+	if s.region == nil {
 		return errors.New("it is a region, and nothing says of which table; first set the column to that table's Region, with no rows")
 	}
 	return nil

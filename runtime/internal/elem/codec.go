@@ -145,9 +145,6 @@ func (c *Codec) Direct(values reflect.Value, t *dtype.Type) ([]byte, bool) {
 	return memory(values), true
 }
 
-// Raw reports whether a value's memory is its stored form under c.Type.
-func (c *Codec) Raw() bool { return c.class == plain }
-
 func memory(values reflect.Value) []byte {
 	return unsafe.Slice((*byte)(values.UnsafePointer()), values.Len()*int(values.Type().Elem().Size()))
 }
@@ -159,11 +156,6 @@ func Unnest(t reflect.Type) (dims []int, element reflect.Type) {
 		dims = append(dims, t.Len())
 	}
 	return dims, t
-}
-
-// One returns the addressable value v as a slice of one element.
-func One(v reflect.Value) reflect.Value {
-	return reflect.SliceAt(v.Type(), v.Addr().UnsafePointer(), 1)
 }
 
 func makeSlice(t reflect.Type, n int) reflect.Value {

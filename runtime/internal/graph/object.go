@@ -39,8 +39,8 @@ func IsNil(o Object) bool { return elem.IsNil(reflect.ValueOf(o)) }
 type State struct {
 	// Rows is held to add rows to a table, and shared to see it between rows.
 	Rows sync.RWMutex
-	// Table and Row are for package table, under Rows.
-	Table, Row any
+	// Table is for package table, under Rows.
+	Table any
 	// Written is set once some file has the object's id.
 	Written atomic.Bool
 

@@ -8,6 +8,7 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/filetree"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 // Stored is an object of a file.
@@ -49,7 +50,7 @@ func Read(ctx context.Context, r driver.Reader, path string) (*Table[*Stored], e
 			continue
 		}
 		n := m.Object.Node
-		typeName := cmp.Or(n.Text("neurodata_type"), n.Text("data_type"))
+		typeName := cmp.Or(n.Text(schema.NWBTypeKey), n.Text(schema.HDMFTypeKey))
 		target, hasTarget := Reference(n, TargetAttr)
 		labels, hasLabels := Reference(n, LabelsAttr)
 		m.IsData, m.HasTarget, m.HasLabels = typeName != "", hasTarget || typeName == "VectorIndex", hasLabels || typeName == "EnumData"

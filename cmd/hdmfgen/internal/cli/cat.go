@@ -183,7 +183,8 @@ func (f catFlags) print(ctx context.Context, w *bufio.Writer, r driver.Reader, a
 func findValue(ctx context.Context, r driver.Reader, arg string) (path string, n *driver.Node, attr string, err error) {
 	path, n, err = findObject(ctx, r, arg)
 	for at := len(arg); errors.Is(err, fs.ErrNotExist); {
-		if at = strings.LastIndexByte(arg[:at], '@'); at < 0 {
+		at = strings.LastIndexByte(arg[:at], '@')
+		if at < 0 {
 			break
 		}
 		if path, n, err = findObject(ctx, r, arg[:at]); err != nil {

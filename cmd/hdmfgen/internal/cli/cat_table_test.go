@@ -37,7 +37,7 @@ func TestCatAndValidateAgreeOnColumns(t *testing.T) {
 	writeCues(t, "twice.zarr", []string{"cues"}, []int32{4, 4}, 1, 0, 1)
 	writeCues(t, "outside.zarr", []string{"cues"}, []int32{0, 1}, 1, 0, 2)
 	for line, want := range map[string]string{
-		"good.zarr /":                              "id,cues\n" + `0,"[""=stop"",""go""]"` + "\n" + `1,"[""=stop""]"` + "\n",
+		"good.zarr /": "id,cues\n" + `0,"[""=stop"",""go""]"` + "\n" + `1,"[""=stop""]"` + "\n",
 		"unlisted.zarr / --format json --range 1:": "[\n" + `{"id":1,"cues":["=stop"]}]` + "\n",
 		"good.zarr cues --row 0":                   "=stop\ngo\n",
 		"good.zarr cues --format csv":              "'=stop\ngo\n'=stop\n",
