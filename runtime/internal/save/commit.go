@@ -36,6 +36,8 @@ type commit struct {
 	rootNames []string
 	// moved has the present path of stored things that have been moved.
 	moved map[*graph.Entry]string
+	// overwritten has the old elements of the datasets that are overwritten.
+	overwritten map[*draft]driver.Data
 	// undo takes back steps from the last to the first. restore then puts values
 	// back, which may hold references by the old paths.
 	undo, restore []func(context.Context) error
@@ -49,7 +51,7 @@ func (c *commit) stage() (err error) {
 	}
 	for _, d := range c.drafts {
 		if d.overwrite {
-			d.overwritten, err = d.kept.Contents().All(c.ctx)
+			c.overwritten[d], err = d.kept.Contents().All(c.ctx)
 		} else if d.kept == nil && d.needsReading() {
 			err = c.stageDataset(d)
 		}
@@ -240,7 +242,7 @@ func (c *commit) amendContents(ctx context.Context, d *draft) error {
 	switch {
 	case d.overwrite:
 		err := c.fill(ctx, d, d.path)
-		c.restore = append(c.restore, func(ctx context.Context) error { return c.dst.Write(ctx, path, driver.Whole(shape), d.overwritten) })
+		c.restore = append(c.restore, func(ctx context.Context) error { return c.dst.Write(ctx, path, driver.Whole(shape), c.overwritten[d]) })
 		return err
 	case rows > 0:
 		return c.dst.Write(ctx, d.path, d.lent.RowBox(d.lent.Stored, rows), d.contents.Tail)

@@ -47,14 +47,14 @@ func (p *plan) setValue(d *draft, a driver.Attr) {
 
 // setStore makes an array the contents of the dataset d. field and m may be nil.
 func (p *plan) setStore(d *draft, s *array.Store, field *graph.Field, m *schema.Member) {
+	d.store, d.lent, p.arrays = s, s.Lend(), append(p.arrays, d)
 	// These two must be whole before anything is written.
-	if c := s.Snapshot(); c.Stream != nil && (p.wantsScalar(c) || c.Type.Contains(dtype.Reference)) {
+	if d.lent.Stream != nil && (p.wantsScalar(d.lent) || d.lent.Type.Contains(dtype.Reference)) {
 		if err := s.Load(p.ctx); err != nil {
 			p.fault(d, "", "", ruleValue, "%v", err)
-			p.ok(p.ctx.Err())
 		}
+		d.lent, p.arrays = s.Lend(), append(p.arrays, d)
 	}
-	d.store, d.lent, p.arrays = s, s.Lend(), append(p.arrays, d)
 	c, source := *d.lent, d.source()
 	if source != nil && c.Err == nil {
 		c.Err = source.Gone()

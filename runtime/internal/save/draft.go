@@ -216,12 +216,13 @@ func newLink(target graph.Object) *draft {
 	return &draft{node: driver.Node{Kind: driver.SoftLink}, linked: target}
 }
 
-// draftOf returns an empty draft of the group or dataset m.
-func draftOf(m *schema.Member) *draft {
+// draftOf returns an empty draft of the group or dataset m, with room for its
+// attributes and that many more.
+func draftOf(m *schema.Member, more int) *draft {
 	d := newDraft(driver.Group)
 	if m.Kind == schema.Dataset {
 		d.node.Kind = driver.Dataset
 	}
-	d.node.Attrs = make([]driver.Attr, 0, len(m.Attrs)+3)
+	d.node.Attrs = make([]driver.Attr, 0, len(m.Attrs)+more)
 	return d
 }

@@ -68,7 +68,12 @@ func (f fields) members(d *draft, part *graph.Part, m *schema.Member, src *graph
 	}
 	skipsSame := f.owner.partial && !f.fresh
 	for _, c := range part.Children {
-		if rule := m.Child(c.Name); rule != nil && (!skipsSame || f.changed(c.Field) || f.changedInside(c)) {
+		rule := m.Child(c.Name)
+		if rule == nil {
+			continue
+		}
+		staysAbsent := src == nil && rule.Min == 0 && rule.Value == nil && rule.Default == nil
+		if !skipsSame && !staysAbsent || f.changed(c.Field) || f.changedInside(c) {
 			set = f.child(d, c, rule, f.look(src, c.Name)) || set
 		}
 	}
@@ -130,7 +135,7 @@ func (f fields) group(parent *draft, part *graph.Part, m *schema.Member, at look
 	case m.Kind != schema.Group || m.Type != "":
 		return f.absent(parent, part, m)
 	}
-	d := draftOf(m)
+	d := draftOf(m, 0)
 	d.parent, d.name = parent, part.Name
 	set := f.members(d, part, m, nil)
 	if set && at.via != nil {
@@ -210,7 +215,7 @@ func (f fields) dataset(group *draft, part *graph.Part, m *schema.Member, at loo
 	if !f.writes(field) && (f.inner || !stored || f.value(field).Store() == nil) {
 		return f.group(group, part, m, at)
 	}
-	d, attrs := draftOf(m), f
+	d, attrs := draftOf(m, 0), f
 	if stored {
 		d = f.start(at.target)
 	} else {

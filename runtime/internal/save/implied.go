@@ -83,7 +83,7 @@ func (p *plan) imply(d *draft, part *graph.Part, m *schema.Member) {
 		}
 		a, hasValue := p.implied(nil, c)
 		if c.Kind == schema.Group && c.Min > 0 || c.Kind == schema.Dataset && hasValue {
-			child := d.add(c.Label, draftOf(c))
+			child := d.add(c.Label, draftOf(c, 0))
 			if hasValue {
 				p.setValue(child, a)
 			}

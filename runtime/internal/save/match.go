@@ -16,8 +16,6 @@ type difference struct {
 	stays bool
 	// overwrite is set if kept is a dataset whose elements are all replaced.
 	overwrite bool
-	// overwritten are its old elements, once the commit has read them.
-	overwritten driver.Data
 	// stale names the attributes, and "" the contents, that refer to an object
 	// that is written anew.
 	stale []string

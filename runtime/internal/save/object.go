@@ -29,7 +29,7 @@ func (p *plan) object(o graph.Object, slot *schema.Member) *draft {
 	var loaded graph.Loaded
 	switch {
 	case f.fresh:
-		f.owner = draftOf(m)
+		f.owner = draftOf(m, 3) // for its type, namespace and id
 	case origin.Entry.Gone() != nil:
 		p.objects[s] = newDraft(driver.Group)
 		p.fault(p.objects[s], "", "", ruleValue, "%v", origin.Entry.Gone())

@@ -53,7 +53,7 @@ func (f *File) save(j *job) error {
 	}
 
 	// Write what takes long, or can fail for reasons outside the file, aside.
-	c := &commit{writer: p.writer(f.Driver), target: f, moved: map[*graph.Entry]string{}}
+	c := &commit{writer: p.writer(f.Driver), target: f, moved: map[*graph.Entry]string{}, overwritten: map[*draft]driver.Data{}}
 	if err := c.stage(); err != nil {
 		return c.rollBack(err)
 	}

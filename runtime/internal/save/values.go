@@ -114,8 +114,8 @@ func fitShape(shape []int, m *schema.Member) []int {
 // nil. inFile says that c is a dataset of some file.
 func (p *plan) storedType(c *array.Contents, m *schema.Member, inFile bool) (dtype.Type, error) {
 	t, style := c.Type, cmp.Or(c.Style, &noStyle)
-	for _, kind := range slices.Sorted(maps.Keys(style.Mistakes)) {
-		return t, style.Mistakes[kind]
+	if len(style.Mistakes) > 0 {
+		return t, style.Mistakes[slices.Min(slices.Collect(maps.Keys(style.Mistakes)))]
 	}
 	switch {
 	case c.Err != nil:
