@@ -18,8 +18,8 @@ func EachBackend(t *testing.T, test func(t *testing.T, place func() driver.Locat
 	}{
 		{"memory", func(string) driver.Location { return memory.New() }},
 		{"hdf5", func(path string) driver.Location { return hdf5.File(path) }},
-		{"zarr2", func(path string) driver.Location { return unsynced(zarr.Dir(path, zarr.Format(2))) }},
-		{"zarr3", func(path string) driver.Location { return unsynced(zarr.Dir(path)) }},
+		{"zarr2", func(path string) driver.Location { return unsynced{zarr.Dir(path, zarr.Format(2))} }},
+		{"zarr3", func(path string) driver.Location { return unsynced{zarr.Dir(path)} }},
 	} {
 		t.Run(b.name, func(t *testing.T) {
 			test(t, func() driver.Location { return b.at(filepath.Join(t.TempDir(), "file")) })
@@ -27,7 +27,10 @@ func EachBackend(t *testing.T, test func(t *testing.T, place func() driver.Locat
 	}
 }
 
-// unsynced spares tests the waits for the device.
-func unsynced(at driver.Location) driver.Location {
-	return at.(driver.Configurable).With(driver.WriteOptions{NoSync: true})
+// unsynced spares tests the waits for the device, whatever options they give.
+type unsynced struct{ driver.Location }
+
+func (u unsynced) With(o driver.WriteOptions) driver.Location {
+	o.NoSync = true
+	return u.Location.(driver.Configurable).With(o)
 }

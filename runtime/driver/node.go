@@ -103,6 +103,10 @@ type Storage struct {
 	// Fill is one element of a plain type that stands for unwritten ones. Nil
 	// means zero.
 	Fill []byte
+	// AsText says that a dataset of ASCII or fixed-length byte strings holds text.
+	// Zarr's other readers decode no bytes, so it stores them as it does text, and
+	// still reports their own type. Other backends ignore it.
+	AsText bool
 	// Native is the reporting backend's own full account, such as HDF5's filter
 	// list. Make of the same backend prefers it to Compression, Level, Shuffle
 	// and Checksum, and other backends ignore it.

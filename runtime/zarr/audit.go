@@ -45,7 +45,7 @@ func (f *file) Audit(ctx context.Context, contents bool) (losses []driver.Loss, 
 // auditIndex returns where the consolidated metadata and the store disagree, so
 // that readers of the one or the other miss something.
 func (f *file) auditIndex(ctx context.Context) ([]driver.Loss, error) {
-	listed, reliedOn := newIndex(nil), f.root.listed
+	listed, reliedOn := newIndex(nil), f.fromIndex
 	if reliedOn {
 		listed.addTree(f.root, "")
 	} else if stored, err := f.readConsolidated(ctx); err != nil {

@@ -77,3 +77,16 @@ func Benchmark2000Series(b *testing.B) {
 		}
 	})
 }
+
+func BenchmarkFlushBeside2000Series(b *testing.B) {
+	ctx, place := b.Context(), scratchDir(tempStore(b))
+	writeSeries(b, place, 2000)
+	f := start(b, place.Update)
+	put(b, f, "/log", driver.Node{Type: int16Type, Shape: []int{0}, Storage: driver.Storage{Chunks: []int{1024}, MaxShape: []int{driver.Unlimited}}}, driver.Data{})
+	must(b, f.Flush(ctx))
+	for rows := 0; b.Loop(); rows++ {
+		must(b, f.Resize(ctx, "/log", []int{rows + 1}))
+		must(b, f.Write(ctx, "/log", driver.Box{Start: []int{rows}, Count: []int{1}}, ramp(rows, rows+1)))
+		must(b, f.Flush(ctx))
+	}
+}

@@ -90,7 +90,8 @@ var errStopped = errors.New("stopped")
 // failAfter makes a store refuse every change after the next few, until mend.
 func (s *mapStore) failAfter(changes int) (mend func() (failed bool)) {
 	s.changing = func() error {
-		if changes--; changes < 0 {
+		changes--
+		if changes < 0 {
 			return errStopped
 		}
 		return nil

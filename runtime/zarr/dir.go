@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"iter"
 	"os"
 	"path"
 	"path/filepath"
@@ -14,7 +13,6 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
 	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/meta"
 )
@@ -83,7 +81,8 @@ func clampRange(offset, length, size int64) (int64, int64) {
 	if offset < 0 {
 		offset = max(size+offset, 0)
 	}
-	if offset = min(offset, size); length < 0 || length > size-offset {
+	offset = min(offset, size)
+	if length < 0 || length > size-offset {
 		length = size - offset
 	}
 	return offset, length
@@ -196,54 +195,6 @@ func (d *dirStore) rename(from, to string) error {
 	})
 }
 
-const (
-	// syncWorkers is how many files are synced at once. The file system then
-	// serves them with few waits for the device.
-	syncWorkers = 32
-	// manyToSync is the number of files from which syncing the whole file system
-	// is quicker, though that also waits for what other programs have written.
-	manyToSync = 128
-)
-
-// sync waits until files and folders are on the device. It passes over absent ones.
-func (d *dirStore) sync(names iter.Seq[string]) error {
-	if d.noSync {
-		return nil
-	}
-	var all []string
-	for name := range names {
-		if all = append(all, name); len(all) == manyToSync && syncFileSystem != nil {
-			return d.syncWith(".", syncFileSystem)
-		}
-	}
-	return chunk.Parallel(context.Background(), len(all), syncWorkers, func(_ context.Context, i int) error {
-		return d.syncWith(all[i], (*os.File).Sync)
-	})
-}
-
-func (d *dirStore) syncWith(name string, sync func(*os.File) error) error {
-	file, err := d.root.OpenFile(name, syncFlags, 0)
-	if err == nil {
-		err = errors.Join(sync(file), file.Close())
-	}
-	// Windows and some file systems cannot sync a folder.
-	if err == nil || errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.EISDIR) || errors.Is(err, syscall.EINVAL) {
-		return nil
-	}
-	return fmt.Errorf("cannot sync %q: %w", name, contract.Cause(err))
-}
-
-// everything yields all files and folders. One that cannot be listed is
-// yielded too, so that the caller meets the error.
-func (d *dirStore) everything(yield func(string) bool) {
-	_ = fs.WalkDir(d.root.FS(), ".", func(name string, _ fs.DirEntry, _ error) error {
-		if !yield(name) {
-			return fs.SkipAll
-		}
-		return nil
-	})
-}
-
 // checkChangeable returns an error unless the keys and prefixes in names can be
 // set or removed. Finding that out halfway through would be too late.
 func (d *dirStore) checkChangeable(names []string) error {
@@ -257,12 +208,10 @@ func (d *dirStore) checkChangeable(names []string) error {
 		}
 	}
 	for folder := range folders {
-		_, err := d.root.Stat(folder)
-		for ; errors.Is(err, fs.ErrNotExist) && folder != "."; _, err = d.root.Stat(folder) {
+		err := d.mayChange(folder)
+		for errors.Is(err, fs.ErrNotExist) && folder != "." {
 			folder = path.Dir(folder)
-		}
-		if err == nil {
-			err = mayChange(filepath.Join(d.root.Name(), folder))
+			err = d.mayChange(folder)
 		}
 		if err != nil {
 			return fmt.Errorf("cannot write in %q: %w", folder, contract.Cause(err))
@@ -278,7 +227,7 @@ func (d *dirStore) checkRemovable(top string) error {
 	}
 	return fs.WalkDir(d.root.FS(), top, func(name string, e fs.DirEntry, err error) error {
 		if err == nil && e.IsDir() {
-			err = mayChange(filepath.Join(d.root.Name(), name))
+			err = d.mayChange(name)
 		}
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("the folder %q is read-only: %w", name, contract.Cause(err))

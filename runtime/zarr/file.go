@@ -37,6 +37,8 @@ type file struct {
 	// mu guards the tree and the record of what Flush has to do.
 	mu   sync.Mutex
 	root *entry
+	// fromIndex says that the tree is that of the consolidated metadata.
+	fromIndex bool
 	// snapshot keeps a reader of a folder at the Flush that it opened.
 	snapshot *snapshot
 	// consolidated is the consolidated metadata, once it has been needed.

@@ -83,7 +83,10 @@ func (f *file) commit(ctx context.Context) error {
 // settle makes the tree in memory that of a Flush that counts.
 func (f *file) settle(p *plan) {
 	for _, c := range p.changes {
-		c.home, c.hasHome, c.docs, c.edited = c.prefix, true, c.newDocs, false
+		c.home, c.hasHome, c.edited = c.prefix, true, false
+		if !c.borrowed {
+			c.docs = c.newDocs
+		}
 		if c.contents != nil {
 			c.contents.settle()
 		}

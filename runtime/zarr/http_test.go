@@ -2,6 +2,7 @@ package zarr_test
 
 import (
 	"bytes"
+	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
@@ -206,4 +207,97 @@ func TestURLIsReadOnly(t *testing.T) {
 	}
 	_, err := zarr.URL("test.zarr").Open(t.Context())
 	wantError(t, err, "http://")
+}
+
+func TestOnlyAListingIsTakenForOne(t *testing.T) {
+	links := func(format string, names ...string) (page string) {
+		for _, name := range names {
+			page += fmt.Sprintf(format, name)
+		}
+		return page
+	}
+	for name, c := range map[string]struct {
+		page  func(folder string, names []string) string
+		lists bool
+	}{
+		"links without a slash": {func(folder string, names []string) string { return links(`<a href="`+folder+`%s">x</a>`, names...) }, true},
+		"other quotes":          {func(_ string, names []string) string { return links(`<A HREF='./%s?a=1&amp;b'>x</A>`, names...) }, true},
+		"hidden documents": {func(folder string, names []string) string {
+			shown := slices.DeleteFunc(names, func(name string) bool { return name[0] == '.' })
+			return "<title>Index of " + folder + "</title>" + links(`<a href="%s/">x</a>`, append(shown, "..")...)
+		}, true},
+		"a landing page":   {func(string, []string) string { return `<a href="/about/">About</a> <a href="g/">A group</a>` }, false},
+		"another listing":  {func(string, []string) string { return `<title>Index of /</title><a href="test.zarr/">x</a>` }, false},
+		"an empty answer":  {func(string, []string) string { return "" }, false},
+		"the first of two": {func(_ string, names []string) string { return links(`<a href="%s">x</a>`, names[0], "?page=2") }, false},
+	} {
+		dir := folderOf(t, map[string]string{".zgroup": `{"zarr_format": 2}`, "g/.zgroup": `{"zarr_format": 2}`, "g/h/.zgroup": `{"zarr_format": 2}`})
+		server := serve(t, filepath.Dir(dir), func(w http.ResponseWriter, r *http.Request) bool {
+			entries, err := os.ReadDir(filepath.Join(filepath.Dir(dir), r.URL.Path))
+			var names []string
+			for _, e := range entries {
+				names = append(names, e.Name())
+			}
+			if err == nil {
+				fmt.Fprint(w, c.page(r.URL.Path, names))
+			}
+			return err == nil
+		})
+		f := start(t, zarr.URL(server.URL+"/test.zarr").Open)
+		for path, want := range map[string][]string{"/": {"g"}, "/g": {"h"}, "/g/h": nil} {
+			if got, err := f.List(t.Context(), path); !c.lists {
+				wantError(t, err, "lists no folders")
+			} else if err != nil || !slices.Equal(got, want) {
+				t.Errorf("with %s, %s lists %q (%v)", name, path, got, err)
+			}
+		}
+	}
+}
+
+func TestContentEncoding(t *testing.T) {
+	dir := tempStore(t)
+	f := start(t, scratchDir(dir).Create)
+	for _, compression := range []string{driver.Gzip, driver.NoCompression} {
+		put(t, f, "/"+compression, driver.Node{Type: int16Type, Shape: []int{99}, Storage: driver.Storage{Compression: compression}}, ramp(0, 99))
+	}
+	finish(t, f)
+	// One server compresses all that it sends. The other only labels what is gzip already.
+	for _, compresses := range []bool{true, false} {
+		server := serve(t, dir, func(w http.ResponseWriter, r *http.Request) bool {
+			value, err := os.ReadFile(filepath.Join(dir, r.URL.Path))
+			if err != nil || !compresses && r.URL.Path != "/gzip/c/0" {
+				return false
+			}
+			w.Header().Set("Content-Encoding", "gzip")
+			if compresses {
+				encoder := gzip.NewWriter(w)
+				_, _ = encoder.Write(value)
+				_ = encoder.Close()
+			} else {
+				_, _ = w.Write(value)
+			}
+			return true
+		})
+		f := start(t, zarr.URL(server.URL).Open)
+		wantValues(t, f, "/gzip", ramp(0, 99))
+		wantValues(t, f, "/none", ramp(0, 99))
+	}
+}
+
+func TestLinkThatNamesItsOwnStore(t *testing.T) {
+	dir := folderOf(t, map[string]string{".zgroup": `{"zarr_format": 2}`, "device/.zgroup": `{"zarr_format": 2}`})
+	sources := map[string]driver.Kind{
+		".": driver.SoftLink, "test.zarr": driver.SoftLink, "./test.zarr/": driver.SoftLink, `..\test.zarr`: driver.SoftLink,
+		"../other.zarr": driver.ExternalLink, "../../day2/test.zarr": driver.ExternalLink,
+	}
+	server := serve(t, filepath.Dir(dir), nil)
+	for source, want := range sources {
+		attrs := fmt.Sprintf(`{"zarr_link": [{"name": "link", "source": %q, "path": "/device"}]}`, source)
+		must(t, os.WriteFile(filepath.Join(dir, ".zattrs"), []byte(attrs), 0o666))
+		for _, place := range []driver.Location{zarr.Dir(dir), zarr.Dir(dir + "/."), zarr.URL(server.URL + "/test%2Ezarr/")} {
+			if n := node(t, start(t, place.Open), "/link"); n.Kind != want || n.Target != "/device" {
+				t.Errorf("in %s the source %s gives %+v", place, source, n)
+			}
+		}
+	}
 }

@@ -216,7 +216,8 @@ func (j *journal) clear(ctx context.Context, s Store) (*journal, error) {
 		if err := relocate(ctx, s, m.From, m.Via); err != nil {
 			return nil, err
 		}
-		if changed = append(changed, m.From, m.Via); m.Via != m.To {
+		changed = append(changed, m.From, m.Via)
+		if m.Via != m.To {
 			rest.Moves = append(rest.Moves, move{From: m.Via, Via: m.Via, To: m.To})
 		}
 	}

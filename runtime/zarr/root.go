@@ -41,7 +41,7 @@ func (f *file) openForReading(ctx context.Context) error {
 			}
 			return f.loadRoot(ctx, trust)
 		})
-		if err == nil && (f.root.listed || f.dir != nil) || attempt == 4 {
+		if err == nil && (f.fromIndex || f.dir != nil) || attempt == 4 {
 			break
 		}
 		// A Flush that began meanwhile may have withdrawn the root's documents.
@@ -50,7 +50,7 @@ func (f *file) openForReading(ctx context.Context) error {
 			break
 		}
 		f.snapshot.close()
-		j, err, f.root, f.snapshot = next, nil, nil, nil
+		j, err, f.root, f.fromIndex, f.snapshot = next, nil, nil, false, nil
 	}
 	return err
 }
@@ -86,7 +86,7 @@ func (f *file) loadRoot(ctx context.Context, trust bool) error {
 	case f.root == nil:
 		return errNoStore
 	}
-	if err := f.parse(f.root); err != nil || !f.root.listed {
+	if err := f.parse(f.root); err != nil || !f.fromIndex {
 		return err
 	}
 	return f.addSchemaCache(ctx)
@@ -173,7 +173,7 @@ func (f *file) addSchemaCache(ctx context.Context) error {
 
 // graft builds the whole tree from consolidated metadata.
 func (f *file) graft(all map[string]meta.Documents) {
-	f.root.listed = true
+	f.root.listed, f.fromIndex = true, true
 	entries := map[string]*entry{"": f.root}
 	parentsFirst := func(a, b string) int { return cmp.Compare(len(a), len(b)) }
 	for _, at := range slices.SortedFunc(maps.Keys(all), parentsFirst) {

@@ -78,7 +78,8 @@ func (f *file) asOpened(look func() error) error {
 	if err := look(); !s.loading || !s.outdated() {
 		return err
 	}
-	if s.spent = !f.restore(s); s.spent {
+	s.spent = !f.restore(s)
+	if s.spent {
 		return errChanged
 	}
 	s.close()
@@ -94,7 +95,9 @@ func (f *file) restore(s *snapshot) bool {
 	if err != nil {
 		return false
 	}
-	f.origin.Format = formatOf(s.key)
+	if format := formatOf(s.key); format != f.origin.Format {
+		f.origin.Format = format // only while opening, so no read is under way
+	}
 	all, err := parseIndex(f.origin.Format, text)
 	if all == nil || err != nil {
 		return false

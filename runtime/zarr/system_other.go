@@ -14,6 +14,9 @@ func lockFile(*os.File) error { return errors.ErrUnsupported }
 
 func isLocked(*os.File) bool { return false }
 
-func mayChange(string) error { return nil }
+func (d *dirStore) mayChange(folder string) error {
+	_, err := d.root.Stat(folder)
+	return err
+}
 
 func copyGroup(string, fs.FileInfo) {}

@@ -24,7 +24,14 @@ func isLocked(file *os.File) bool {
 }
 
 // mayChange returns an error unless names can be added to a folder and removed.
-func mayChange(folder string) error { return unix.Access(folder, unix.R_OK|unix.W_OK|unix.X_OK) }
+func (d *dirStore) mayChange(folder string) error {
+	file, err := d.root.OpenFile(folder, readFlags, 0)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return unix.Faccessat(int(file.Fd()), ".", unix.W_OK|unix.X_OK, 0)
+}
 
 // copyGroup gives path the group of like, if this user may.
 func copyGroup(path string, like fs.FileInfo) {

@@ -20,6 +20,9 @@ func lockFile(file *os.File) error { return lock(file, windows.LOCKFILE_EXCLUSIV
 
 func isLocked(file *os.File) bool { return errors.Is(lock(file, 0), windows.ERROR_LOCK_VIOLATION) }
 
-func mayChange(string) error { return nil }
+func (d *dirStore) mayChange(folder string) error {
+	_, err := d.root.Stat(folder)
+	return err
+}
 
 func copyGroup(string, fs.FileInfo) {}

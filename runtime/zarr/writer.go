@@ -202,7 +202,8 @@ func (w *writer) sweep(ctx context.Context) error {
 		_ = w.removeWork(ctx, id)
 		_ = w.store.Delete(ctx, workPrefix+id+turnSuffix)
 	}
-	if w.others = living; len(living) == 0 {
+	w.others = living
+	if len(living) == 0 {
 		_ = removeAll(ctx, w.store, logPrefix)
 	}
 	return nil

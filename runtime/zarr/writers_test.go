@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/zarr"
@@ -217,18 +218,65 @@ func TestCloseLeavesNoUnflushedKey(t *testing.T) {
 	})
 }
 
-func TestUndoneChangesCostNothing(t *testing.T) {
+func TestUndoneMoveChangesNothing(t *testing.T) {
 	ctx, store := t.Context(), newMapStore()
 	f := recordingAt(t, zarr.In(store))
 	before := store.asText()
-	store.changing = func() error { return errors.New("the store was changed") }
 	must(t, f.Make(ctx, "/trash", group))
 	must(t, f.Move(ctx, "/rows", "/trash/0"))
 	must(t, f.Move(ctx, "/trash/0", "/rows"))
 	must(t, f.Remove(ctx, "/trash"))
-	store.changing = nil
 	must(t, f.Flush(ctx))
-	if after := store.asText(); after["rows/zarr.json"] != before["rows/zarr.json"] || after["zarr.json"] != before["zarr.json"] {
-		t.Errorf("the array was moved: %s", after["rows/zarr.json"])
+	if after := store.asText(); !maps.Equal(after, before) {
+		t.Errorf("the store has become %q", after)
+	}
+}
+
+func TestWriterInAnotherProcessHoldsALease(t *testing.T) {
+	const work = ".hdmfgen-work/aaaaaaaaaaaa"
+	store := newMapStore()
+	place := site{zarr.In(store), store.asText}
+	finish(t, recordingAt(t, place))
+	renewed := func(ago time.Duration) {
+		store.values[work+".alive"] = fmt.Append(nil, "elsewhere ", time.Now().Add(-ago).UnixMilli())
+		store.values[work+".owner"], store.values[work+"/stage/1"] = nil, []byte("a chunk")
+	}
+	renewed(time.Second)
+	_, err := place.Create(t.Context())
+	f := start(t, place.Update)
+	if !errors.Is(err, zarr.ErrConflict) || !errors.Is(appendRows(t, f, 7), zarr.ErrConflict) {
+		t.Errorf("a living writer is not respected: %v", err)
+	}
+	renewed(time.Minute)
+	must(t, appendRows(t, f, 7))
+	finish(t, f)
+	place.wantNoLitter(t)
+}
+
+func TestWriterThatWasTakenForDeadFlushesNothing(t *testing.T) {
+	store := newMapStore()
+	f := recordingAt(t, zarr.In(store))
+	must(t, appendRows(t, f, 50))
+	maps.DeleteFunc(store.values, func(key string, _ []byte) bool { return strings.HasPrefix(key, ".hdmfgen-work/") })
+	wantError(t, f.Flush(t.Context()), "silent for so long")
+	wantError(t, f.Close(), "silent for so long")
+	wantValues(t, start(t, zarr.In(store).Open), "/rows", ramp(1, 7))
+}
+
+func TestFlushReadsAndStoresOnlyWhatChanged(t *testing.T) {
+	calls := func(series int) int64 {
+		store := newMapStore()
+		f := recordingAt(t, zarr.In(store))
+		for i := range series {
+			put(t, f, fmt.Sprint("/series", i), driver.Node{Type: int16Type}, ramp(0, 1))
+		}
+		must(t, f.Flush(t.Context()))
+		store.calls.Store(0)
+		must(t, appendRows(t, f, 7))
+		must(t, f.Flush(t.Context()))
+		return store.calls.Load()
+	}
+	if few, many := calls(1), calls(100); many != few {
+		t.Errorf("a flush makes %d calls beside one series, and %d beside 100", few, many)
 	}
 }

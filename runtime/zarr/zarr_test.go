@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
@@ -46,6 +47,7 @@ type mapStore struct {
 	values map[string][]byte
 	// changing, if set, is called before each change and may refuse it.
 	changing func() error
+	calls    atomic.Int64
 }
 
 func newMapStore() *mapStore { return &mapStore{values: map[string][]byte{}} }
@@ -53,6 +55,7 @@ func newMapStore() *mapStore { return &mapStore{values: map[string][]byte{}} }
 func (s *mapStore) String() string { return "test.zarr" }
 
 func (s *mapStore) Get(_ context.Context, key string, offset, length int64) (io.ReadCloser, error) {
+	s.calls.Add(1)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	value, ok := s.values[key]
@@ -70,6 +73,7 @@ func (s *mapStore) Get(_ context.Context, key string, offset, length int64) (io.
 }
 
 func (s *mapStore) change(do func()) error {
+	s.calls.Add(1)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.changing != nil {
@@ -90,6 +94,7 @@ func (s *mapStore) Delete(_ context.Context, key string) error {
 }
 
 func (s *mapStore) List(_ context.Context, prefix string) ([]zarr.Entry, error) {
+	s.calls.Add(1)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	entries := map[string]zarr.Entry{}

@@ -36,6 +36,8 @@ func ExactTypes(ctx context.Context, r driver.Reader, path string) (Exact, error
 				exact[member{at, a.Name}] = rule
 			case a == nil && rule.DType == "binary" && n.Type.Equal(dtype.Type{Kind: dtype.Uint, Size: 1}):
 				exact[member{path: at}] = rule
+			case a == nil && !rule.MeansText(n.Type) && schema.IsByteString(n.Type):
+				exact[member{path: at}] = rule // byte strings that are meant as such
 			}
 		},
 	})
@@ -44,11 +46,14 @@ func ExactTypes(ctx context.Context, r driver.Reader, path string) (Exact, error
 
 // Type returns the exact type of the dataset at path, which is stored as t.
 func (e Exact) Type(path string, t dtype.Type) dtype.Type {
-	if e[member{path: path}] != nil {
+	if rule := e[member{path: path}]; rule != nil && rule.DType == "binary" && t.Kind == dtype.Uint {
 		return dtype.Binary()
 	}
 	return t
 }
+
+// MeansText reports whether the dataset at path holds text as byte strings of type t.
+func (e Exact) MeansText(path string, t dtype.Type) bool { return e[member{path: path}].MeansText(t) }
 
 // Attrs returns the attributes of the object at path in their exact types. It
 // changes no value: a number that needs more room than declared gets it.

@@ -113,6 +113,9 @@ func File(ctx context.Context, at driver.Location, o Options) (*Report, error) {
 		options.Reading = check.ReadAll
 	}
 	findings, err := check.File(ctx, r, options)
+	if err == nil {
+		findings, err = addLosses(ctx, findings, file, o.ReadAll)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", at, err)
 	}

@@ -14,6 +14,7 @@ import (
 func (f fields) fill(d *draft, field *graph.Field, m *schema.Member) bool {
 	var a driver.Attr
 	var present bool
+	d.member = m
 	switch {
 	case field == nil:
 	case f.value(field).Store() != nil:

@@ -72,6 +72,7 @@ func (d *draft) verbatim() bool {
 
 func (w *writer) makeDataset(ctx context.Context, d *draft, path string, n *driver.Node) error {
 	s, source := &n.Storage, d.source()
+	s.AsText = d.member.MeansText(n.Type)
 	if source != nil && d.verbatim() {
 		return filetree.MakeAlike(ctx, w.dst, path, n)
 	}
@@ -87,7 +88,7 @@ func (w *writer) makeDataset(ctx context.Context, d *draft, path string, n *driv
 		s.Native = nil
 	}
 	if len(n.Shape) == 0 {
-		*s = driver.Storage{}
+		*s = driver.Storage{AsText: s.AsText}
 	}
 	w.chooseChunks(d, n)
 	d.node.Storage = *s

@@ -36,6 +36,8 @@ type draft struct {
 	object *objectDraft
 	// contents are what a dataset is to hold. One without is a copy of from.
 	contents *array.Contents
+	// member is what the schema says of a dataset, if that has been looked up.
+	member *schema.Member
 	// store is the array that they come from, if any, and lent its snapshot.
 	// widest is the type that it may change to once it is stored.
 	store  *array.Store

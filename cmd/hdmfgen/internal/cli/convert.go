@@ -71,7 +71,8 @@ func (f *convertFlags) setCompression(text string) (err error) {
 	if text != "" && !known {
 		return usagef("--compress takes none, gzip or zstd, not %q", name)
 	}
-	if f.compression = name; hasLevel {
+	f.compression = name
+	if hasLevel {
 		if f.level, err = strconv.Atoi(level); err != nil || f.level < 1 || f.level > most {
 			return usagef("--compress %s: gzip has the levels 1 to %d and zstd 1 to %d", text, maxLevel[driver.Gzip], maxLevel[driver.Zstd])
 		}
@@ -97,7 +98,8 @@ func (f convertFlags) run(ctx context.Context, from, to string, stderr io.Writer
 			return fmt.Errorf("%s: %w", source, err)
 		}
 	}
-	dst, err := destination.Create(ctx)
+	// The backend refuses too, since a long copy gives others time to take the name.
+	dst, err := destination.(driver.Configurable).With(driver.WriteOptions{KeepExisting: !f.force}).Create(ctx)
 	if err != nil {
 		return err
 	}
@@ -105,17 +107,22 @@ func (f convertFlags) run(ctx context.Context, from, to string, stderr io.Writer
 
 	bar := newProgressBar(stderr, terminalWidth(stderr))
 	defer bar.clear()
+	holdsText := f.textFinder(ctx, src)
 	err = filetree.Copy(ctx, dst, src, filetree.CopyOptions{Progress: bar.show, Adjust: func(path string, n *driver.Node) {
 		if exact != nil {
 			n.Attrs = exact.Attrs(path, n.Attrs)
 			storeForHDF5(n)
 		}
+		n.Storage.AsText = n.Storage.AsText || toZarr && holdsText(path, n.Type)
 		f.recompress(n)
 	}})
 	if err != nil {
 		return fmt.Errorf("cannot convert %s to %s: %w", source, destination, err)
 	}
-	// A long copy gives others time to take the name.
+	bar.clear()
+	if err := auditSource(ctx, src, isURL(from), stderr); err != nil {
+		return fmt.Errorf("cannot convert %s to %s: %w", source, destination, err)
+	}
 	if err := f.mayReplace(to, toZarr); err != nil {
 		return err
 	}

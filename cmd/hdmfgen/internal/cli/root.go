@@ -67,10 +67,19 @@ It exits with 0 on success, 1 for a fault in the input and 2 for a wrong call.`,
 // Main runs the command as a process and returns its exit status. The first
 // interrupt cancels the work, so that it can clean up; a second ends it at once.
 func Main() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), stopSignals()...)
 	defer stop()
 	context.AfterFunc(ctx, stop)
 	return Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+}
+
+// stopSignals includes that of a closed terminal, unless nohup has turned it off.
+func stopSignals() []os.Signal {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) {
+		signals = append(signals, syscall.SIGHUP)
+	}
+	return signals
 }
 
 // Run runs the command with args, which leave out the program's name, and

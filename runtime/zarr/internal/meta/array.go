@@ -14,6 +14,7 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/codec"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 	"github.com/hdmfgen/hdmfgen/runtime/zarr/internal/element"
 )
 
@@ -194,6 +195,9 @@ func (o *Object) makeArray(n *driver.Node) error {
 		return err
 	}
 	a.Stored, a.encoding = formOf(a.Type, o.origin.Format)
+	if storage.AsText && schema.IsByteString(a.Type) {
+		a.Stored, a.encoding = textType, vlen
+	}
 	if err := a.setStorage(storage); err != nil {
 		return err
 	}

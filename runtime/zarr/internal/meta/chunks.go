@@ -102,7 +102,9 @@ func (a *Array) decode(stored []byte, n int) (d driver.Data, err error) {
 }
 
 // inJSON reports whether the strings of a vlen array are elements as JSON.
-func (a *Array) inJSON() bool { return a.Type.Kind != dtype.Text && a.Type.Kind != dtype.Reference }
+func (a *Array) inJSON() bool {
+	return a.Type.Kind != dtype.Text && a.Type.Kind != dtype.FixedBytes && a.Type.Kind != dtype.Reference
+}
 
 func (a *Array) asStrings(d driver.Data, n int) []string {
 	if !a.inJSON() {

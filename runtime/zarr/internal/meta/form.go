@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/hdmfgen/hdmfgen/runtime/dtype/dtypejson"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 )
@@ -87,6 +88,9 @@ func recordOf(t dtype.Type, format, depth int) (dtype.Type, bool) {
 
 // holds reports whether the array is stored as elements of type t would be.
 func (a *Array) holds(t dtype.Type) bool {
+	if schema.IsByteString(t) && a.encoding == vlen && a.Stored.UTF8 {
+		return true // see driver.Storage.AsText
+	}
 	want, e := formOf(t, a.origin.Format)
 	for i := range min(len(want.Fields), len(a.Stored.Fields)) {
 		if got := a.Stored.Fields[i].Type; t.Fields[i].Type.ItemSize() == 0 && got.Kind == want.Fields[i].Type.Kind {

@@ -9,6 +9,7 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/codec"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 // native is this backend's driver.Storage.Native.
@@ -104,6 +105,9 @@ func codecsFor(s driver.Storage, itemSize, format int) (specs []codec.Spec, _ er
 // storage is the reverse of setStorage.
 func (a *Array) storage() driver.Storage {
 	s := driver.Storage{Compression: driver.NoCompression, Fill: a.Fill.Bytes}
+	// Zarr v3 has ASCII as text in any case, which says nothing of what it means.
+	usual, _ := formOf(a.Type, a.origin.Format)
+	s.AsText = schema.IsByteString(a.Type) && a.Stored.UTF8 && !usual.Equal(a.Stored)
 	if len(a.Shape) == 0 || a.Null {
 		return s // other backends can neither chunk nor compress these
 	}
