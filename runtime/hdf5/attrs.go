@@ -103,7 +103,9 @@ func (f *file) prepareAttr(o *object, a *driver.Attr) (r readyAttr, err error) {
 		}
 	}
 	if n := (driver.Box{Count: a.Shape}).Len(); n > 0 && !a.Null {
-		r.raw, err = f.encode(r.element, &a.Data, n)
+		if err = checkNesting(&a.Type, n); err == nil {
+			r.raw, err = f.encode(r.element, &a.Data, n)
+		}
 	}
 	return r, err
 }

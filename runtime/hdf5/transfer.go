@@ -84,7 +84,9 @@ func (d *dataset) checkTransfer(box driver.Box, data driver.Data) (empty bool, e
 
 // checkWrite finds what would make a write stop halfway, or change a value.
 func (v *view) checkWrite(ctx context.Context, box driver.Box, src driver.Data) error {
-	if v.mayLose() {
+	if err := checkNesting(&v.typ, 1); err != nil {
+		return err
+	} else if v.mayLose() {
 		return v.rehearseWrite(ctx, box, src)
 	}
 	if v.plain || box.Len()*v.size <= slabSize {
@@ -151,7 +153,15 @@ func (v *view) writeSlab(_ C.hid_t, box driver.Box, src driver.Data) error {
 		}
 	}
 	v.o.dataset.blank = false
-	return v.transfer(id, true, box, raw)
+	if !isFragile(&v.typ) {
+		return v.transfer(id, true, box, raw)
+	}
+	one := driver.Box{Count: slices.Repeat([]int{1}, len(box.Count))}
+	for i := 0; i < box.Len() && err == nil; i++ {
+		one.Start = chunk.Position(box, i)
+		err = v.transfer(id, true, one, raw[i*v.size:][:v.size])
+	}
+	return err
 }
 
 func (v *view) transfer(id C.hid_t, write bool, box driver.Box, raw []byte) error {
