@@ -24,8 +24,8 @@ func oneSchema(_ *cobra.Command, args []string) error {
 }
 
 // collectLess slows the garbage collector until restore is called. Work on a
-// schema is short and its live heap small, so collecting at the usual pace would
-// take a third of the time to save a few megabytes.
+// schema or on a file's metadata is short and its live heap small, so collecting
+// at the usual pace would take a third of the time to save a few megabytes.
 func collectLess() (restore func()) {
 	if os.Getenv("GOGC") != "" {
 		return func() {}

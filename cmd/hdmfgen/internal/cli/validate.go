@@ -68,6 +68,9 @@ type verdictFinding struct {
 
 func (f validateFlags) run(cmd *cobra.Command, files []string) error {
 	ctx := cmd.Context()
+	if !f.readAll { // which may hold large chunks
+		defer collectLess()()
+	}
 	options := validate.Options{ReadAll: f.readAll}
 	for _, path := range f.include {
 		source, err := schemaSource(ctx, path)

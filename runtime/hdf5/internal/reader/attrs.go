@@ -50,10 +50,16 @@ func (f *File) elementOf(ctx context.Context, m *message.Message) (*element.Elem
 // attributeHead is an attribute but for its value.
 type attributeHead struct {
 	bytes   []byte
+	hash    uint64
 	attr    driver.Attr
 	element *element.Element
 	// len is how many elements the value has.
 	len int
+}
+
+// value returns the stored elements of an attribute with this head.
+func (h *attributeHead) value(m *message.Message) []byte {
+	return m.Body[len(h.bytes):][:h.len*h.element.Size]
 }
 
 func (f *File) headOf(ctx context.Context, m *message.Message) (*attributeHead, error) {
@@ -67,7 +73,7 @@ func (f *File) headOf(ctx context.Context, m *message.Message) (*attributeHead, 
 	if c.Err != nil {
 		return nil, c.Err
 	}
-	h := &attributeHead{bytes: bytes.Clone(start), attr: driver.Attr{Name: string(a.Name)}}
+	h := &attributeHead{bytes: bytes.Clone(start), hash: hash, attr: driver.Attr{Name: string(a.Name)}}
 	if err := f.decodeHead(ctx, h, &a); err != nil {
 		return nil, fmt.Errorf("attribute %q: %w", a.Name, err)
 	}
@@ -87,34 +93,52 @@ func (f *File) decodeHead(ctx context.Context, h *attributeHead, a *message.Attr
 	if h.len, err = dtype.Count(space.Shape, h.element.Size); err != nil {
 		c.Fail("%v", err)
 	}
-	if !space.Null {
-		h.attr.Large = element.IsBytes(h.attr.Type) && h.len*h.element.Size > message.RoomForValue(len(a.Name), len(a.Datatype.Body), len(space.Shape))
+	if space.Null || h.attr.Type.Kind == dtype.Other {
+		h.len = 0
 	}
+	h.attr.Large = element.IsBytes(h.attr.Type) && h.len*h.element.Size > message.RoomForValue(len(a.Name), len(a.Datatype.Body), len(space.Shape))
 	return c.Err
 }
 
 // attrs returns the attributes of e, whose header is in s.
-func (f *File) attrs(ctx context.Context, e *entry, s *scratch) (_ []driver.Attr, err error) {
+func (f *File) attrs(ctx context.Context, e *entry, kind driver.Kind, s *scratch) (_ []driver.Attr, err error) {
 	if s.attributes, err = f.stored.Attributes(ctx, &s.header, s.attributes[:0]); len(s.attributes) == 0 {
 		return nil, err
 	}
-	attrs, decoder := make([]driver.Attr, len(s.attributes)), f.decoder(e)
-	var spare []string // most attributes are one string, and those share a slice
-	for i := range attrs {
-		a, m := &attrs[i], &s.attributes[i]
+	var hash uint64
+	s.heads = s.heads[:0]
+	for i := range s.attributes {
+		m := &s.attributes[i]
 		h, err := f.headOf(ctx, m)
 		if err != nil {
 			return nil, err
+		} else if h.len*h.element.Size > len(m.Body)-len(h.bytes) {
+			return nil, fmt.Errorf("attribute %q: %w", h.attr.Name, f.stored.Damaged("attribute", m.Addr, "shape %v is more than it holds", h.attr.Shape))
 		}
+		s.heads, hash = append(s.heads, h), hash+h.hash
+	}
+	decoder := f.decoder(e)
+	if kind != driver.Dataset {
+		return decodeAttrs(ctx, &decoder, s)
+	} else if known := f.lists.Get(hash); known.matches(ctx, s.heads, s.attributes, &decoder, &driver.Data{Strings: s.text[:]}) {
+		return known.attrs, nil
+	}
+	attrs, err := decodeAttrs(ctx, &decoder, s)
+	if err == nil {
+		f.lists.Put(hash, listOf(s.heads, attrs))
+	}
+	return attrs, err
+}
+
+func decodeAttrs(ctx context.Context, decoder *element.Decoder, s *scratch) ([]driver.Attr, error) {
+	attrs := make([]driver.Attr, len(s.heads))
+	var spare []string // most attributes are one string, and those share a slice
+	for i, h := range s.heads {
+		a := &attrs[i]
 		*a = h.attr
-		value, size := m.Body[len(h.bytes):], h.len*h.element.Size
 		switch {
 		case a.Null || a.Type.Kind == dtype.Other:
 			continue
-		case size > len(value):
-			return nil, fmt.Errorf("attribute %q: %w", a.Name, f.stored.Damaged("attribute", m.Addr, "shape %v is more than it holds", a.Shape))
-		case h.element.Packed:
-			a.Data.Bytes = make([]byte, size)
 		case a.Type.Kind == dtype.Text && h.len == 1:
 			if len(spare) == 0 {
 				spare = make([]string, len(attrs)-i)
@@ -123,12 +147,12 @@ func (f *File) attrs(ctx context.Context, e *entry, s *scratch) (_ []driver.Attr
 		default:
 			a.Data = driver.NewData(a.Type, h.len)
 		}
-		if err := decoder.Decode(ctx, h.element, value[:size], &a.Data); err == nil {
-			continue
-		} else if !errors.Is(err, errors.ErrUnsupported) {
-			return nil, fmt.Errorf("attribute %q: %w", a.Name, err)
-		} else { // which must not hide the rest of the object
+		switch err := decoder.Decode(ctx, h.element, h.value(&s.attributes[i]), &a.Data); {
+		case err == nil:
+		case errors.Is(err, errors.ErrUnsupported): // which must not hide the rest of the object
 			a.Type, a.Data = element.Other("value that cannot be read (%v)", err), driver.Data{}
+		default:
+			return nil, fmt.Errorf("attribute %q: %w", a.Name, err)
 		}
 	}
 	return attrs, nil

@@ -48,9 +48,10 @@ type File struct {
 	stored *object.File
 	heap   *heap.Global
 	root   entry
-	// types and heads hold what has been decoded before, by its bytes.
+	// types, heads and lists hold what has been decoded before, by its bytes.
 	types  wire.Table[knownType]
 	heads  wire.Table[attributeHead]
+	lists  wire.Table[attributeList]
 	chunks *chunk.Cache
 
 	firstLinks firstLinks
@@ -70,7 +71,7 @@ func open(ctx context.Context, place Place, chunks *chunk.Cache, others *neighbo
 	}
 	f := &File{
 		place: place, source: source, chunks: chunks, neighbours: others, search: search{turn: make(chan struct{}, 1)},
-		types: wire.NewTable[knownType](251), heads: wire.NewTable[attributeHead](1021),
+		types: wire.NewTable[knownType](251), heads: wire.NewTable[attributeHead](1021), lists: wire.NewTable[attributeList](61),
 	}
 	f.remote, _ = source.(*remote.Reader)
 	if err := f.readRoot(ctx); err != nil {
@@ -83,7 +84,7 @@ func (f *File) readRoot(ctx context.Context) (err error) {
 	if f.stored, err = object.Open(ctx, f.source); err != nil {
 		return err
 	}
-	f.heap, f.root.Addr = heap.NewGlobal(f.stored.File), f.stored.Root
+	f.heap, f.root.file, f.root.Addr = heap.NewGlobal(f.stored.File), f, f.stored.Root
 	if _, err = f.membersOf(ctx, &f.root); errors.Is(err, contract.ErrNotGroup) {
 		return f.stored.Damaged("root", f.root.Addr, "it is no group")
 	}
@@ -102,7 +103,9 @@ func (f *File) workers() int {
 type scratch struct {
 	header     object.Header
 	attributes []message.Message
+	heads      []*attributeHead
 	links      []message.Link
+	text       [1]string
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}

@@ -62,7 +62,7 @@ func (f *File) describe(ctx context.Context, e *entry) (*driver.Node, error) {
 		}
 		n.Type = t.Type
 	}
-	n.Attrs, err = f.attrs(ctx, e, s)
+	n.Attrs, err = f.attrs(ctx, e, kind, s)
 	return n, err
 }
 
@@ -73,12 +73,12 @@ type firstLinks struct {
 	byAddr map[wire.Addr]*entry
 }
 
-// claim reports whether e is the first link to its group.
+// claim reports whether e is the first link to its group, by whatever path.
 func (l *firstLinks) claim(e *entry) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if first := l.byAddr[e.Addr]; first != nil {
-		return first == e || first.Name == e.Name && first.parent != nil && e.parent != nil && first.parent.Addr == e.parent.Addr && !e.repeats()
+		return first == e || first.Name == e.Name && first.parent.Addr == e.parent.Addr && !e.repeats()
 	} else if l.byAddr == nil {
 		l.byAddr = map[wire.Addr]*entry{}
 	}

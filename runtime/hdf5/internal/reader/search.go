@@ -1,6 +1,7 @@
 package reader
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -29,18 +30,13 @@ type search struct {
 	damage error
 }
 
-// referrer finds the targets of the references that one object holds.
-type referrer struct {
-	file *File
-	*entry
-}
-
 func (f *File) decoder(e *entry) element.Decoder {
-	return element.Decoder{File: f.stored.File, Heap: f.heap, Paths: referrer{f, e}, Owner: e.Addr}
+	return element.Decoder{File: f.stored.File, Heap: f.heap, Paths: e, Owner: e.Addr}
 }
 
-func (r referrer) PathOf(ctx context.Context, addr wire.Addr) (string, error) {
-	s := &r.file.search
+// PathOf finds the target of a reference that e holds.
+func (e *entry) PathOf(ctx context.Context, addr wire.Addr) (string, error) {
+	s := &e.file.search
 	if path, ok := s.paths.Load(addr); ok {
 		return path.(string), nil
 	}
@@ -50,7 +46,7 @@ func (r referrer) PathOf(ctx context.Context, addr wire.Addr) (string, error) {
 	case <-ctx.Done():
 		return "", ctx.Err()
 	}
-	target, err := r.file.locate(ctx, addr, r.entry)
+	target, err := e.file.locate(ctx, addr, e)
 	if target == nil {
 		return driver.Dangling, err
 	}
@@ -74,6 +70,7 @@ func (f *File) locate(ctx context.Context, addr wire.Addr, near *entry) (*entry,
 			if err := f.lookInto(ctx, near); err != nil {
 				return nil, err
 			}
+			s.known[near.Addr] = cmp.Or(s.known[near.Addr], near)
 			near = near.parent
 		case len(s.waiting) > 0:
 			if err := f.lookInto(ctx, s.waiting[0]); err != nil {

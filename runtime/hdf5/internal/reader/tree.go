@@ -20,6 +20,7 @@ import (
 // been learnt of the object that it leads to.
 type entry struct {
 	message.Link
+	file    *File
 	parent  *entry
 	members atomic.Pointer[members]
 	dataset atomic.Pointer[dataset]
@@ -29,6 +30,8 @@ type entry struct {
 type members struct {
 	// all has every one, sorted by name, unless this is a crowd.
 	all []entry
+	// byName indexes all, if it was a crowd.
+	byName map[string]*entry
 	// crowd is a group that is large and has not been listed.
 	crowd *crowd
 }
@@ -67,6 +70,10 @@ func (f *File) member(ctx context.Context, parent *entry, name string) (*entry, 
 		return nil, err
 	case m.crowd != nil:
 		return m.crowd.find(ctx, parent, name)
+	case m.byName != nil:
+		if e := m.byName[name]; e != nil {
+			return e, nil
+		}
 	default:
 		if i := sort.Search(len(m.all), func(i int) bool { return m.all[i].Name >= name }); i < len(m.all) && m.all[i].Name == name {
 			return &m.all[i], nil
@@ -84,7 +91,7 @@ func (c *crowd) find(ctx context.Context, parent *entry, name string) (*entry, e
 		} else if link.Name == "" {
 			return nil, fs.ErrNotExist
 		}
-		found, _ = c.found.LoadOrStore(link.Name, &entry{Link: link, parent: parent})
+		found, _ = c.found.LoadOrStore(link.Name, &entry{Link: link, file: parent.file, parent: parent})
 	}
 	return found.(*entry), nil
 }
@@ -130,7 +137,7 @@ func (f *File) entries(ctx context.Context, parent *entry, group object.Group, s
 	}
 	all = make([]entry, len(s.links))
 	for i := range all {
-		all[i].Link, all[i].parent = s.links[i], parent
+		all[i].Link, all[i].file, all[i].parent = s.links[i], f, parent
 	}
 	return all, nil
 }
@@ -147,7 +154,11 @@ func (f *File) list(ctx context.Context, e *entry) ([]entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.members.CompareAndSwap(m, &members{all: all})
+	listed := &members{all: all, byName: make(map[string]*entry, len(all))}
+	for i := range all {
+		listed.byName[all[i].Name] = &all[i]
+	}
+	e.members.CompareAndSwap(m, listed)
 	return e.members.Load().all, nil
 }
 

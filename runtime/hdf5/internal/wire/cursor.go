@@ -181,6 +181,8 @@ func (f *File) Addr(b []byte) Addr {
 func Uint(b []byte) (v uint64) {
 	if len(b) >= 8 {
 		return binary.LittleEndian.Uint64(b)
+	} else if len(b) == 4 {
+		return uint64(binary.LittleEndian.Uint32(b))
 	}
 	for i, c := range b {
 		v |= uint64(c) << (8 * i & 63)
