@@ -47,7 +47,8 @@ func (c comment) item(text string) comment { return append(c, block{commentWords
 // prose adds a doc string from the schema, continuing the last paragraph.
 func (c comment) prose(doc string) comment {
 	for i, text := range paragraphs(doc) {
-		if last := &c[len(c)-1]; i == 0 {
+		last := &c[len(c)-1]
+		if i == 0 {
 			last.words = append(last.words, commentWords(sentence(text))...)
 		} else {
 			c = c.paragraph(sentence(text))

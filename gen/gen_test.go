@@ -199,7 +199,8 @@ func TestImportsImplyTheirDependencies(t *testing.T) {
 	check(t, err)
 	var all string
 	for _, f := range out.Files {
-		if all += string(f.Content); strings.HasPrefix(f.Path, "time/") || strings.HasPrefix(f.Path, "ns3dbase/") {
+		all += string(f.Content)
+		if strings.HasPrefix(f.Path, "time/") || strings.HasPrefix(f.Path, "ns3dbase/") {
 			t.Errorf("%s was generated again", f.Path)
 		}
 	}

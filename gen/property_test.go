@@ -168,11 +168,13 @@ func TestAnyValidSchemaCompiles(t *testing.T) {
 			apis[i] = typeCheck(t, out, runtime)
 			reverse(schema)
 		}
-		if valid++; !slices.Equal(apis[0], apis[1]) {
+		valid++
+		if !slices.Equal(apis[0], apis[1]) {
 			t.Fatalf("in reverse order,\n%s\nbecame\n%s", strings.Join(apis[0], "\n"), strings.Join(apis[1], "\n"))
 		}
 	})
-	if t.Logf("%d schemas were valid", valid); valid < 5 {
+	t.Logf("%d schemas were valid", valid)
+	if valid < 5 {
 		t.Error("too few schemas were valid to show anything")
 	}
 }

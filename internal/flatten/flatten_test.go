@@ -73,7 +73,8 @@ func TestLayoutRebuildsNWB(t *testing.T) {
 		}
 		for _, m := range flatten.Members(want) {
 			rule, inner := flatten.Rule(flatten.Join(path, m), m), built[flatten.Join(path, m)]
-			if rule.Doc = inner.Doc; !flatten.Same(rule, inner.Rule) {
+			rule.Doc = inner.Doc
+			if !flatten.Same(rule, inner.Rule) {
 				t.Errorf("%s has %+v, want %+v", typ, inner.Rule, rule)
 			}
 			compare(typ, rule.Path, m, inner)

@@ -61,7 +61,8 @@ func (b *builder) value(f Field, m *schema.Member) {
 // arrayElement returns a Go type for the elements of the member m, whose field has type t.
 func arrayElement(t reflect.Type, m *schema.Member) reflect.Type {
 	if read, typed := t.MethodByName("Read"); typed {
-		if own := read.Type.Out(0).Elem(); m.DType == "" && m.Numpy == "" || m.DType == "compound" {
+		own := read.Type.Out(0).Elem()
+		if m.DType == "" && m.Numpy == "" || m.DType == "compound" {
 			return own
 		}
 	}

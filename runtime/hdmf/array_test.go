@@ -68,7 +68,8 @@ func TestSliceMatchesIndexing(t *testing.T) {
 func TestNoValueChangesSilently(t *testing.T) {
 	wide := stored(t, memory.New(), hdmf.Of(0.5, 0.1))
 	_, err := hdmf.View[float32](wide).Read(ctx)
-	if failsWith(t, err, "hdmf.View[float64]"); !errors.Is(err, hdmf.ErrLossy) {
+	failsWith(t, err, "hdmf.View[float64]")
+	if !errors.Is(err, hdmf.ErrLossy) {
 		t.Errorf("%v is not ErrLossy", err)
 	}
 	same(t, must(hdmf.View[float32](wide).Slice(hdmf.At(0)).Read(ctx)), []float32{0.5})

@@ -46,7 +46,8 @@ func cut(v *view, ranges []Range) *array.Store {
 		if r.start < 0 || r.start > r.end || r.end > length {
 			return array.Failed(c.Wrap(fmt.Errorf("the range [%d:%d] is outside dimension %d of the shape %v", r.start, r.end, dim, c.Shape)))
 		}
-		if box.Start[dim], box.Count[dim] = r.start, r.end-r.start; !r.drop {
+		box.Start[dim], box.Count[dim] = r.start, r.end-r.start
+		if !r.drop {
 			kept = append(kept, dim)
 		}
 	}

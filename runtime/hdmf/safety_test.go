@@ -162,7 +162,8 @@ func TestWriteOverTheFileBeingRead(t *testing.T) {
 			if got, err := hdmf.View[float64](a.Data).Read(ctx); err == nil {
 				same(t, got, []float64{1})
 			}
-			if closing := f.Close(); err != nil {
+			closing := f.Close()
+			if err != nil {
 				check(t, closing)
 			}
 			f, _ = opened(t, at)

@@ -123,7 +123,8 @@ func (tx *transaction) commit(ctx context.Context) (err error) {
 		}
 	}
 	for t := range tx.tables {
-		if failure := cacheOf(t).appender.commit(ctx); err == nil {
+		failure := cacheOf(t).appender.commit(ctx)
+		if err == nil {
 			err = failure
 		}
 	}
@@ -157,7 +158,8 @@ func (tx *transaction) checkSharing() error {
 // end forgets what was staged and not committed, and unlocks the categories.
 func (tx *transaction) end() {
 	for t := range tx.tables {
-		if kept := cacheOf(t); !tx.committed {
+		kept := cacheOf(t)
+		if !tx.committed {
 			kept.appender = nil
 			kept.ids.rollback()
 		}

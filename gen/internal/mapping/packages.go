@@ -131,7 +131,8 @@ func (m *Model) namePackages(importPath string) error {
 	}
 	owners, folders := map[string]*Package{}, m.foldersOfExisting()
 	for _, p := range m.Packages {
-		if ns := p.Namespace; p.Name == "" {
+		ns := p.Namespace
+		if p.Name == "" {
 			if p.Name = packageName(ns.Name); wanted[p.Name] > 1 {
 				p.Name += "_" + fingerprint(ns.Name)
 				m.warn(p, ns.Pos, ruleNameClash, fmt.Sprintf("choose a name with --package %s=NAME", ns.Name),

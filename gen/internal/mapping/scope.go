@@ -116,7 +116,8 @@ func contest(sc *scope, claims []*claim, choose func(*claim) (name string, allow
 				losers = append(losers, c)
 				continue
 			}
-			if best = append(best, c); c.usual {
+			best = append(best, c)
+			if c.usual {
 				usual = append(usual, c)
 			}
 		}

@@ -61,7 +61,8 @@ func (f *File) Find(ctx context.Context, path string) (*Entry, error) {
 		case !leaves:
 			return nil, err
 		}
-		if f, err = f.linkedFile(ctx, link.File); ctx.Err() != nil {
+		f, err = f.linkedFile(ctx, link.File)
+		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		} else if err != nil {
 			return nil, &DeadEnd{RuleExternal, fmt.Errorf("%s leads to %q in the file %q: %w", link.Link, link.Target, link.File, err)}
