@@ -115,10 +115,13 @@ func File(ctx context.Context, r driver.Reader, o Options) ([]Finding, error) {
 		types:   map[typeName]*schema.Type{},
 		members: map[placement]*schema.Member{},
 		targets: map[string]Object{},
+		fixed:   map[fixedNumbers]bool{},
 		pins:    map[string]dtype.Type{},
 		seen:    map[string]bool{root.ID: true},
 	}
-	c.chooseTypeKey(root)
+	if c.TypeKey == "" {
+		c.TypeKey = c.typeKey(root)
+	}
 	// A cache that cannot be found is then checked like any other group.
 	c.cachePath, _ = filetree.SchemaGroup(ctx, r)
 	c.top = c.identify("/", root, nil)
@@ -174,7 +177,6 @@ type Checker struct {
 	ctx       context.Context
 	r         driver.Reader
 	links     driver.Reader // r for resolving paths, which pass the same groups often
-	otherKey  string        // the spelling of the type attribute that this file must not use
 	cachePath string
 	top       Object
 	listed    []Member // the members of the groups being checked, outermost first
@@ -184,6 +186,7 @@ type Checker struct {
 	members map[placement]*schema.Member
 	targets map[string]Object // by the path in a link or reference
 	locals  []any
+	fixed   map[fixedNumbers]bool
 	pins    map[string]dtype.Type
 	seen    map[string]bool // the IDs of objects with several names
 }

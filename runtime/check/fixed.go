@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -27,146 +28,88 @@ func flatten(scalars []any, value any) []any {
 	return scalars
 }
 
-// equalsFixed reports whether d, of type t, holds the value that rule fixes.
-func equalsFixed(t *dtype.Type, d driver.Data, rule *schema.Rule) bool {
-	if !isString(t.Kind) && !isNumber(t.Kind) && t.Kind != dtype.Bool {
-		return true // the language has no way to write such a value
-	}
-	if _, isList := rule.Value.([]any); !isList {
-		return d.Len(*t) == 1 && elementIs(t, d, 0, rule.Value, rule.DType)
-	}
-	want := flatten(nil, rule.Value)
-	if d.Len(*t) != len(want) {
-		return false
-	}
-	for i, value := range want {
-		if !elementIs(t, d, i, value, rule.DType) {
-			return false
-		}
-	}
-	return true
-}
-
-func elementIs(t *dtype.Type, d driver.Data, i int, want any, schemaDType string) bool {
+// Element returns element i of d, which has type t, as a string, bool, int64,
+// uint64 or float64. It is nil for any other type.
+func Element(t *dtype.Type, d driver.Data, i int) any {
 	if isString(t.Kind) {
-		text, ok := want.(string)
-		if !ok {
-			text = fmt.Sprint(want)
-		}
-		if text == d.Strings[i] || schemaDType != "isodatetime" {
-			return text == d.Strings[i]
-		}
-		a, errA := dtype.ParseDate(text)
-		b, errB := dtype.ParseDate(d.Strings[i])
-		return errA == nil && errB == nil && a.Equal(b)
+		return d.Strings[i]
+	} else if t.Kind == dtype.Bool {
+		return d.Bytes[i] != 0
 	}
-	var number float64
-	switch v := want.(type) {
-	case bool:
-		return t.Kind != dtype.Float && v == (IntAt(t, d.Bytes, i) != 0)
-	case int:
-		number = float64(v)
-		if t.Kind != dtype.Float {
-			return IntAt(t, d.Bytes, i) == int64(v)
-		}
-	case int64:
-		number = float64(v)
-		if t.Kind != dtype.Float {
-			return IntAt(t, d.Bytes, i) == v
-		}
-	case uint64:
-		number = float64(v)
-		if t.Kind != dtype.Float {
-			return IntAt(t, d.Bytes, i) >= 0 && bitsAt(t, d.Bytes, i) == v
-		}
-	case float64:
-		number = v
-	case string:
-		var err error
-		if number, err = strconv.ParseFloat(v, 64); err != nil {
-			return false
-		}
+	var wide [8]byte
+	if !isNumber(t.Kind) || dtype.Convert(wide[:], dtype.Type{Kind: t.Kind, Size: 8}, d.Bytes[i*t.Size:][:t.Size], *t, false) != nil {
+		return nil
 	}
-	got := FloatAt(t, d.Bytes, i)
-	switch {
-	case got == number || math.IsNaN(got) && math.IsNaN(number):
-		return true
-	case t.Kind == dtype.Float && t.Size == 2:
-		return dtype.NewFloat16(number).Float32() == float32(got)
-	}
-	// A writer may have rounded the value to float32, and widened it again.
-	return t.Kind == dtype.Float && (t.Size == 4 || schemaDType != "float64") && float64(float32(number)) == got
-}
-
-// bitsAt returns element i of the numbers of type t in b, as they are stored.
-func bitsAt(t *dtype.Type, b []byte, i int) uint64 {
-	b = b[i*t.Size:]
-	switch {
-	case t.BigEndian:
-		var bits uint64
-		for _, c := range b[:t.Size] {
-			bits = bits<<8 | uint64(c)
-		}
+	switch bits := binary.LittleEndian.Uint64(wide[:]); t.Kind {
+	case dtype.Int:
+		return int64(bits)
+	case dtype.Uint:
 		return bits
-	case t.Size == 8:
-		return binary.LittleEndian.Uint64(b)
-	case t.Size == 4:
-		return uint64(binary.LittleEndian.Uint32(b))
-	case t.Size == 2:
-		return uint64(binary.LittleEndian.Uint16(b))
-	}
-	return uint64(b[0])
-}
-
-// IntAt returns element i of integers or bools, or MaxInt64 for a larger one.
-func IntAt(t *dtype.Type, b []byte, i int) int64 {
-	bits := bitsAt(t, b, i)
-	if t.Kind != dtype.Int {
-		return int64(min(bits, math.MaxInt64))
-	}
-	unused := 64 - 8*min(t.Size, 8)
-	return int64(bits<<unused) >> unused
-}
-
-// FloatAt returns element i of the numbers of type t in b.
-func FloatAt(t *dtype.Type, b []byte, i int) float64 {
-	switch bits := bitsAt(t, b, i); {
-	case t.Kind == dtype.Int:
-		return float64(IntAt(t, b, i))
-	case t.Kind != dtype.Float:
-		return float64(bits)
-	case t.Size == 2:
-		return float64(dtype.Float16(bits).Float32())
-	case t.Size == 4:
-		return float64(math.Float32frombits(uint32(bits)))
 	default:
 		return math.Float64frombits(bits)
 	}
 }
 
-// storedText quotes the strings, numbers or bools in d.
-func storedText(t *dtype.Type, d driver.Data) string {
-	values := make([]any, min(d.Len(*t), shownValues+1))
-	for i := range values {
-		switch {
-		case isString(t.Kind):
-			values[i] = d.Strings[i]
-		case t.Kind == dtype.Bool:
-			values[i] = d.Bytes[i] != 0
-		case t.Kind == dtype.Float && t.Size < 8:
-			values[i] = float32(FloatAt(t, d.Bytes, i))
-		case t.Kind == dtype.Float:
-			values[i] = FloatAt(t, d.Bytes, i)
-		case t.Kind == dtype.Uint:
-			values[i] = bitsAt(t, d.Bytes, i)
-		default:
-			values[i] = IntAt(t, d.Bytes, i)
+// fixedNumbers are stored numbers that have been found to be a member's fixed
+// value. Most objects of a type repeat them.
+type fixedNumbers struct {
+	member    *schema.Member
+	kind      dtype.Kind
+	bigEndian bool
+	bytes     string
+}
+
+// fixedValue checks that d, of type t, is the value that m fixes.
+func (c *Checker) fixedValue(at Place, t *dtype.Type, d driver.Data, m *schema.Member) {
+	if text, ok := m.Value.(string); ok && len(d.Strings) == 1 && d.Strings[0] == text {
+		return
+	}
+	if c.fixed[fixedNumbers{m, t.Kind, t.BigEndian, string(d.Bytes)}] {
+		return
+	}
+	if !isString(t.Kind) && !isNumber(t.Kind) && t.Kind != dtype.Bool {
+		return // the language has no way to write such a value
+	}
+	stored := make([]any, d.Len(*t))
+	for i := range stored {
+		stored[i] = Element(t, d, i)
+	}
+	if slices.EqualFunc(stored, flatten(nil, m.Value), func(got, want any) bool { return agrees(got, want, t, m.DType) }) {
+		c.fixed[fixedNumbers{m, t.Kind, t.BigEndian, string(d.Bytes)}] = !isString(t.Kind)
+		return
+	}
+	shown := valueText(stored)
+	if len(stored) == 1 {
+		shown = valueText(stored[0])
+	}
+	c.Fault(at, FixedValue, "is %s, but the schema fixes it at %s", shown, valueText(m.Value))
+}
+
+// agrees reports whether the element got, of type t, stands for a schema's want.
+func agrees(got, want any, t *dtype.Type, schemaDType string) bool {
+	switch got := got.(type) {
+	case string:
+		a, errA := dtype.ParseDate(got)
+		b, errB := dtype.ParseDate(fmt.Sprint(want))
+		return got == fmt.Sprint(want) || schemaDType == "isodatetime" && errA == nil && errB == nil && a.Equal(b)
+	case float64:
+		number, err := strconv.ParseFloat(fmt.Sprint(want), 64)
+		if t.Size == 2 {
+			number = float64(dtype.NewFloat16(number).Float32())
 		}
+		// A writer may have rounded the value to float32, and widened it again.
+		rounded := (t.Size == 4 || schemaDType != "float64") && float64(float32(number)) == got
+		return err == nil && (got == number || rounded || math.IsNaN(got) && math.IsNaN(number))
 	}
-	if len(values) == 1 {
-		return valueText(values[0])
+	return integerText(got) == integerText(want)
+}
+
+// integerText spells a number without an exponent, and a bool as 0 or 1.
+func integerText(value any) string {
+	if number, ok := value.(float64); ok {
+		return strconv.FormatFloat(number, 'f', -1, 64)
 	}
-	return valueText(values)
+	return strings.NewReplacer("false", "0", "true", "1").Replace(fmt.Sprint(value))
 }
 
 func valueText(value any) string {

@@ -180,7 +180,7 @@ func (c *Checker) fill(e Member, slot *schema.Member) {
 // suits reports whether e is of the kind and type that slot wants.
 func (c *Checker) suits(e Member, slot *schema.Member) bool {
 	at := Place{Path: e.At}
-	wrongKind := slot.Kind != schema.Link && !isKind(e.Node, slot.Kind)
+	wrongKind := slot.Kind != schema.Link && !slot.Kind.Describes(e.Node)
 	switch {
 	case !wrongKind && e.mayBe(slot.Type):
 		return true

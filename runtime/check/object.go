@@ -9,13 +9,6 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
-const (
-	plainKey     = "data_type"
-	nwbKey       = "neurodata_type"
-	namespaceKey = "namespace"
-	idKey        = "object_id"
-)
-
 // Object is a group or dataset with what its attributes say of its type.
 type Object struct {
 	// Path is "" for an object in another file.
@@ -72,20 +65,15 @@ func kindName(k driver.Kind) string {
 // bare returns a qualified type's name without its namespace.
 func bare(qualified string) string { return qualified[strings.IndexByte(qualified, ':')+1:] }
 
-func (c *Checker) chooseTypeKey(root *driver.Node) {
-	if c.TypeKey == "" {
-		// NWB's types need NWB's key. Others are written under either.
-		c.TypeKey = nwbKey
-		if name := root.Text(plainKey); name != "" && root.Attr(nwbKey) == nil {
-			if t := c.lookup(typeName{root.Text(namespaceKey), name}); t == nil || t.Namespace.TypeKey != nwbKey {
-				c.TypeKey = plainKey
-			}
+// typeKey returns the attribute that names types in the file with that root.
+func (c *Checker) typeKey(root *driver.Node) string {
+	// NWB's types need NWB's key. Others are written under either.
+	if name := root.Text(schema.HDMFTypeKey); name != "" && root.Attr(schema.NWBTypeKey) == nil {
+		if t := c.lookup(typeName{root.Text(schema.NamespaceKey), name}); t == nil || t.Namespace.TypeKey != schema.NWBTypeKey {
+			return schema.HDMFTypeKey
 		}
 	}
-	c.otherKey = plainKey
-	if c.TypeKey == plainKey {
-		c.otherKey = nwbKey
-	}
+	return schema.NWBTypeKey
 }
 
 // lookup finds a type, in another namespace if the one named lacks it.
@@ -106,11 +94,8 @@ func (c *Checker) lookup(name typeName) *schema.Type {
 
 // identify reads the type of the object at path, which fills slot if not nil.
 func (c *Checker) identify(path string, n *driver.Node, slot *schema.Member) Object {
-	o := Object{Path: path, Node: n, key: c.TypeKey}
-	o.TypeName, o.Namespace = n.Text(c.TypeKey), n.Text(namespaceKey)
-	if o.TypeName == "" && o.Namespace != "" && slot.Attr(c.otherKey) == nil {
-		o.TypeName, o.key = n.Text(c.otherKey), c.otherKey
-	}
+	o := Object{Path: path, Node: n}
+	o.Namespace, o.TypeName, o.key = schema.StoredType(n, c.TypeKey, slot)
 	if o.Typed() {
 		o.Type = c.lookup(typeName{o.Namespace, o.TypeName})
 	}
@@ -146,13 +131,13 @@ func (c *Checker) object(o Object, slot *schema.Member) {
 
 // rulesFor returns the rules of o's type, overlaid with those of its slot.
 func (c *Checker) rulesFor(o Object, slot *schema.Member) *schema.Member {
-	if slot != nil && !isKind(o.Node, slot.Kind) {
+	if slot != nil && !slot.Kind.Describes(o.Node) {
 		slot = nil
 	}
 	if o.Type == nil {
 		return slot
 	}
-	if own := schema.Of(o.Type); !isKind(o.Node, own.Kind) {
+	if own := schema.Of(o.Type); !own.Kind.Describes(o.Node) {
 		c.Fault(Place{Path: o.Path}, Kind, "is a %s, but %s is not a %[1]s type", kindName(o.Node.Kind), o.TypeName)
 		return nil
 	} else if slot == nil {
@@ -166,10 +151,6 @@ func (c *Checker) rulesFor(o Object, slot *schema.Member) *schema.Member {
 	return m
 }
 
-func isKind(n *driver.Node, kind schema.Kind) bool {
-	return n.Kind == driver.Group && kind == schema.Group || n.Kind == driver.Dataset && kind == schema.Dataset
-}
-
 // identity checks the attributes that give a typed object's type, and its name.
 func (c *Checker) identity(o Object, slot *schema.Member) {
 	if o.key != c.TypeKey {
@@ -177,9 +158,9 @@ func (c *Checker) identity(o Object, slot *schema.Member) {
 	}
 	switch {
 	case o.Namespace == "":
-		c.Fault(Place{o.Path, namespaceKey}, Namespace, "an object of type %s needs the name of its namespace", o.TypeName)
+		c.Fault(Place{o.Path, schema.NamespaceKey}, Namespace, "an object of type %s needs the name of its namespace", o.TypeName)
 	case o.Type != nil && c.types[typeName{o.Namespace, o.TypeName}] == nil:
-		c.Fault(Place{o.Path, namespaceKey}, Namespace, "namespace %q has no type %s, but %s has", o.Namespace, o.TypeName, o.Type.Namespace.Name)
+		c.Fault(Place{o.Path, schema.NamespaceKey}, Namespace, "namespace %q has no type %s, but %s has", o.Namespace, o.TypeName, o.Type.Namespace.Name)
 	}
 	if o.Type == nil {
 		c.Fault(Place{Path: o.Path}, UnknownType, "the schema has no type %q in namespace %q", o.TypeName, o.Namespace)
@@ -208,7 +189,7 @@ func (c *Checker) attributes(path string, o Object, m *schema.Member, complete b
 			}
 		case !own || path == "/" && a.Name == filetree.SchemaAttr:
 			continue
-		case a.Name == o.key || a.Name == c.TypeKey || a.Name == namespaceKey || a.Name == idKey:
+		case a.Name == o.key || a.Name == c.TypeKey || a.Name == schema.NamespaceKey || a.Name == schema.IDKey:
 			if len(a.Shape) > 0 && o.Typed() {
 				c.Fault(at, Shape, "must be a scalar, not of shape %s", shapeText(a.Shape))
 			}

@@ -74,9 +74,7 @@ func (c *Checker) attribute(at Place, stored *driver.Attr, m *schema.Member, for
 func (c *Checker) whole(at Place, t *dtype.Type, shape []int, d driver.Data, m *schema.Member) {
 	switch {
 	case m.Value != nil:
-		if !equalsFixed(t, d, &m.Rule) {
-			c.Fault(at, FixedValue, "is %s, but the schema fixes it at %s", storedText(t, d), valueText(m.Value))
-		}
+		c.fixedValue(at, t, d, m)
 	case m.Min > 0 && len(shape) == 0 && len(d.Strings) == 1 && d.Strings[0] == "" && (m.DType == "text" || m.DType == "ascii"):
 		c.Warn(at, EmptyText, "required text is empty")
 	}

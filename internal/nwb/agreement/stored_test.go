@@ -28,6 +28,12 @@ func findings(path string) string {
 	return strings.Join(list, ", ")
 }
 
+func open(t *testing.T, path string) *core.NWBFile {
+	f := must(hdmf.Open(ctx, hdf5.File(path), core.Namespace()))
+	t.Cleanup(func() { _ = f.Close() })
+	return must(hdmf.Get[*core.NWBFile](ctx, f, "/"))
+}
+
 // isAbout reports whether err lists a problem of that rule.
 func isAbout(err error, rule string) bool {
 	problems, _ := errors.AsType[hdmf.Problems](err)
@@ -50,18 +56,23 @@ func TestFaultsOfOtherWriters(t *testing.T) {
 		}
 	}
 	sound := filepath.Join(dir, "sound")
-	open := func(path string) *core.NWBFile {
-		f := must(hdmf.Open(ctx, hdf5.File(path), core.Namespace()))
-		t.Cleanup(func() { _ = f.Close() })
-		return must(hdmf.Get[*core.NWBFile](ctx, f, "/"))
-	}
 
 	t.Run("a rewrite carries them over", func(t *testing.T) {
 		for _, name := range []string{"count-first", "row-id"} {
 			from, to := filepath.Join(dir, name), filepath.Join(t.TempDir(), name)
-			if err := hdmf.Write(ctx, hdf5.File(to), open(from)); err != nil || findings(to) != findings(from) {
+			if err := hdmf.Write(ctx, hdf5.File(to), open(t, from)); err != nil || findings(to) != findings(from) {
 				t.Errorf("%s: %v", name, err)
 			}
+		}
+	})
+	t.Run("a series from a copy of the file gets a new id", func(t *testing.T) {
+		file, path := open(t, sound), filepath.Join(t.TempDir(), "merged")
+		file.Acquisition.Put("b", must(open(t, filepath.Join(dir, "row-id")).Acquisition.Get(ctx, "a")))
+		if err := hdmf.Write(ctx, hdf5.File(path), file, hdmf.Strict()); err != nil || findings(path) != "" {
+			t.Fatal(err, findings(path))
+		}
+		if v := verdicts(t, true, []string{path})[0]; !slices.Contains(v.Objects, "/acquisition/b") {
+			t.Errorf("PyNWB says %+v", v)
 		}
 	})
 	t.Run("a repeated row id", func(t *testing.T) {

@@ -81,8 +81,5 @@ func (r *reader) array(a hdmf.AnyArray) error {
 		return err
 	}
 	err, _ := reflect.ValueOf(a).MethodByName("Read").Call([]reflect.Value{reflect.ValueOf(r.ctx)})[1].Interface().(error)
-	if errors.Is(err, hdmf.ErrLossy) {
-		_, err = hdmf.View[any](a).Read(r.ctx)
-	}
 	return err
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/runtime/check"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
-	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/filetree"
 	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
@@ -68,15 +67,10 @@ func (s subject) has(path string) bool {
 	return s.member(path) != nil || s.node(path) != nil
 }
 
-// value returns the string or float64 in the attribute at path, or nil.
+// value returns the one element of the attribute at path, or nil.
 func (s subject) value(path string) any {
-	switch a := s.attr(path); {
-	case a == nil || a.Data.Len(a.Type) != 1:
-		return nil
-	case isString(a.Type.Kind):
-		return a.Data.Strings[0]
-	case a.Type.Kind == dtype.Float || a.Type.Kind == dtype.Int || a.Type.Kind == dtype.Uint:
-		return check.FloatAt(&a.Type, a.Data.Bytes, 0)
+	if a := s.attr(path); a != nil && a.Data.Len(a.Type) == 1 {
+		return check.Element(&a.Type, a.Data, 0)
 	}
 	return nil
 }

@@ -4,57 +4,38 @@ package pynwb
 // shape, hdmf takes one element for a scalar, which the parent's class refuses.
 
 import (
-	"encoding/json"
+	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/hdmfgen/hdmfgen/runtime/check"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree"
 	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
-// declaration is a type or a member as a cached schema spells it. Rules do not
-// tell a stated shape from an inherited one.
-type declaration struct {
-	Name             string
-	Defines          string `json:"neurodata_type_def"`
-	Shape, Dims      any
-	Groups, Datasets []declaration
+// outlines has those of the namespaces that one check has asked about. Rules do
+// not tell a stated shape from an inherited one, and a cached schema does.
+type outlines struct {
+	byNamespace map[*schema.Namespace]filetree.Outline
 }
 
-// declarations has the types of the namespaces that one check has asked about.
-type declarations struct {
-	byNamespace map[*schema.Namespace]map[string]declaration
-}
+func isShapeless(d *filetree.Declaration) bool { return d != nil && d.Shape == nil && d.Dims == nil }
 
-func (d declaration) isShapeless() bool { return d.Shape == nil && d.Dims == nil }
-
-func (d declaration) addTo(types map[string]declaration) {
-	types[d.Defines] = d
-	for _, inner := range slices.Concat(d.Groups, d.Datasets) {
-		inner.addTo(types)
-	}
-}
-
-// declarationOf finds that of t. Only bindings carry their cached schema.
-func (s subject) declarationOf(t *schema.Type) (declaration, bool) {
-	known := check.Local[declarations](s.Checker)
+// declarationOf returns that of t, or nil. Only bindings carry their cached schema.
+func (s subject) declarationOf(t *schema.Type) *filetree.Declaration {
+	known := check.Local[outlines](s.Checker)
 	if known.byNamespace == nil {
-		known.byNamespace = map[*schema.Namespace]map[string]declaration{}
+		known.byNamespace = map[*schema.Namespace]filetree.Outline{}
 	}
-	if known.byNamespace[t.Namespace] == nil {
-		types := map[string]declaration{}
+	if _, ok := known.byNamespace[t.Namespace]; !ok {
+		sources := map[string]string{}
 		for _, source := range t.Namespace.Cache {
-			var top declaration
-			if !strings.Contains(source.Path, "/") && json.Unmarshal([]byte(source.JSON), &top) == nil {
-				top.addTo(types)
-			}
+			sources[source.Path] = source.JSON
 		}
-		known.byNamespace[t.Namespace] = types
+		known.byNamespace[t.Namespace] = filetree.Schema{Sources: sources}.Outline()
 	}
-	d, ok := known.byNamespace[t.Namespace][t.Name]
-	return d, ok
+	return known.byNamespace[t.Namespace].Types[t.Name]
 }
 
 func isSingle(n *driver.Node) bool {
@@ -65,7 +46,7 @@ func isSingle(n *driver.Node) bool {
 func (s subject) singleElements() {
 	const message = "PyNWB cannot open the file while this has just one element; add another, or state its shape in the schema of %s"
 	if isSingle(s.Node) && (is(s.Type, "VectorData") || is(s.Type, "ImageReferences")) {
-		if d, ok := s.declarationOf(s.Type); ok && d.isShapeless() {
+		if isShapeless(s.declarationOf(s.Type)) {
 			s.report(s.at(""), Unopened, true, message, s.TypeName)
 		}
 	}
@@ -74,9 +55,9 @@ func (s subject) singleElements() {
 			continue
 		}
 		for t := s.Type; t != nil && !isStandard(t); t = schema.Parent(t) {
-			d, _ := s.declarationOf(t)
-			if i := slices.IndexFunc(d.Datasets, func(m declaration) bool { return m.Name == e.Name }); i >= 0 {
-				if d.Datasets[i].isShapeless() {
+			d := cmp.Or(s.declarationOf(t), new(filetree.Declaration))
+			if i := slices.IndexFunc(d.Datasets, func(m filetree.Declaration) bool { return m.Name == e.Name }); i >= 0 {
+				if isShapeless(&d.Datasets[i]) {
 					s.report(s.at(e.Name), Unopened, true, message, t.Name)
 				}
 				break

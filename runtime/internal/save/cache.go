@@ -26,6 +26,8 @@ type cacher struct {
 	// types has the qualified and the plain name of each type that the others define.
 	types  map[string]bool
 	copied map[*graph.File][]filetree.Schema
+	// versions are those that the base caches, by namespace.
+	versions map[string]string
 }
 
 // cache adds the namespaces of the objects that are new to the file.
@@ -36,16 +38,19 @@ func (p *plan) cache() {
 		c.base = from.File
 	}
 	var added, foreign []*draft
+	edited := false
 	for _, d := range p.drafts {
+		edited = edited || d.object != nil && d.object.changed != nil
 		if d.from == nil && d.object != nil {
 			added = append(added, d)
 		} else if d.from != nil && d.from.File != c.base && d.node.Text(p.typeKey) != "" {
 			foreign = append(foreign, d)
 		}
 	}
-	if len(added)+len(foreign) == 0 || c.base != nil && !c.readBase() {
+	if len(added)+len(foreign) == 0 && !edited || c.base != nil && !c.readBase() {
 		return
 	}
+	c.suitCachedVersions()
 	for _, d := range slices.Concat(added, foreign) {
 		if older := c.predecessor(d.node.Text(schema.NamespaceKey)); older != "" {
 			d.setAttr(text(schema.NamespaceKey, older))
@@ -79,9 +84,9 @@ func (c *cacher) readBase() bool {
 		return true
 	}
 	c.path = path
-	versions, err := filetree.SchemaVersions(c.ctx, c.base)
+	c.versions, err = filetree.SchemaVersions(c.ctx, c.base)
 	c.ok(err)
-	for name := range versions {
+	for name := range c.versions {
 		c.have[name] = true
 	}
 	parents, err := c.base.Parents(c.ctx)
@@ -114,15 +119,19 @@ func (c *cacher) addBindings(ns *schema.Namespace) {
 	if c.have[ns.Name] || c.predecessor(ns.Name) != "" {
 		return
 	}
-	sources := map[string]string{}
-	for _, source := range ns.Cache {
-		sources[source.Path] = source.JSON
-	}
-	c.add(filetree.Schema{Name: ns.Name, Version: ns.Version, Sources: sources})
+	c.add(cachedForm(ns))
 	c.bound[ns.Name] = true
 	for _, imported := range ns.Imports {
 		c.addBindings(imported)
 	}
+}
+
+func cachedForm(ns *schema.Namespace) filetree.Schema {
+	sources := map[string]string{}
+	for _, source := range ns.Cache {
+		sources[source.Path] = source.JSON
+	}
+	return filetree.Schema{Name: ns.Name, Version: ns.Version, Sources: sources}
 }
 
 // addFrom adds what an object from another file needs: that file's namespaces,

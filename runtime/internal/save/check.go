@@ -117,8 +117,11 @@ func (p *plan) checkedRows(path string) int {
 	return n.Shape[0]
 }
 
-// allows reports whether the writer has insisted on what f is about.
-func (p *plan) allows(f check.Finding) bool { return slices.Contains(p.Allowed, f.Rule) }
+// allows reports whether what f is about was done on purpose.
+func (p *plan) allows(f check.Finding) bool {
+	d := p.byPath[f.Path]
+	return slices.Contains(p.Allowed, f.Rule) || f.Rule == check.Type && d != nil && d.retyped
+}
 
 func (p *plan) lookup(namespace, name string) *schema.Type {
 	t := p.catalog.Lookup(namespace, name)

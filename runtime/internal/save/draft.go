@@ -52,6 +52,8 @@ type draft struct {
 	outside bool
 	// aliased is set if a hard link leads to the draft.
 	aliased bool
+	// retyped is set if it is stored as an ancestor of its object's type.
+	retyped bool
 
 	difference
 }
