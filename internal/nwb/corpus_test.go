@@ -61,6 +61,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/hdmfgen/hdmfgen/internal/nwb/rewrite"
+	"github.com/hdmfgen/hdmfgen/runtime/hdf5"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
 %s)
 
@@ -75,7 +77,7 @@ func main() {
 `
 
 // TestOwnBindingsRewriteTheCorpus generates bindings from each file that caches
-// a schema, and rewrites the file through them.
+// a schema, reads every scalar and array, and rewrites the file.
 func TestOwnBindingsRewriteTheCorpus(t *testing.T) {
 	// A fixed folder lets the build cache serve later runs.
 	const dir, module = "gen/corpus", "github.com/hdmfgen/hdmfgen/internal/nwb/"

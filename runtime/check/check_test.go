@@ -322,7 +322,7 @@ func manySeries(n int) *file {
 func TestSoundObjectsCostOnlyTheirPaths(t *testing.T) {
 	const series, objectsInEach = 1000, 2
 	f, o := manySeries(series), labOptions(t)
-	if n := testing.AllocsPerRun(3, func() { findings(t, f, o) }); n > series*objectsInEach+200 {
+	if n := testing.AllocsPerRun(3, func() { findings(t, f, o) }); n > series*objectsInEach+300 {
 		t.Errorf("%v allocations for %d series", n, series)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"reflect"
 
 	"github.com/hdmfgen/hdmfgen/internal/specimen"
+	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
 	"github.com/hdmfgen/hdmfgen/runtime/table"
 )
@@ -81,5 +82,10 @@ func (r *reader) array(a hdmf.AnyArray) error {
 		return err
 	}
 	err, _ := reflect.ValueOf(a).MethodByName("Read").Call([]reflect.Value{reflect.ValueOf(r.ctx)})[1].Interface().(error)
+	// A declared width is a minimum, and bindings widen only floats: ndx-pose has
+	// a uint8 for the 640 pixels of a video. The error names the view to use.
+	if kind := a.DType().Kind; errors.Is(err, hdmf.ErrLossy) && (kind == dtype.Int || kind == dtype.Uint) {
+		_, err = hdmf.View[int64](a).Read(r.ctx)
+	}
 	return err
 }
