@@ -231,11 +231,13 @@ func TestManualListsEveryRule(t *testing.T) {
 	}
 	slices.Sort(shown)
 	slices.Sort(listed)
-	if shown = slices.Compact(shown); !slices.Equal(shown, listed) {
+	shown = slices.Compact(shown)
+	if !slices.Equal(shown, listed) {
 		t.Errorf("the tests show\n%q\nand docs/files.md lists\n%q", shown, listed)
 	}
 	for _, constant := range matches(t, "check.go", `(?m)^\t\w+ += "([a-z-]+)"`) {
-		if declared = append(declared, constant[1]); !slices.Contains(listed, constant[1]+" error") && !slices.Contains(listed, constant[1]+" warning") {
+		declared = append(declared, constant[1])
+		if !slices.Contains(listed, constant[1]+" error") && !slices.Contains(listed, constant[1]+" warning") {
 			t.Errorf("docs/files.md lacks the rule %s", constant[1])
 		}
 	}

@@ -37,7 +37,8 @@ func readAhead(ctx context.Context, r driver.Reader, work func()) driver.Reader 
 		if err != nil {
 			continue
 		}
-		if a.nodes[path] = n; n.Kind != driver.Group || n.ID != "" && path != "/" {
+		a.nodes[path] = n
+		if n.Kind != driver.Group || n.ID != "" && path != "/" {
 			continue // hard links can form a cycle
 		}
 		if names, err := r.List(ctx, path); err == nil {

@@ -26,9 +26,10 @@ func (s subject) storage() {
 		a := &s.Node.Attrs[i]
 		s.attribute(a, s.Rules.Attr(a.Name))
 	}
-	if s.Node.Kind == driver.Dataset {
+	switch s.Node.Kind {
+	case driver.Dataset:
 		s.dataset(s.Rules)
-	} else if s.Node.Kind == driver.NamedType {
+	case driver.NamedType:
 		s.breaks(s.at(""), "is a named datatype, so PyNWB cannot open the file; remove it")
 	}
 	if s.Path == "/" && s.options.Stored {

@@ -93,7 +93,7 @@ class Showing:
         if isinstance(container, DynamicTable):
             try:
                 DynamicTable.to_dataframe(container, index=True)
-            except Exception as error:
+            except Exception as error:  # noqa: BLE001
                 self.hidden.append(f"{stored.name}: {error!r}")
         return keys
 
@@ -142,7 +142,7 @@ def attempt(work):
     """Return the complaints that work returns, or the exception that it raises."""
     try:
         return [str(complaint) for complaint in work()]
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001
         return [repr(error.__cause__ or error)[:300]]
 
 
