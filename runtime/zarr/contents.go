@@ -37,6 +37,10 @@ type contents struct {
 	// and overwritten that elements within the flushed shape have changed. The
 	// file's mu guards both.
 	trimmed, overwritten bool
+	// single says that the array only ever has one chunk, and digest is that of
+	// the last value that was written for it.
+	single bool
+	digest string
 	// copiedFrom is the home of the array that this one is a wider copy of.
 	copiedFrom string
 
@@ -56,6 +60,7 @@ func (f *file) newContents(e *entry) (c *contents, err error) {
 	if c.Array, err = chunk.NewArray(layout, c, &f.cache); err != nil {
 		return nil, err
 	}
+	c.single = a.MaxShape == nil && c.grid(a.Shape).Len() == 1
 	return c, nil
 }
 
@@ -65,7 +70,7 @@ func (c *contents) Load(ctx context.Context, index []int, dst driver.Data) (foun
 	key, isPending := c.pendingKey(name)
 	switch {
 	case key != "":
-		if found, err = c.fetch(ctx, key, 0, -1, dst); err == nil && !found {
+		if found, err = c.fetch(ctx, key, 0, -1, dst, nil); err == nil && !found {
 			err = errGivenUp
 		}
 		return found, keyError(key, err)
@@ -75,7 +80,11 @@ func (c *contents) Load(ctx context.Context, index []int, dst driver.Data) (foun
 		key, found, err = c.loadFromShard(ctx, index, dst)
 	default:
 		key = c.entry.home + name
-		found, err = c.fetch(ctx, key, 0, -1, dst)
+		var digest string
+		found, err = c.fetch(ctx, key, 0, -1, dst, &digest)
+		if digest != "" && digest == c.flushed.Digest {
+			return true, keyError(key, err)
+		}
 	}
 	if err == nil && !found {
 		c.absent.CompareAndSwap(nil, new(key))
@@ -84,8 +93,9 @@ func (c *contents) Load(ctx context.Context, index []int, dst driver.Data) (foun
 	return found, keyError(key, err)
 }
 
-// fetch decodes part of a key's value, or all of it, into dst.
-func (c *contents) fetch(ctx context.Context, key string, offset, length int64, dst driver.Data) (found bool, _ error) {
+// fetch decodes part of a key's value, or all of it, into dst. It sets digest,
+// unless that is nil, if the array has one to compare it with.
+func (c *contents) fetch(ctx context.Context, key string, offset, length int64, dst driver.Data, digest *string) (found bool, _ error) {
 	buf, limit := dst.Bytes[:0:len(dst.Bytes)], maxStored
 	if !c.layout.Raw() {
 		buf = chunk.Buffer(len(dst.Bytes))
@@ -102,6 +112,9 @@ func (c *contents) fetch(ctx context.Context, key string, offset, length int64, 
 		return false, fmt.Errorf("it is larger than the %d bytes that such a chunk can take", limit)
 	case err != nil:
 		return false, err
+	}
+	if digest != nil && c.flushed.Digest != "" {
+		*digest = meta.Digest(stored)
 	}
 	err = c.layout.Decode(dst, stored)
 	// Servers also say "gzip-encoded" of a chunk whose own codec is gzip.

@@ -78,7 +78,8 @@ func (f *file) Write(ctx context.Context, path string, box driver.Box, src drive
 				err = checkPart(c.layout, shape, box, src)
 			}
 			if err == nil && !c.layout.Fits(src) {
-				if done = need == alone; !done {
+				done = need == alone
+				if !done {
 					return nil
 				}
 				c, err = f.widen(ctx, c, src)
@@ -163,7 +164,8 @@ func (f *file) Resize(ctx context.Context, path string, shape []int) error {
 			}
 			kept := chunk.Intersect(driver.Whole(old), driver.Whole(shape)).Count
 			if !c.trimmed || !slices.Equal(kept, old) {
-				if done = need == alone; !done {
+				done = need == alone
+				if !done {
 					return nil
 				}
 				if err := c.trim(ctx, kept); err != nil {

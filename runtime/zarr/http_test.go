@@ -68,7 +68,7 @@ func TestOneOf2000SeriesTakesFewRequests(t *testing.T) {
 				t.Errorf("%d series; one is a %s and holds %v", len(names), kind, data.Bytes)
 			}
 		}
-		if want := map[int]int64{2: 7, 3: 4}[format]; requests.Load() > want {
+		if want := map[int]int64{2: 5, 3: 3}[format]; requests.Load() > want {
 			t.Errorf("%d requests, want %d", requests.Load(), want)
 		}
 	})
@@ -119,7 +119,8 @@ func TestFailingServer(t *testing.T) {
 			failures.Store(100)
 			f := start(t, zarr.URL(server.URL+"?signature=secret", zarr.Retries(1), zarr.Timeout(time.Second)).Open)
 			_, err := tryRead(t.Context(), f, "/ramp")
-			if wantError(t, err, `"ramp/c/7"`, c.says); attempts.Load() != c.attempts || strings.Contains(fmt.Sprint(err), "secret") {
+			wantError(t, err, `"ramp/c/7"`, c.says)
+			if attempts.Load() != c.attempts || strings.Contains(fmt.Sprint(err), "secret") {
 				t.Errorf("%d attempts gave %v", attempts.Load(), err)
 			}
 			failures.Store(attempts.Load() + c.attempts - 1) // so that a retry succeeds

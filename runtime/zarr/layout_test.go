@@ -66,7 +66,8 @@ func TestAttributesOfOtherWriters(t *testing.T) {
 		} else if a.Type.Kind == dtype.Reference {
 			got = "reference"
 		}
-		if got += " " + toJSON(element.Nested(a.Type, a.Data, a.Shape, nil)); got != want || len(n.Attrs) != 1 {
+		got += " " + toJSON(element.Nested(a.Type, a.Data, a.Shape, nil))
+		if got != want || len(n.Attrs) != 1 {
 			t.Errorf("%s is read as %s among %d attributes, want %s", text, got, len(n.Attrs), want)
 		}
 	}

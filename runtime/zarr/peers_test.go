@@ -82,7 +82,8 @@ func TestWeReadZarrPython(t *testing.T) {
 	eachPeer(t, func(t *testing.T, p peer) {
 		dir := tempStore(t)
 		arrays := p.run(t, "testdata/write_arrays.py", dir, fmt.Sprint(p.format))[0].(map[string]any)
-		if t.Logf("%d arrays", len(arrays)); len(arrays) < 100 {
+		t.Logf("%d arrays", len(arrays))
+		if len(arrays) < 100 {
 			t.Fatal("too few arrays")
 		}
 		for _, place := range []driver.Location{scratchDir(dir), zarr.URL(serve(t, dir, nil).URL)} {

@@ -56,7 +56,11 @@ func (c *contents) write(ctx context.Context, key string, src driver.Data) (Entr
 	value := Entry{Name: key}
 	err := c.layout.Encode(src, func(stored []byte) error {
 		value.Size = int64(len(stored))
-		return putNew(ctx, c.file.writer.store, key, stored)
+		err := putNew(ctx, c.file.writer.store, key, stored)
+		if err == nil && c.single {
+			c.digest = meta.Digest(stored)
+		}
+		return err
 	})
 	return value, err
 }

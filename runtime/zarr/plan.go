@@ -196,11 +196,11 @@ func (p *plan) reconcile(c *change, now *entry) (*meta.Object, error) {
 		return now.object, nil
 	}
 	// Anything else needs the same documents, though others may have written chunks.
-	before.object.SetRevision(now.object.Version().Revision)
+	before.object.SetRevision(now.object.Version())
 	if !before.object.Documents().Equal(now.object.Documents()) {
 		return nil, conflict
 	}
-	c.object.SetRevision(now.object.Version().Revision)
+	c.object.SetRevision(now.object.Version())
 	return c.object, nil
 }
 
@@ -216,6 +216,9 @@ func (p *plan) stamp(c *change, object *meta.Object) error {
 	if f.writer.owner && !c.borrowed {
 		object.SetDense(c.contents.willBeDense())
 	}
+	if c.arrives && len(c.contents.pending) > 0 {
+		object.SetRevision(meta.Version{Digest: c.contents.digest})
+	}
 	if c.arrives || !c.contents.overwritten {
 		return nil
 	}
@@ -223,8 +226,8 @@ func (p *plan) stamp(c *change, object *meta.Object) error {
 	if err != nil {
 		return err
 	}
-	old.SetRevision(uniqueID())
+	old.SetRevision(meta.Version{Revision: uniqueID()})
 	c.interim = old.Documents()
-	object.SetRevision(uniqueID())
+	object.SetRevision(meta.Version{Revision: uniqueID(), Digest: c.contents.digest})
 	return nil
 }

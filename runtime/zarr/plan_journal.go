@@ -124,7 +124,8 @@ func (p *plan) addIndex(ctx context.Context) (err error) {
 	last := put{Key: key, Staged: p.addDocument(text)}
 	// The old one must not go on describing chunks that have been removed.
 	if len(p.removed) > 0 && f.creation == nil {
-		if last.Withdraw = f.origin.Format == 2; !last.Withdraw {
+		last.Withdraw = f.origin.Format == 2
+		if !last.Withdraw {
 			last.Interim = p.addDocument(oldRoot.Main)
 		}
 	}

@@ -63,6 +63,21 @@ func TestReaderGetsWhatItOpenedOrAnError(t *testing.T) {
 	})
 }
 
+func TestReaderOfAScalarGetsWhatItOpenedOrAnError(t *testing.T) {
+	eachSite(t, func(t *testing.T, place site) {
+		f := recordingAt(t, place)
+		for _, next := range []int{7, 6, 8} {
+			was, reader := readAll(t, f, "/count"), start(t, place.Open)
+			wantValues(t, reader, "/count", was)
+			must(t, f.Write(t.Context(), "/count", driver.Box{}, ramp(next, next+1)))
+			wantValues(t, reader, "/count", was)
+			must(t, f.Flush(t.Context()))
+			_, err := tryRead(t.Context(), reader, "/count")
+			wantError(t, err, "since the store was opened")
+		}
+	})
+}
+
 func TestReaderBesideARecorderSeesOneFlush(t *testing.T) {
 	eachSite(t, func(t *testing.T, place site) {
 		ctx, f := t.Context(), recordingAt(t, place)

@@ -91,7 +91,7 @@ func (c *contents) loadFromShard(ctx context.Context, position []int, dst driver
 	case offset > math.MaxInt64-maxStored || length == 0 || length > maxStored:
 		err = errors.New("the index gives it an impossible place")
 	default:
-		if found, err = c.fetch(ctx, key, int64(offset), int64(length), dst); err == nil && !found {
+		if found, err = c.fetch(ctx, key, int64(offset), int64(length), dst, nil); err == nil && !found {
 			err = errVanished
 		}
 	}

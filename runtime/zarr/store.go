@@ -181,7 +181,8 @@ func keysUnder(ctx context.Context, s Store, prefix string) (keys []Entry, _ err
 			return nil, keyError(prefix+folders[0], err)
 		}
 		for _, e := range entries {
-			if e.Name = folders[0] + e.Name; strings.HasSuffix(e.Name, "/") {
+			e.Name = folders[0] + e.Name
+			if strings.HasSuffix(e.Name, "/") {
 				folders = append(folders, e.Name)
 			} else {
 				keys = append(keys, e)

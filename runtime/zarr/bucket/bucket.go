@@ -22,7 +22,8 @@ import (
 // for [zarr.In]. The caller closes b after the files in it. Time-outs and
 // retries are those of the bucket's own client.
 func Store(b *blob.Bucket, folder string) zarr.Store {
-	if folder = strings.Trim(folder, "/"); folder != "" {
+	folder = strings.Trim(folder, "/")
+	if folder != "" {
 		folder += "/"
 	}
 	return store{b, folder}

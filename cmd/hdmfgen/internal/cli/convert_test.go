@@ -28,7 +28,8 @@ func TestConvertKeepsEveryCorpusFile(t *testing.T) {
 	var pairs [][]any
 	for i, f := range files {
 		name := filepath.Join(dir, fmt.Sprint(i))
-		if convert(f.File, name+".nwb"); f.Format != "hdf5" {
+		convert(f.File, name+".nwb")
+		if f.Format != "hdf5" {
 			if v := verdicts(t, name+".nwb")[0]; !v.Valid {
 				t.Errorf("%s as HDF5: %+v", f.File, v)
 			}
@@ -158,7 +159,8 @@ func TestConvertLeavesNothingWhenItFails(t *testing.T) {
 		var stderr strings.Builder
 		status := Run(ctx, []string{"convert", "-f", server.URL + "/old.zarr", destination}, nil, io.Discard, &stderr)
 		server.Close()
-		if cancel(); status != exitFault || !strings.Contains(stderr.String(), "interrupted") {
+		cancel()
+		if status != exitFault || !strings.Contains(stderr.String(), "interrupted") {
 			t.Errorf("cancelled copy to %s: status %d, %s", destination, status, &stderr)
 		}
 	}

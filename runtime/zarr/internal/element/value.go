@@ -146,7 +146,8 @@ func FromValues(t dtype.Type, values []any, refs References) (d driver.Data, err
 			if t.Kind == dtype.Reference && refs != nil {
 				s, ok = refs.Decode(v)
 			}
-			if d.Strings[i] = s; !ok && !isBlank(v) {
+			d.Strings[i] = s
+			if !ok && !isBlank(v) {
 				return d, misfit(t, v)
 			}
 		}
@@ -165,7 +166,9 @@ func structsFrom(t dtype.Type, values []any, refs References) (driver.Data, erro
 		for i, v := range values {
 			if row, ok := v.([]any); ok && len(row) == len(t.Fields) {
 				column[i] = row[j]
-			} else if column[i] = int64(0); !isBlank(v) {
+			} else if isBlank(v) {
+				column[i] = int64(0)
+			} else {
 				return driver.Data{}, misfit(t, v)
 			}
 		}

@@ -117,7 +117,8 @@ func (o *Object) parseArray() (err error) {
 	a.pipeline, err = codec.New(a.codecs, a.Stored.ItemSize())
 	a.cannotRead(err)
 	_, err = chunk.Size(a.Chunks, max(chunk.Footprint(a.Type), a.Stored.ItemSize()))
-	if a.cannotRead(err); a.Unreadable == nil {
+	a.cannotRead(err)
+	if a.Unreadable == nil {
 		if err := a.parseFill(o.fields["fill_value"]); err != nil {
 			return fmt.Errorf("fill_value: %w", err)
 		}
@@ -138,7 +139,8 @@ func (a *Array) cannotRead(err error) {
 
 // setStored takes the result of reading the data type.
 func (a *Array) setStored(t dtype.Type, err error) error {
-	if a.Stored = t; errors.Is(err, errors.ErrUnsupported) {
+	a.Stored = t
+	if errors.Is(err, errors.ErrUnsupported) {
 		a.Stored = dtype.Type{Kind: dtype.Other, Tag: err.Error()}
 		a.cannotRead(err)
 		return nil

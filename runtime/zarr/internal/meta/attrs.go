@@ -62,10 +62,12 @@ func (o *Object) setAttrHint(name string, hint any) {
 	if !ok {
 		hints = map[string]any{}
 	}
-	if hints[name] = hint; hint == nil {
+	hints[name] = hint
+	if hint == nil {
 		delete(hints, name)
 	}
-	if o.hints[hintAttrs] = hints; len(hints) == 0 {
+	o.hints[hintAttrs] = hints
+	if len(hints) == 0 {
 		delete(o.hints, hintAttrs)
 	}
 	o.node = nil
@@ -225,7 +227,8 @@ func shapeOf(v any) (shape []int) {
 		if !ok {
 			return shape
 		}
-		if shape = append(shape, len(list)); len(list) == 0 {
+		shape = append(shape, len(list))
+		if len(list) == 0 {
 			return shape
 		}
 		v = list[0]

@@ -60,7 +60,8 @@ func (a *Array) Decode(dst driver.Data, stored []byte) error {
 	if err != nil {
 		return err
 	}
-	if cleanReferences(a.Type, d); a.order == nil {
+	cleanReferences(a.Type, d)
+	if a.order == nil {
 		dst.CopyFrom(d)
 	} else {
 		a.reorder(dst, d, false)
@@ -195,7 +196,8 @@ func (a *Array) reorder(dst, src driver.Data, toStored bool) {
 			return
 		}
 		to, from := at, next
-		if next++; toStored {
+		next++
+		if toStored {
 			to, from = from, to
 		}
 		if plain {

@@ -82,7 +82,8 @@ func Consolidate(format int, members []Member) (key string, text []byte) {
 	if format == 2 {
 		text = append(text, `{"zarr_consolidated_format":1,"metadata":{`...)
 		for _, m := range members {
-			if add(path.Join(m.Path, m.Key), m.Main); m.Attrs != nil {
+			add(path.Join(m.Path, m.Key), m.Main)
+			if m.Attrs != nil {
 				add(path.Join(m.Path, AttrsKey), m.Attrs)
 			}
 		}

@@ -62,7 +62,8 @@ func appendFill(record []byte, offset int, t dtype.Type, v any) (_ []byte, err e
 		return record, nil
 	}
 	b, err := fillBytes(t, v)
-	switch b = bytes.TrimRight(b, "\x00"); {
+	b = bytes.TrimRight(b, "\x00")
+	switch {
 	case err != nil || len(b) == 0:
 		return record, err
 	case len(b) > t.ItemSize():

@@ -34,7 +34,8 @@ func formOf(t dtype.Type, format int) (stored dtype.Type, e encoding) {
 	case format == 2 && t.ItemSize() == 0 && isFlat(t):
 		stored = dtype.Type{Kind: dtype.Struct, Fields: slices.Clone(t.Fields)}
 		for i, f := range t.Fields {
-			if stored.Fields[i].Type = textType; f.Type.Plain() {
+			stored.Fields[i].Type = textType
+			if f.Type.Plain() {
 				stored.Fields[i].Type, _ = recordOf(f.Type, format, 1)
 			}
 		}

@@ -22,9 +22,10 @@ const (
 	hintBytes      = "bytes" // exact bits of an attribute or a fill value that has a NaN
 	hintMaxShape   = "maxshape"
 	hintContiguous = "contiguous"
-	// These three are explained at Version.
+	// These are explained at Version.
 	hintIdentity = "identity"
 	hintRevision = "revision"
+	hintDigest   = "digest"
 	hintChunks   = "chunks"
 )
 

@@ -86,7 +86,8 @@ func (o *Object) SetLink(name string, n *driver.Node) {
 	}
 	source := "."
 	if n.Kind == driver.ExternalLink {
-		if source = n.TargetFile; !isAbsolute(source) {
+		source = n.TargetFile
+		if !isAbsolute(source) {
 			source = "../" + source
 		}
 	}

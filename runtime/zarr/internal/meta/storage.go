@@ -36,7 +36,8 @@ func (a *Array) setStorage(s driver.Storage) error {
 	if s.MaxShape != nil && !within(a.Shape, s.MaxShape) {
 		return fmt.Errorf("the shape %v is not within the maximum %v", a.Shape, s.MaxShape)
 	}
-	if a.Chunks = s.Chunks; s.Chunks == nil {
+	a.Chunks = s.Chunks
+	if s.Chunks == nil {
 		a.Chunks = chunk.DefaultShape(a.Shape, s.MaxShape, itemSize)
 	} else if len(s.Chunks) != len(a.Shape) {
 		return fmt.Errorf("the chunk shape %v does not suit the shape %v", s.Chunks, a.Shape)
@@ -111,7 +112,8 @@ func (a *Array) storage() driver.Storage {
 	if len(a.Shape) == 0 || a.Null {
 		return s // other backends can neither chunk nor compress these
 	}
-	if s.MaxShape = a.MaxShape; !a.contiguous || len(a.codecs) > 0 {
+	s.MaxShape = a.MaxShape
+	if !a.contiguous || len(a.codecs) > 0 {
 		s.Chunks = a.Chunks
 	}
 	for _, spec := range a.codecs {

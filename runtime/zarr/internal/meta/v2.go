@@ -125,7 +125,8 @@ func (o *Object) writeV2(a *Array) {
 	o.fields["compressor"], o.fields["filters"] = nil, nil
 	for i, spec := range a.codecs {
 		config := maps.Clone(spec.Config)
-		if config["id"] = spec.Name; i == len(a.codecs)-1 && compressors[spec.ID()] != "" {
+		config["id"] = spec.Name
+		if i == len(a.codecs)-1 && compressors[spec.ID()] != "" {
 			o.fields["compressor"] = config
 		} else {
 			filters = append(filters, config)

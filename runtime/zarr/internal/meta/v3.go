@@ -196,7 +196,8 @@ func (o *Object) writeV3(a *Array) {
 		codecs[0] = map[string]any{"name": "vlen-utf8", "configuration": map[string]any{}}
 	}
 	for _, spec := range a.codecs {
-		if codecs = append(codecs, configured(spec.Name, spec.Config)); spec.ID() == "delta" {
+		codecs = append(codecs, configured(spec.Name, spec.Config))
+		if spec.ID() == "delta" {
 			codecs[0], codecs[1] = codecs[1], codecs[0]
 		}
 	}

@@ -2,7 +2,9 @@ package meta
 
 import (
 	"bytes"
+	"hash/fnv"
 	"slices"
+	"strconv"
 
 	"github.com/hdmfgen/hdmfgen/internal/pyjson"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
@@ -19,6 +21,9 @@ type Version struct {
 	// identity differs between arrays that have had one path. Revision changes
 	// when elements are overwritten, and not when more are appended.
 	identity, Revision string
+	// Digest is that of the only chunk of a small array of fixed shape, or "". A
+	// chunk that has it is known to be of this version without another request.
+	Digest string
 	// Dense says that every chunk had been stored.
 	Dense bool
 }
@@ -31,6 +36,7 @@ func (o *Object) Version() Version {
 	v := Version{array: o.Array, Shape: o.Array.Shape, Dense: o.hints[hintChunks] == o.chunkCount()}
 	v.identity, _ = o.hints[hintIdentity].(string)
 	v.Revision, _ = o.hints[hintRevision].(string)
+	v.Digest, _ = o.hints[hintDigest].(string)
 	return v
 }
 
@@ -51,8 +57,21 @@ func (o *Object) Continues(v Version) bool {
 // SetIdentity tells an array from any that had its path before.
 func (o *Object) SetIdentity(id string) { o.setHint(hintIdentity, id, true) }
 
-// SetRevision records that an array's elements have been overwritten.
-func (o *Object) SetRevision(id string) { o.setHint(hintRevision, id, id != "") }
+// SetRevision records which elements an array has.
+func (o *Object) SetRevision(v Version) {
+	o.setHint(hintRevision, v.Revision, v.Revision != "")
+	o.setHint(hintDigest, v.Digest, v.Digest != "")
+}
+
+// Digest returns "" for a stored chunk that is not small.
+func Digest(stored []byte) string {
+	if len(stored) > 64<<10 {
+		return ""
+	}
+	hash := fnv.New64a()
+	hash.Write(stored)
+	return strconv.FormatUint(hash.Sum64(), 36)
+}
 
 // SetDense records whether every chunk of an array is stored. The hint is their
 // number, so that it lapses when another tool resizes the array.

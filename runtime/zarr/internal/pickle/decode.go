@@ -176,7 +176,8 @@ func (m *machine) step(op byte) {
 		m.memo[n] = m.top()
 	case opGet1, opGet4:
 		v, ok := m.memo[n]
-		if m.push(v); !ok {
+		m.push(v)
+		if !ok {
 			m.fail(errMalformed)
 		}
 	case opGlobal:

@@ -158,11 +158,13 @@ func (m *machine) plain(v any, depth int) any {
 	for i := 0; i < len(items) && m.err == nil; i++ {
 		items[i] = m.plain(o.items[i], depth+1)
 	}
-	if o.plain = items; o.kind == dict {
+	o.plain = items
+	if o.kind == dict {
 		members := make(map[string]any, len(items)/2)
 		for i := 0; i < len(items); i += 2 {
 			key, ok := items[i].(string)
-			if members[key] = items[i+1]; !ok {
+			members[key] = items[i+1]
+			if !ok {
 				m.fail(errors.New("a key is not a string"))
 			}
 		}
