@@ -61,7 +61,7 @@ func TestOneSeriesOverHTTPTakesFewRequests(t *testing.T) {
 	}
 	for _, format := range []int{2, 3} {
 		dir := filepath.Join(t.TempDir(), "store")
-		check(t, hdmf.Write(ctx, zarr.Dir(dir, zarr.Format(format)), file))
+		check(t, hdmf.Write(ctx, zarr.Dir(dir, zarr.Format(format)), file, hdmf.NoSync()))
 		var requests atomic.Int64
 		files := http.FileServer(http.Dir(dir))
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
