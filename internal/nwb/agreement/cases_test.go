@@ -65,6 +65,7 @@ var cases = []struct {
 	{"no ROIs", pynwb.Unopened, func(s sample) { bare[*core.PlaneSegmentation](s) }},
 	{"no electrodes", pynwb.Invalid, func(s sample) { bare[*core.ElectrodesTable](s) }},
 	{"an attribute named parent", pynwb.Unopened, func(s sample) { add[*ndxawkward.Child](s) }},
+	{"a name attribute that is the name", "", func(s sample) { s.Acquisition.Put("a", &ndxawkward.Named{Name: new("a")}) }},
 	{"one rate for all waveforms", "", func(s sample) {
 		u := add[*core.Units](s, "waveform_mean@sampling_rate", "waveform_sd", "waveforms")
 		u.WaveformSdSamplingRate, u.WaveformsSamplingRate = u.WaveformMeanSamplingRate, u.WaveformMeanSamplingRate

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/runtime/check"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree"
 	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
@@ -58,10 +59,27 @@ func (s subject) generatedClass() {
 			}
 		}
 		for _, path := range g.dropped {
-			if s.isSet(path) {
+			if _, name := filetree.Split(s.Path); s.isSet(path) && (path != "@name" || s.value(path) != name) {
 				s.hides(s.at(path), "the class that PyNWB makes for %s does not show this; leave it unset, declare it under another name or on a "+
 					"new untyped member, or allow %s if readers have a hand-written class", t.Name, Hidden)
 			}
+		}
+	}
+	if is(s.Type, "TimeSeries") {
+		s.seriesNamesakes()
+	}
+}
+
+// seriesNamesakes checks the attributes of a series that have the name under
+// which its class shows an inherited member. That member wins.
+func (s subject) seriesNamesakes() {
+	if s.Rules.Attr("interval") != nil && s.has("timestamps") {
+		s.breaks(s.at(""), "PyNWB cannot open a file in which a %s has timestamps, since its class has an %q for those; rename that attribute in the schema", s.TypeName, "interval")
+	}
+	for _, inherited := range []string{"data@unit", "data@conversion", "data@offset", "data@resolution", "starting_time@rate"} {
+		own := inherited[strings.IndexByte(inherited, '@'):]
+		if s.rule(own) != nil && s.isSet(own) && s.has(inherited) && s.value(own) != s.value(inherited) {
+			s.hides(s.at(own), "PyNWB shows %s under this name; give both one value, or rename this attribute in the schema", inherited)
 		}
 	}
 }

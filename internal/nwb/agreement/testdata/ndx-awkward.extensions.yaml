@@ -151,6 +151,17 @@ groups:
   doc: Members named like what every series has.
   attributes:
   - {name: num_samples, doc: d, dtype: int32, required: false}
+- neurodata_type_def: Paced
+  neurodata_type_inc: TimeSeries
+  doc: The same.
+  attributes:
+  - {name: interval, doc: d, dtype: float64, required: false}
+- neurodata_type_def: Scaled
+  neurodata_type_inc: TimeSeries
+  doc: The same.
+  attributes:
+  - {name: unit, doc: d, dtype: text, required: false}
+  - {name: offset, doc: d, dtype: float64, required: false}
 - neurodata_type_def: Pulses
   neurodata_type_inc: IntervalSeries
   doc: A subtype has the limits of its parent's class.
