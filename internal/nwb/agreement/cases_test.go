@@ -74,6 +74,7 @@ var cases = []struct {
 	{"digests as data", pynwb.Unopened, func(s sample) {
 		add[*core.TimeSeries](s).Data = hdmf.Of([4]byte{1}, [4]byte{2}).With(hdmf.StoredAs("|V4"))
 	}},
+	{"empty rows of text", pynwb.Unopened, func(s sample) { add[*core.TimeSeries](s).Data = hdmf.NewArray([]string{}, 2, 0) }},
 	{"text, bools and references as data", "", func(s sample) {
 		add[*core.TimeSeries](s).Data = hdmf.Of("a", "b")
 		add[*core.TimeSeries](s).Data = hdmf.Of(true, false)

@@ -93,6 +93,8 @@ func (s subject) dataset(m *schema.Member) {
 		}, "is a scalar dataset that refers to a group, so PyNWB cannot open the file; make it a link")
 	case scalar && isString(t.Kind) && !declared && !t.UTF8:
 		s.eachString(func(text string) bool { return !utf8.ValidString(text) }, "is not UTF-8, so PyNWB cannot open the file; store bytes as uint8")
+	case s.isNWB && (t.Kind == dtype.Text || t.Kind == dtype.Reference) && s.length("", 0) > 0 && slices.Contains(s.Node.Shape, 0):
+		s.breaks(at, "has rows of no elements, so PyNWB cannot open the file; give it no rows, or make it a ragged column")
 	case declared && s.isNWB && m.DType == "reference" && s.length("", 0) == 0:
 		s.report(at, Invalid, true, "has no rows, and PyNWB's validator reports empty references as text; add a row, or leave it out")
 	}
