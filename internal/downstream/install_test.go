@@ -90,9 +90,9 @@ func TestInstallFromArchive(t *testing.T) {
 		go mod edit -require github.com/hdmfgen/hdmfgen@v0.0.0 \
 			-replace github.com/hdmfgen/hdmfgen="$MODULE"`)
 	finishProject(sh, "hdmfgen generate -o gen clip.yaml", "hdmfgen", "clip.zarr")
-	sh.Run(`"$FULL/hdmfgen" validate clip.h5`)
-	if got, status := sh.Try("hdmfgen ls clip.h5"); status != 1 || !strings.Contains(got, "built without HDF5") {
-		t.Errorf("without cgo, an HDF5 file gives status %d and %q", status, got)
+	sh.Run(`"$FULL/hdmfgen" validate clip.h5 && hdmfgen validate clip.h5 && hdmfgen convert clip.h5 copy.zarr`)
+	if got, status := sh.Try("hdmfgen convert clip.h5 copy.h5"); status != 1 || !strings.Contains(got, "can only read HDF5") {
+		t.Errorf("without cgo, writing HDF5 gives status %d and %q", status, got)
 	}
 }
 

@@ -120,7 +120,7 @@ func TestDamagedCorpus(t *testing.T) {
 	if testing.Short() {
 		t.Skip("the corpus is not read in a short test")
 	}
-	paths, copied := corpusFiles(t), filepath.Join(t.TempDir(), "damaged.h5")
+	paths, copied := corpusFiles(t), filepath.Join(scratchFolder(t), "damaged.h5")
 	var slowest time.Duration
 	var mostMemory uint64
 	refused := 0

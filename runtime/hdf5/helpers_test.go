@@ -3,7 +3,9 @@ package hdf5
 import (
 	"context"
 	"errors"
+	"os"
 	"path"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -93,4 +95,16 @@ func wantError(t testing.TB, err, is error, words ...string) {
 			t.Errorf("%q lacks %q", err, word)
 		}
 	}
+}
+
+// scratchFolder is t.TempDir for the tests that also run under Wine 8, which lacks
+// the call with which Go removes a tree.
+func scratchFolder(t testing.TB) string {
+	if runtime.GOOS != "windows" {
+		return t.TempDir()
+	}
+	dir, err := os.MkdirTemp("", "hdf5")
+	must(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	return dir
 }

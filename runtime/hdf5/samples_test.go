@@ -129,7 +129,7 @@ func TestCallsThatFail(t *testing.T) {
 	_, _, err = readAll(ctx, f, "/grid")
 	wantError(t, err, fs.ErrClosed, "/grid")
 
-	path, whole := filepath.Join(t.TempDir(), "part.h5"), sample(t, "earliest.h5")
+	path, whole := filepath.Join(scratchFolder(t), "part.h5"), sample(t, "earliest.h5")
 	for size, want := range map[int]string{0: "it is empty", 7: "not an HDF5 file", 60: "is truncated", len(whole) - 1: "is truncated"} {
 		must(t, os.WriteFile(path, whole[:size], 0o600))
 		_, err := File(path).Open(ctx)

@@ -213,7 +213,7 @@ func peerViews(t *testing.T, name, env string, args func(folder string) []string
 	if testing.Short() {
 		t.Skip("h5py is not run in a short test")
 	}
-	folder := filepath.Join(cmp.Or(*peerFolder, t.TempDir()), name)
+	folder := filepath.Join(cmp.Or(*peerFolder, scratchFolder(t)), name)
 	if _, err := os.Stat(filepath.Join(folder, "view.json")); err != nil {
 		must(t, os.MkdirAll(folder, 0o777))
 		testenv.Run(t, exec.CommandContext(t.Context(), testenv.Tool(t, env, "python"), append([]string{"-B"}, args(folder)...)...))
@@ -249,7 +249,7 @@ func wantView(t *testing.T, loc driver.Location, want map[string]string, excused
 // wantCopy checks that a copy of a file holds the same, where one can be written.
 // With mayRefuse, it may instead fail for a type that libhdf5 would damage.
 func wantCopy(t *testing.T, path string, want map[string]string, mayRefuse bool) {
-	copied := File(filepath.Join(t.TempDir(), filepath.Base(path)))
+	copied := File(filepath.Join(scratchFolder(t), filepath.Base(path)))
 	dst, err := copied.Create(t.Context())
 	if errors.Is(err, errors.ErrUnsupported) {
 		return
