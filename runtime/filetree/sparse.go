@@ -25,7 +25,7 @@ func StoredParts(ctx context.Context, r driver.Reader, path string, n *driver.No
 	whole := driver.Whole(n.Shape)
 	sparse, ok := r.(Sparse)
 	size := max(n.Type.ItemSize(), 1)
-	if count, _ := dtype.Count(n.Shape, size); !ok || !n.Type.Plain() || len(n.Shape) == 0 || count*size <= sparseBytes {
+	if count, _ := dtype.Count(n.Shape, size); !ok || len(n.Shape) == 0 || count*size <= sparseBytes {
 		return []driver.Box{whole}, nil
 	}
 	parts, err := sparse.StoredParts(ctx, path)

@@ -19,6 +19,7 @@ import (
 	"github.com/hdmfgen/hdmfgen/internal/testenv"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree"
 )
 
 func TestKeepExisting(t *testing.T) {
@@ -149,5 +150,22 @@ with h5py.File(sys.argv[1], "w") as f:
 	finish(t, f)
 	if _, got, err := readAll(ctx, start(t, File(path).Open), "/ints"); !bytes.Equal(got.Bytes, values([]int64{3, 2, 1}).Bytes) {
 		t.Errorf("after a write that fits: %v, %v", got.Bytes, err)
+	}
+}
+
+// One flipped bit in the length of a growable dataset gives such a file.
+func TestCopyLeavesOutUnwrittenText(t *testing.T) {
+	ctx, dir := t.Context(), t.TempDir()
+	from, to := File(filepath.Join(dir, "from.h5")), File(filepath.Join(dir, "to.h5"))
+	f := start(t, from.Create)
+	must(t, f.Make(ctx, "/log", &driver.Node{Kind: driver.Dataset, Type: textType, Shape: []int{1 << 40}, Storage: driver.Storage{Chunks: []int{4}}}))
+	must(t, f.Write(ctx, "/log", span(7, 1), driver.Data{Strings: []string{"seven"}}))
+	finish(t, f)
+	f = start(t, to.Create)
+	must(t, filetree.Copy(ctx, f, start(t, from.Open), filetree.CopyOptions{}))
+	finish(t, f)
+	got := driver.NewData(textType, 3)
+	if err := start(t, to.Open).Read(ctx, "/log", span(6, 3), got); !slices.Equal(got.Strings, []string{"", "seven", ""}) {
+		t.Errorf("the copy holds %q, %v", got.Strings, err)
 	}
 }

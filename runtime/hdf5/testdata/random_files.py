@@ -22,7 +22,25 @@ except ImportError:
 
 LIBRARY = ctypes.CDLL(h5py.defs.__file__)
 FORMATS = ["EARLIEST", "V18", "V110", "LATEST"]
-NUMBERS = "? i1 u1 <i2 >u2 <i4 >i4 <u8 >i8 <f2 >f2 <f4 >f4 <f8 >f8 <c8 >c16".split()
+NUMBERS = [
+    "?",
+    "i1",
+    "u1",
+    "<i2",
+    ">u2",
+    "<i4",
+    ">i4",
+    "<u8",
+    ">i8",
+    "<f2",
+    ">f2",
+    "<f4",
+    ">f4",
+    "<f8",
+    ">f8",
+    "<c8",
+    ">c16",
+]
 
 
 def call(name, *args):
@@ -274,7 +292,10 @@ class Writer:
         self.file.create_virtual_dataset("virtual", layout, fillvalue=r.randrange(3))
 
         # Both of these are as long as their sources turn out to be.
-        for name, source, stride in ("growing", "block1", 2), ("numbered", "block%b", 7):
+        for name, source, stride in (
+            ("growing", "block1", 2),
+            ("numbered", "block%b", 7),
+        ):
             plist, numbered = h5p.create(h5p.DATASET_CREATE), "%" in source
             space = h5s.create_simple((0, 8), (h5s.UNLIMITED, 8))
             there = h5s.create_simple((6, 8), (h5s.UNLIMITED, 8))
