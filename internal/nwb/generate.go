@@ -5,3 +5,4 @@ package nwb
 
 //go:generate go tool hdmfgen generate -q -o gen $PYNWB/nwb-schema/core/nwb.namespace.yaml -I $PYNWB
 //go:generate go tool hdmfgen generate -q -o gen/more --import core=github.com/hdmfgen/hdmfgen/internal/nwb/gen/core agreement/testdata/ndx-awkward.namespace.yaml -I $PYNWB
+//go:generate go tool hdmfgen generate -q -o gen/gauge --import core=github.com/hdmfgen/hdmfgen/internal/nwb/gen/core testdata/ndx-gauge.namespace.yaml -I $PYNWB
