@@ -119,7 +119,8 @@ func Member(ctx context.Context, x Object, path string) (AnyArray, error) {
 // SetMember gives x a dataset or attribute that none of its fields holds, from
 // the next write on. The path is as for [Member], and groups on the way are made
 // as needed. A nil value removes the member. A path whose field is set fails the
-// write. With a nil x there is nothing to set.
+// write, and so does one that would drop a stored group; nil then only takes the
+// refused call back. With a nil x there is nothing to set.
 func SetMember(x Object, path string, value AnyArray) {
 	if !graph.IsNil(x) {
 		graph.StateOf(x).SetMember(path, array.Of(value))

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/hdmfgen/hdmfgen/internal/testschema/gen/kit"
+	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
 	"github.com/hdmfgen/hdmfgen/runtime/memory"
 	"github.com/hdmfgen/hdmfgen/runtime/table"
@@ -38,5 +39,36 @@ func TestRefreshMovesAReaderToTheLatestSave(t *testing.T) {
 		check(t, recorder.Close())
 		written(t, at, new(kit.Root))
 		failsWith(t, watcher.Refresh(ctx), "replaced by another file")
+	}
+}
+
+func TestRefreshAfterListingAnAbsentSet(t *testing.T) {
+	at := written(t, memory.New(), new(kit.Root))
+	tamper(t, at, func(f driver.File) error { return f.Remove(ctx, "/things") }) // as an optional group is
+	f, root := opened(t, at)
+	must(root.Things.Names(ctx))
+	check(t, f.Refresh(ctx))
+}
+
+func TestRefreshRenewsAttributesReadByPath(t *testing.T) {
+	at, root := memory.New(), new(kit.Root)
+	hdmf.SetMember(root, "@progress", hdmf.Scalar(1.0))
+	w := must(hdmf.Create(ctx, at, root))
+	f, seen := opened(t, at)
+	must(hdmf.Member(ctx, seen, "@progress"))
+	hdmf.SetMember(root, "@progress", hdmf.Scalar(2.0))
+	check(t, errors.Join(w.Close(), f.Refresh(ctx)))
+	same(t, floats(must(hdmf.Member(ctx, seen, "@progress"))), []float64{2})
+}
+
+func TestASliceOfAReplacedArrayIsAnError(t *testing.T) {
+	at, s := memory.New(), series(1, 2, 3, 4)
+	w := must(hdmf.Create(ctx, at, &kit.Root{Main: s}))
+	f, seen := opened(t, at)
+	part := hdmf.View[float64](seen.Main.AsSeries().Data).Slice(hdmf.From(2))
+	s.Data = hdmf.Of(9.0)
+	check(t, errors.Join(w.Close(), f.Refresh(ctx)))
+	if values, err := part.Read(ctx); err == nil {
+		t.Errorf("read %v", values)
 	}
 }

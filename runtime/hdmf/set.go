@@ -54,9 +54,9 @@ func (s *Set[T]) All(ctx context.Context) iter.Seq2[Entry[T], error] {
 	}
 }
 
-// Put adds a member. A nil value deletes it. A name that no file can hold is
-// reported when the set is written. So is, by Save, a name whose stored object would
-// be dropped from the file: see [Set.Replace].
+// Put adds a member. A name that no file can hold is reported when the set is
+// written. So is, by Save, a name whose stored object would be dropped from the
+// file, even for a nil value: see [Set.Replace] and [Set.Delete].
 func (s *Set[T]) Put(name string, value T) { change(s, name, graph.Change{Object: value}) }
 
 // Replace is Put for a name whose stored object, with all that is in it, may be dropped.
@@ -71,14 +71,17 @@ func (s *Set[T]) Link(name string, target T) {
 }
 
 // Delete removes the member of that name, if there is one.
-func (s *Set[T]) Delete(name string) { change(s, name, graph.Change{}) }
+func (s *Set[T]) Delete(name string) { change(s, name, graph.Change{Replace: true}) }
 
 // The rest has no type parameter, since every package of bindings compiles the
 // methods again for each kind of set that it has.
 
 func change(h graph.SetHolder, name string, c graph.Change) {
 	if graph.IsNil(c.Object) {
-		c = graph.Change{}
+		c = graph.Change{Replace: c.Replace}
+	}
+	if graph.SetOf(h) == nil {
+		graph.GiveSet(h, new(graph.Set))
 	}
 	graph.SetOf(h).Change(name, c)
 }

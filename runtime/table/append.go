@@ -28,7 +28,24 @@ func Append[R any](ctx context.Context, t Table, rows ...R) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	s := graph.StateOf(t)
+	for {
+		err := tryAppend(ctx, graph.StateOf(t), rows)
+		busy, isBusy := errors.AsType[busyError](err)
+		if !isBusy {
+			return err
+		}
+		busy.category.Rows.Lock()
+		busy.category.Rows.Unlock() //nolint:staticcheck // It is locked only to wait for it.
+	}
+}
+
+// busyError says that a category is locked. To wait for it with the table around it
+// locked could deadlock with a Save, which takes tables in any order.
+type busyError struct{ category *graph.State }
+
+func (busyError) Error() string { return "the category is in use" }
+
+func tryAppend[R any](ctx context.Context, s *graph.State, rows []R) error {
 	s.Rows.Lock()
 	defer s.Rows.Unlock()
 	// Reflecting on a copy that the table keeps saves allocating for each row.
@@ -102,7 +119,9 @@ func (tx *transaction) stageCategory(ctx context.Context, c *category, rows int)
 	if c.table == tx.table || slices.Contains(tx.categories, c.table) {
 		return errors.New("the row would be added twice to one table, which has several names")
 	}
-	c.table.Rows.Lock()
+	if !c.table.Rows.TryLock() {
+		return busyError{c.table}
+	}
 	tx.categories = append(tx.categories, c.table)
 	a, err := tx.stage(ctx, c.table, c.index)
 	if err == nil && a.rows != rows {

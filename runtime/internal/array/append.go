@@ -34,8 +34,9 @@ func (s *Store) Append(ctx context.Context, d driver.Data, t *dtype.Type, rows i
 	return err
 }
 
-// AppendAt is Append for a caller that had t from the array at the version that
-// Claim gave it. It returns that, or 0 if something else has changed the array.
+// AppendAt is Append for a caller that has called Claim, and so knows the array's
+// type. While version is still the array's, it skips the conversion of d and returns
+// version. Otherwise it returns 0.
 func (s *Store) AppendAt(ctx context.Context, version uint64, d *driver.Data, t *dtype.Type, rows int) (uint64, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -55,7 +56,7 @@ func (s *Store) AppendAt(ctx context.Context, version uint64, d *driver.Data, t 
 	c.Edits++
 	c.Appended += rows
 	switch {
-	case s.batch > 0 && c.Shape[0]-c.Stored+rows >= s.room():
+	case s.batch > 0 && s.loans.count == 0 && c.Shape[0]-c.Stored+rows >= s.room():
 		s.appendThrough(ctx, *d, rows)
 	case len(d.Bytes) > 0:
 		elem.AppendBytes(&c.Tail, d.Bytes)

@@ -82,7 +82,9 @@ type Contents struct {
 	Edits uint64
 	// Appended is how many rows were added since the array was last saved.
 	Appended int
-	restarts int
+	// Overwritten is set if elements have been written since then.
+	Overwritten bool
+	restarts    int
 }
 
 // Style is the user's choices of storage that no file has yet. Each further

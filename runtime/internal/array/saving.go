@@ -93,5 +93,6 @@ func (s *Store) Saved(lent *Contents) {
 	defer s.mu.Unlock()
 	if s.savedEdits < lent.Edits {
 		s.savedEdits, s.c.Appended = lent.Edits, max(s.c.Appended-lent.Appended, 0)
+		s.c.Overwritten = s.c.Overwritten && s.c.Edits != lent.Edits
 	}
 }

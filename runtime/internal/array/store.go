@@ -95,6 +95,13 @@ func (s *Store) Rows() int {
 	return s.c.Rows()
 }
 
+// Owner returns the dataset that the array was last read from or saved to, or nil.
+func (s *Store) Owner() Grower {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.grower
+}
+
 // Edits returns how often the array has been changed, and whether any of that
 // was since the last save.
 func (s *Store) Edits() (count uint64, unsaved bool) {

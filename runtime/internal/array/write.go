@@ -42,6 +42,7 @@ func (s *Store) Write(ctx context.Context, box driver.Box, src driver.Data, t dt
 		}
 	}
 	s.c.Edits++
+	s.c.Overwritten = true
 	if s.loans.count > 0 {
 		s.loans.missed = append(s.loans.missed, patch{box, copyOf(src), t})
 	}

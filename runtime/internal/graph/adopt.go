@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"errors"
+	"fmt"
 	"maps"
 
 	"github.com/hdmfgen/hdmfgen/runtime/check"
@@ -14,13 +16,15 @@ type Editor struct {
 	f *File
 	// left are the entries of other files whose object or array moved here.
 	left []*Entry
+	// lacking says, for some of them, which rows their file will never get.
+	lacking map[*Entry]error
 }
 
 // Adopt calls store and then, unless that fails, edit. Meanwhile nothing is read
 // from the file by way of an entry, so store may move things. From then on the
 // file is read with catalog, and its types are named by typeKey.
 func (f *File) Adopt(catalog schema.Catalog, typeKey string, store func() error, edit func(*Editor)) error {
-	ed := &Editor{f: f}
+	ed := &Editor{f: f, lacking: map[*Entry]error{}}
 	f.loading.Lock()
 	f.moving.Lock()
 	err := store()
@@ -37,6 +41,7 @@ func (f *File) Adopt(catalog schema.Catalog, typeKey string, store func() error,
 	for _, e := range ed.left {
 		e.File.loading.Lock()
 		e.loaded.Object, e.loaded.Store = nil, nil
+		e.File.departed = errors.Join(e.File.departed, ed.lacking[e])
 		e.File.loading.Unlock()
 	}
 	return err
@@ -83,15 +88,15 @@ func (ed *Editor) Place(parent *Entry, name string, kept *Entry, n *driver.Node,
 	if names != nil {
 		e.names, e.listed = names, true
 	}
-	if parent == nil {
+	if ed.f.root == nil {
 		ed.f.root = e
 	}
 	return e
 }
 
 // SetObject makes o the object of e, in a slot that may be nil. Its fields were
-// stored as values, and changed, unless nil, marks those that were written anew.
-func (ed *Editor) SetObject(e *Entry, o Object, slot *schema.Member, values Record, changed []bool) {
+// stored as values, and written says which of their members were written anew.
+func (ed *Editor) SetObject(e *Entry, o Object, slot *schema.Member, values Record, written func(*Field) bool) {
 	s, t := StateOf(o), o.HDMFType()
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -103,17 +108,20 @@ func (ed *Editor) SetObject(e *Entry, o Object, slot *schema.Member, values Reco
 		e.class = &class{typ: t, slot: slot, member: schema.InSlot(t, slot)}
 	}
 	loaded := e.use()
-	loaded.Object, loaded.Record = o, values
-	if changed != nil && loaded.Unread != nil {
-		loaded.Unread = maps.Clone(loaded.Unread)
-		maps.DeleteFunc(loaded.Unread, func(f *Field, _ check.Finding) bool { return f.Path != "" && changed[f.Index] })
-	}
+	loaded.Object, loaded.State, loaded.Record = o, s, values
+	loaded.Unread = maps.Clone(loaded.Unread)
+	maps.DeleteFunc(loaded.Unread, func(f *Field, _ check.Finding) bool { return f.Path != "" && written(f) })
 }
 
-// SetStore makes s, which was read from old unless that is nil, the array of e.
-func (ed *Editor) SetStore(e *Entry, s *array.Store, old *Entry) {
-	if old != nil && old.File != ed.f {
-		ed.left = append(ed.left, old)
-	}
+// SetStore makes s the array of e. It was read from old, unless that is nil, and
+// has had that many rows appended since.
+func (ed *Editor) SetStore(e *Entry, s *array.Store, old *Entry, appended int) {
 	e.use().Store = s
+	if old == nil || old.File == ed.f {
+		return
+	}
+	ed.left = append(ed.left, old)
+	if appended > 0 {
+		ed.lacking[old] = fmt.Errorf("%s: the array has moved to %s before its last %d appended rows were saved here", old.Path(), ed.f.Location, appended)
+	}
 }

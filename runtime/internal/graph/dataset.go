@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
@@ -95,10 +96,13 @@ func (d Dataset) Zoneless(text string) error {
 // opened for reading stay in memory, to be written elsewhere while it is open.
 func (d Dataset) Halted() error {
 	f := d.Entry.File
-	if stalled := f.stalled.Load(); stalled != nil && f.ended.Load() == nil {
+	switch stalled := f.stalled.Load(); {
+	case f.Closing.Load():
+		return fmt.Errorf("%s: %s: %w", d, f.Location, fs.ErrClosed)
+	case f.ended.Load() != nil:
+	case stalled != nil:
 		return *stalled
-	}
-	if !f.head.Writable && f.ended.Load() == nil {
+	case !f.head.Writable:
 		return nil
 	}
 	return d.Writable()

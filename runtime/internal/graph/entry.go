@@ -42,6 +42,7 @@ type Loaded struct {
 	// Object is nil until the entry is read as one. Record has what its fields
 	// held when it was read or last saved.
 	Object Object
+	State  *State
 	Record Record
 	// Unread has the reason for each field that does not hold what is stored.
 	Unread map[*Field]check.Finding

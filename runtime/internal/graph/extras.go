@@ -21,10 +21,28 @@ type extra struct {
 	// saved is set if the file has the array as it was after that many edits.
 	saved bool
 	edits uint64
+	// refused is set once a save has found fault with it.
+	refused bool
 }
 
 // SetMember notes a value for the member at a rule's path, or nil to remove it.
-func (s *State) SetMember(path string, value *array.Store) { s.setExtra(path, extra{store: value}) }
+// Where a save has refused the last call, nil only takes that back.
+func (s *State) SetMember(path string, value *array.Store) {
+	s.mu.Lock()
+	takesBack := value == nil && s.extras[path].refused
+	if takesBack {
+		delete(s.extras, path)
+	}
+	s.mu.Unlock()
+	if !takesBack {
+		s.setExtra(path, extra{store: value})
+	}
+}
+
+// MemberRefused records that a save has found fault with what was set at path.
+func (s *State) MemberRefused(path string, v Value) {
+	s.setExtra(path, extra{store: v.Store(), refused: true})
+}
 
 func (s *State) setExtra(path string, x extra) {
 	s.mu.Lock()
@@ -59,7 +77,7 @@ func (s *State) MembersSaved(saved map[string]Value) {
 		switch _, _, isAttr := schema.Split(path); {
 		case s.extras[path].store != v.Store():
 		case isAttr && v.Held != nil:
-			s.extras[path] = extra{v.Store(), true, v.Edits}
+			s.extras[path] = extra{store: v.Store(), saved: true, edits: v.Edits}
 		default:
 			delete(s.extras, path) // A dataset's entry has its array from now on.
 		}

@@ -49,6 +49,10 @@ type File struct {
 	parents map[string]string
 	// stalled is why appended rows could not be written, until a save succeeds.
 	stalled atomic.Pointer[error]
+	// Closing is set before the last save, after which a row would be lost.
+	Closing atomic.Bool
+	// departed says which appended rows have gone to another file, under loading.
+	departed error
 }
 
 // family is what a file shares with those that its external links lead to.
@@ -151,10 +155,20 @@ func (f *File) Used() []Loaded {
 			e.loaded = Loaded{}
 			return true
 		}
+		if e.loaded.Object != nil {
+			e.loaded.State.reclaim()
+		}
 		all = append(all, e.loaded)
 		return false
 	})
 	return all
+}
+
+// Departed returns an error if appended rows have been saved to another file instead.
+func (f *File) Departed() error {
+	f.loading.Lock()
+	defer f.loading.Unlock()
+	return f.departed
 }
 
 // TypeKey returns the attribute that names types in this file.

@@ -86,7 +86,7 @@ func (l *loader) object(e *Entry, fallback *schema.Type) (Object, error) {
 	}
 	o := c.typ.New().(Object)
 	StateOf(o).origin = Origin{Entry: e, Type: c.typ}
-	e.use().Object = o
+	e.use().Object, e.loaded.State = o, StateOf(o)
 	l.made = append(l.made, e)
 	return o, nil
 }

@@ -108,6 +108,21 @@ func (s *State) copyFor(h *Header, t *schema.Type) *State {
 	return own
 }
 
+// reclaim makes s the state of its struct again. An assignment to the whole struct
+// overwrites the header too, but means only to change the fields.
+func (s *State) reclaim() {
+	other, _ := s.header.state.Load().(*State)
+	if other == s {
+		return
+	}
+	s.header.state.Store(s)
+	if other != nil && other.header == s.header {
+		for path, v := range other.UnsavedMembers() {
+			s.SetMember(path, v.Store())
+		}
+	}
+}
+
 // MarkWhole notes that a pointer to an embedded parent of o is being handed out
 // as o itself, so that placing that pointer places all of o.
 func MarkWhole(o Object) {

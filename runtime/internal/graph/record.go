@@ -133,7 +133,7 @@ func Changed(used []Loaded) (entries []*Entry) {
 		}
 		if l.Object != nil && !differs {
 			_, fields := w.Capture(l.Object, l.Record)
-			differs = fields != nil || StateOf(l.Object).UnsavedMembers() != nil
+			differs = fields != nil || l.State.UnsavedMembers() != nil
 		}
 		if differs {
 			entries = append(entries, l.Entry)

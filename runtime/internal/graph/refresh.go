@@ -49,7 +49,7 @@ func (f *File) Refresh(ctx context.Context) error {
 		}
 	}
 	for i := 0; err == nil && i < len(l.made); i++ {
-		clearFields(l.made[i].loaded.Object)
+		l.made[i].loaded.clear()
 		err = l.fill(l.made[i])
 	}
 	return errors.Join(cmp.Or(err, f.listLocked(l.problems), f.root.wrongValues()), old.Close())
@@ -69,7 +69,7 @@ func (f *File) switchTo(ctx context.Context, d driver.File) (old driver.File, er
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
-		if n != nil && n.Kind == e.node.Kind && n.Type.Equal(e.node.Type) && n.Text(schema.IDKey) == e.node.Text(schema.IDKey) {
+		if n != nil && continues(n, e.node) {
 			nodes[e], entries = n, slices.AppendSeq(entries, maps.Values(e.children))
 		}
 	}
@@ -99,9 +99,18 @@ func (e *Entry) aliasRank() int {
 	return 1
 }
 
-// clearFields empties the fields of o, which keeps its identity.
-func clearFields(o Object) {
-	state := StateOf(o)
-	reflect.ValueOf(o).Elem().SetZero()
-	o.header().state.Store(state)
+// continues reports whether n is what old has become, and not a replacement: an
+// array can only have grown.
+func continues(n, old *driver.Node) bool {
+	grown := len(n.Shape) == len(old.Shape) && (len(n.Shape) == 0 || n.Shape[0] >= old.Shape[0] && slices.Equal(n.Shape[1:], old.Shape[1:]))
+	return grown && n.Kind == old.Kind && n.Type.Equal(old.Type) && n.Text(schema.IDKey) == old.Text(schema.IDKey)
+}
+
+// clear forgets all that was read into the object, which keeps its identity.
+func (l *Loaded) clear() {
+	reflect.ValueOf(l.Object).Elem().SetZero()
+	l.State.reclaim()
+	l.State.mu.Lock()
+	defer l.State.mu.Unlock()
+	l.State.extras = nil
 }

@@ -17,12 +17,10 @@ func (h *SetHandle) setHandle() *SetHandle { return h }
 // SetHolder is a pointer to a type that embeds SetHandle.
 type SetHolder interface{ setHandle() *SetHandle }
 
-// SetOf returns the set behind h, and gives it one if need be.
+// SetOf returns the set behind h, which is nil until it is read from a file or changed.
 func SetOf(h SetHolder) *Set {
-	if h.setHandle().set.Load() == nil {
-		GiveSet(h, new(Set))
-	}
-	return h.setHandle().set.Load().(*Set)
+	s, _ := h.setHandle().set.Load().(*Set)
+	return s
 }
 
 // GiveSet makes s the set behind h, unless that has one.
@@ -30,7 +28,7 @@ func GiveSet(h SetHolder, s *Set) { h.setHandle().set.CompareAndSwap(nil, s) }
 
 // SetValue returns the Value of the field h.
 func SetValue(h SetHolder) Value {
-	if s, used := h.setHandle().set.Load().(*Set); used {
+	if s := SetOf(h); s != nil {
 		return Value{s, s.Edits()}
 	}
 	return Value{}
@@ -68,7 +66,7 @@ func (s *Set) Change(name string, c Change) {
 	if s.changes == nil {
 		s.changes = map[string]Change{}
 	}
-	c.Replace = c.Replace || c.Object == nil || s.changes[name].Replace
+	c.Replace = c.Replace || s.changes[name].Replace
 	s.changes[name] = c
 	s.edits.Add(1)
 }

@@ -86,10 +86,10 @@ func (p *plan) adopt(f *File, apply func() error) error {
 func (d *draft) adopt(ed *graph.Editor, parent *graph.Entry, n *driver.Node, names []string) *graph.Entry {
 	e := ed.Place(parent, d.name, d.kept, n, names)
 	if o := d.object; o != nil {
-		ed.SetObject(e, o.Object, o.slot, o.values, o.changed)
+		ed.SetObject(e, o.Object, o.slot, o.values, o.writes)
 	}
 	if d.store != nil {
-		ed.SetStore(e, d.store, d.source())
+		ed.SetStore(e, d.store, d.source(), d.lent.Appended)
 	}
 	return e
 }
@@ -122,11 +122,17 @@ func (p *plan) storedNodes(ctx context.Context, dst driver.File) (map[*draft]*dr
 // copy is all that can become of their changes.
 func (p *plan) markSaved(owner *graph.File) {
 	for _, d := range p.drafts {
-		if source := d.source(); d.store != nil && (owner != nil || source != nil && !source.File.Writable) {
+		if d.store != nil && (owner != nil || ownerOf(d.store) != nil && !ownerOf(d.store).Writable) {
 			d.store.Saved(d.lent)
 		}
 		if d.object != nil {
 			graph.StateOf(d.object).Written.Store(true)
 		}
 	}
+}
+
+// ownerOf returns the file that an array was last read from or saved to, or nil.
+func ownerOf(s *array.Store) *graph.File {
+	dataset, _ := s.Owner().(graph.Dataset)
+	return fileOf(dataset.Entry)
 }

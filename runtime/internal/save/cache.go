@@ -73,7 +73,7 @@ func (c *cacher) readBase() bool {
 		return false
 	}
 	if path == "" {
-		// The version that wrote the file is unknown, so none is claimed for d.
+		// A cache would state which version wrote the file, and that is unknown.
 		var own schema.Catalog
 		if t, err := c.base.Root().Type(c.ctx); c.ok(err) && t != nil {
 			c.ok(own.Add(t.Namespace))

@@ -1,7 +1,6 @@
 package save
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
@@ -41,20 +40,15 @@ func (p *plan) want(e *graph.Entry) {
 	}
 }
 
-// holdTables holds the tables among used, and reports whether any was not held
-// yet. It takes the outer of two aligned tables first, as an append does.
+// holdTables holds the tables among used, and reports whether any was not held yet.
 func (p *plan) holdTables(used []graph.Loaded) bool {
-	var tables []graph.Loaded
+	before := len(p.held)
 	for _, l := range used {
-		if l.Object != nil && graph.BindingOf(l.Object.HDMFType()).IsTable && !p.held[graph.StateOf(l.Object)] {
-			tables = append(tables, l)
+		if l.Object != nil && graph.BindingOf(l.Object.HDMFType()).IsTable {
+			p.hold(l.State)
 		}
 	}
-	slices.SortFunc(tables, func(a, b graph.Loaded) int { return cmp.Compare(a.Entry.Path(), b.Entry.Path()) })
-	for _, l := range tables {
-		p.hold(graph.StateOf(l.Object))
-	}
-	return tables != nil
+	return len(p.held) > before
 }
 
 // hold keeps rows from being added to a table until the drafts are made, so that

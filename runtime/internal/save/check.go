@@ -17,7 +17,7 @@ func (p *plan) scope() map[*draft]bool {
 	}
 	scope := map[*draft]bool{}
 	for _, d := range p.drafts {
-		if d.changed || d.object != nil && d.object.changed != nil || d.lent != nil && d.lent.Appended > 0 {
+		if d.changed || d.object != nil && d.object.changed != nil || d.lent != nil && (d.lent.Appended > 0 || d.lent.Overwritten) {
 			d.addWithOwners(scope)
 		}
 	}
@@ -110,6 +110,8 @@ func (p *plan) checkedRows(path string) int {
 	n, err := p.Node(p.ctx, path)
 	switch d := p.byPath[path]; {
 	case err != nil || len(n.Shape) == 0 || d != nil && (!d.stays || d.overwrite || d.attrsDiffer()):
+		return 0
+	case d != nil && d.lent != nil && d.lent.Overwritten:
 		return 0
 	case d != nil && d.lent != nil:
 		return max(n.Shape[0]-d.lent.Appended, 0)

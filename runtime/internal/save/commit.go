@@ -101,11 +101,15 @@ func (d *draft) needsReading() bool {
 // no longer stops it.
 func (c *commit) apply() error {
 	ctx := context.WithoutCancel(c.ctx)
-	for _, step := range []func(context.Context) error{c.displace, c.arrange, c.fillReferences, c.amend} {
+	for _, step := range []func(context.Context) error{c.displace, c.arrange, c.fillReferences, c.amend, c.removeStash} {
 		if err := step(ctx); err != nil {
-			return err
+			return c.rollBack(err) // while readers still wait
 		}
 	}
+	return nil
+}
+
+func (c *commit) removeStash(ctx context.Context) error {
 	if c.target.stash.path == "" {
 		return nil
 	}
@@ -117,7 +121,9 @@ func (c *commit) apply() error {
 func (c *commit) rollBack(cause error) error {
 	ctx := context.WithoutCancel(c.ctx)
 	slices.Reverse(c.undo)
-	for _, step := range slices.Concat(c.undo, c.restore) {
+	steps := slices.Concat(c.undo, c.restore)
+	c.undo, c.restore = nil, nil
+	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			c.file.End(fmt.Errorf("an earlier save failed, and could not be taken back: %w", errors.Join(cause, err)))
 			break

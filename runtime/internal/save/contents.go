@@ -48,13 +48,16 @@ func (p *plan) setValue(d *draft, a driver.Attr) {
 
 // setStore makes an array the contents of the dataset d. field and m may be nil.
 func (p *plan) setStore(d *draft, s *array.Store, field *graph.Field, m *schema.Member) {
-	d.store, d.lent, p.arrays = s, s.Lend(), append(p.arrays, d)
+	if p.salvage != nil && p.salvage.asStored[s] && d.from != nil {
+		return
+	}
+	d.store, d.lent, p.borrowed = s, s.Lend(), append(p.borrowed, s)
 	// These two must be whole before anything is written.
 	if d.lent.Stream != nil && (p.wantsScalar(d.lent) || d.lent.Type.Contains(dtype.Reference)) {
 		if err := s.Load(p.ctx); err != nil {
 			p.fault(d, "", "", ruleValue, "%v", err)
 		}
-		d.lent, p.arrays = s.Lend(), append(p.arrays, d)
+		d.lent, p.borrowed = s.Lend(), append(p.borrowed, s)
 	}
 	c, source := *d.lent, d.source()
 	if source != nil && c.Err == nil {

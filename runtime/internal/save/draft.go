@@ -69,6 +69,12 @@ type objectDraft struct {
 	members map[string]graph.Value
 }
 
+// writes reports whether the member of a field is written anew or removed.
+func (o *objectDraft) writes(f *graph.Field) bool {
+	_, byPath := o.members[f.Path]
+	return byPath || o.changed != nil && o.changed[f.Index]
+}
+
 // edge is a name in a group.
 type edge struct {
 	name string
@@ -77,8 +83,8 @@ type edge struct {
 	// via is the stored name that led to the draft, if this is that name.
 	via  *graph.Entry
 	rank rank
-	// gentle marks a name that may not drop what is stored under it.
-	gentle bool
+	// mayNotDrop is set unless the user has agreed to lose what is stored under the name.
+	mayNotDrop bool
 }
 
 // rank orders the claims of several edges to one draft. The highest stores it,

@@ -41,7 +41,11 @@ func (p *plan) excuse(found []check.Finding) {
 			f := &found[i]
 			path, ok := p.sourcePath(source, f.Path)
 			key := findingKey{path, f.Attr, f.Rule}
-			// What an earlier save left pending is in the file, but is the writer's own.
+			// Elements written straight to the file are the writer's own, and so is what
+			// an earlier save left pending.
+			if d := p.byPath[f.Path]; d != nil && d.lent != nil && d.lent.Overwritten && (f.Rule == check.Index || f.Rule == check.Region) {
+				continue
+			}
 			if ok && (f.Pending || !f.Warning) && (source != p.file || !p.pending[key]) {
 				suspects[key] = append(suspects[key], f)
 			}
@@ -77,11 +81,8 @@ func (p *plan) wasDangling(source *graph.File, f check.Finding) bool {
 
 // sourcePath returns the path in source that a path of the plan continues.
 func (p *plan) sourcePath(source *graph.File, path string) (string, bool) {
-	outer := path
-	for p.byPath[outer] == nil {
-		outer, _ = filetree.Split(outer)
-	}
-	from := p.byPath[outer].from
+	d := p.nearest(path)
+	from, outer := d.from, d.path
 	if fileOf(from) != source {
 		return "", false
 	}
@@ -96,15 +97,15 @@ type pending map[findingKey]bool
 func (j *job) recording() bool { return j.pending != nil }
 
 // stillPending returns those pending findings that no rows have cured, as an error.
-func (f *File) stillPending(j *job) error {
+func (f *File) stillPending(ctx context.Context) error {
 	if len(f.pending) == 0 {
 		return nil
 	}
 	lookup := func(namespace, name string) *schema.Type {
-		t, _ := f.Lookup(j.ctx, namespace, name) // The save has read the cached schema.
+		t, _ := f.Lookup(ctx, namespace, name) // The save has read the cached schema.
 		return t
 	}
-	found, err := checkAt(j.ctx, f.File, maps.Keys(f.pending), check.Options{Lookup: lookup})
+	found, err := checkAt(ctx, f.File, maps.Keys(f.pending), check.Options{Lookup: lookup})
 	var remaining check.Findings
 	for _, finding := range found {
 		if finding.Pending && f.pending[keyOf(finding)] {

@@ -20,7 +20,8 @@ type fields struct {
 	// stored for those at hand.
 	last  graph.Record
 	fresh bool
-	// inner is set below an include, where the included object has a say too.
+	// inner is set for the fields of members of an included object. That object's own
+	// fields have been applied already, and are overridden only where these differ.
 	inner bool
 }
 
@@ -119,8 +120,8 @@ func (f fields) child(group *draft, part *graph.Part, m *schema.Member, at looku
 	return f.dataset(group, part, m, at)
 }
 
-// group handles a member whose own field, if it has one, has nothing to say: a
-// group without a type, or something that stays as it is stored.
+// group applies the fields in and on a member that is not itself replaced: a group
+// without a type, or something that stays as it is stored.
 func (f fields) group(parent *draft, part *graph.Part, m *schema.Member, at lookup) bool {
 	switch {
 	case f.inner && parent.child(part.Name) != nil:
@@ -237,7 +238,9 @@ func (f fields) dataset(group *draft, part *graph.Part, m *schema.Member, at loo
 	if !stored {
 		f.imply(d, part, m)
 	}
-	return set || (f.fresh || f.changed(field)) && (!f.empty(field) || field.Form == graph.Scalar && m.Value == nil && m.Default == nil)
+	// A zero counts as the user's value unless the schema implies another.
+	given := !f.empty(field) || field.Form == graph.Scalar && m.Value == nil && m.Default == nil
+	return set || given && (f.fresh || f.changed(field))
 }
 
 // wantOwners asks for a plan of everything if several objects hold an array whose

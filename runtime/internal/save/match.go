@@ -131,7 +131,8 @@ func (p *plan) compare() {
 	}
 	for _, group := range p.drafts {
 		for _, e := range group.edges {
-			if e.gentle && group.kept != nil && e.draft != nil && (!e.draft.stays || e.draft.retargeted()) && p.drops(p.look(group.kept, e.name)) {
+			differs := e.draft == nil || !e.draft.stays || e.draft.retargeted()
+			if e.mayNotDrop && group.kept != nil && differs && p.drops(p.look(group.kept, e.name)) {
 				p.fault(group, e.name, "", ruleReplace, "Put would drop the object that is stored here; "+
 					"to mean that call Replace, or Delete first, and to undo it Put the object that hdmf.Get gives")
 			}

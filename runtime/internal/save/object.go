@@ -68,8 +68,7 @@ func (f fields) vet(b *graph.Binding, loaded graph.Loaded) map[string]graph.Valu
 	}
 	// A field that could not be read looks as if nothing were stored.
 	for field, why := range loaded.Unread {
-		holdsData := why.Rule == graph.RuleExternal || why.Rule == graph.RuleMisfit && field.Form != graph.Scalar && field.Form != graph.Optional
-		if field.Path == "" || !holdsData || !f.changed(field) {
+		if field.Path == "" || !f.changed(field) || !f.holdsData(field, why) {
 			continue
 		}
 		if v, set := members[field.Path]; set && v.Held == nil {
@@ -82,10 +81,21 @@ func (f fields) vet(b *graph.Binding, loaded graph.Loaded) map[string]graph.Valu
 	for path := range members {
 		if field := b.FieldAt(path); field != nil && !f.empty(field) {
 			f.fault(d, "", "", ruleName, "the member %q was changed by its path, but a field holds it; change that instead", path)
+			graph.StateOf(d.object).MemberRefused(path, members[path])
 			delete(members, path)
 		}
 	}
 	return members
+}
+
+// holdsData reports whether what could not be read into a field is more than one
+// wrong value, which setting the field may correct.
+func (f fields) holdsData(field *graph.Field, why check.Finding) bool {
+	if why.Rule != graph.RuleMisfit || field.Form != graph.Scalar && field.Form != graph.Optional {
+		return why.Rule == graph.RuleExternal || why.Rule == graph.RuleMisfit
+	}
+	e, _ := f.owner.from.File.Find(f.ctx, why.Path)
+	return why.Attr == "" && e != nil && (e.Node().Kind == driver.Group || driver.Whole(e.Node().Shape).Len() > 1)
 }
 
 // apply applies all the fields of the object, and then the members set by path.
@@ -123,26 +133,35 @@ func (p *plan) setMembers(object *draft, members map[string]graph.Value, m *sche
 	}
 	// In this order a dataset comes before its attributes.
 	for _, path := range slices.Sorted(maps.Keys(members)) {
-		keys, name, isAttr := schema.Split(path)
-		if !isAttr && len(keys) == 0 {
-			p.fault(object, "", "", ruleName, "the path %q names no member", path)
-			continue
+		before := len(p.faults)
+		p.setPath(object, path, members[path].Store(), m)
+		if len(p.faults) > before && p.salvage == nil {
+			graph.StateOf(object.object).MemberRefused(path, members[path])
 		}
-		if !isAttr {
-			keys, name = keys[:len(keys)-1], keys[len(keys)-1]
+	}
+}
+
+// setPath sets the member at a rule's path below object, or removes it if value is nil.
+func (p *plan) setPath(object *draft, path string, value *array.Store, m *schema.Member) {
+	keys, name, isAttr := schema.Split(path)
+	if !isAttr && len(keys) == 0 {
+		p.fault(object, "", "", ruleName, "the path %q names no member", path)
+		return
+	}
+	if !isAttr {
+		keys, name = keys[:len(keys)-1], keys[len(keys)-1]
+	}
+	d := object
+	for _, key := range keys {
+		if d != nil {
+			d, m = p.descend(d, schema.Unescape(key), value != nil), m.Child(schema.Unescape(key))
 		}
-		d, rule, value := object, m, members[path].Store()
-		for _, key := range keys {
-			if d != nil {
-				d, rule = p.descend(d, schema.Unescape(key), value != nil), rule.Child(schema.Unescape(key))
-			}
-		}
-		name = schema.Unescape(name)
-		if err := filetree.CheckName(name); err != nil && (!isAttr || name == "") {
-			p.fault(object, "", "", ruleName, "the member %q: %v", path, err)
-		} else if d != nil {
-			p.setMember(d, name, isAttr, value, rule)
-		}
+	}
+	name = schema.Unescape(name)
+	if err := filetree.CheckName(name); err != nil && (!isAttr || name == "") {
+		p.fault(object, "", "", ruleName, "the member %q: %v", path, err)
+	} else if d != nil {
+		p.setMember(d, name, isAttr, value, m)
 	}
 }
 
@@ -188,6 +207,8 @@ func (p *plan) setMember(d *draft, name string, isAttr bool, s *array.Store, m *
 		dataset, at := newDraft(driver.Dataset), p.look(d.from, name)
 		if at.is(schema.Dataset) {
 			dataset = p.start(at.target)
+		} else if at.via != nil && at.via.Node().Kind != driver.SoftLink && d.from.File == p.file {
+			p.fault(d, name, "", ruleReplace, "SetMember would drop the group or external link that is stored here; to mean that, remove it and Save first")
 		}
 		dataset.parent, dataset.name = d, name
 		p.setStore(dataset, s, nil, m.Child(name))

@@ -9,6 +9,7 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/check"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/filetree"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/array"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/elem"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/graph"
 	"github.com/hdmfgen/hdmfgen/runtime/schema"
@@ -47,16 +48,16 @@ type job struct {
 	heirs map[*graph.Entry]bool
 	// subtypes has the objects that are placed both as a type and as its ancestor.
 	subtypes map[*graph.State]*schema.Type
-	// arrays are the drafts, in any of the plans, that have borrowed an array.
-	arrays []*draft
+	// borrowed are the arrays that any of the plans has taken a snapshot of.
+	borrowed []*array.Store
 	// failed is the draft that storage could not take, or nil.
 	failed *draft
 }
 
 // end returns the arrays that the job has borrowed.
 func (j *job) end() {
-	for _, d := range j.arrays {
-		d.store.Return()
+	for _, s := range j.borrowed {
+		s.Return()
 	}
 }
 
@@ -281,4 +282,12 @@ func (p *plan) look(group *graph.Entry, name string) lookup {
 
 func (at lookup) is(kind schema.Kind) bool {
 	return at.target != nil && kind.Describes(at.target.Node())
+}
+
+// nearest returns the draft at path, or else that of the nearest group around it.
+func (p *plan) nearest(path string) *draft {
+	for p.byPath[path] == nil {
+		path, _ = filetree.Split(path)
+	}
+	return p.byPath[path]
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
-	"github.com/hdmfgen/hdmfgen/runtime/filetree"
 )
 
 // A plan is a driver.Reader of the file to be, so that the validator can check it.
@@ -16,11 +15,8 @@ import (
 // at returns the draft at path or, if the plan leaves that as it is stored, the
 // path in the file.
 func (p *plan) at(path string) (d *draft, stored string, err error) {
-	outer := path
-	for p.byPath[outer] == nil {
-		outer, _ = filetree.Split(outer)
-	}
-	d = p.byPath[outer]
+	d = p.nearest(path)
+	outer := d.path
 	next, _, _ := strings.Cut(strings.TrimPrefix(path[len(outer):], "/"), "/")
 	switch {
 	case d.node.Kind == driver.HardLink:

@@ -268,8 +268,17 @@ func (p *plan) resolveContents(d *draft) {
 	}
 }
 
-// merge gives the attributes of a dataset that became a link to its target.
+// merge gives the attributes of a dataset that became a link to its target. One
+// that either has removed is gone from both.
 func (p *plan) merge(d *draft) {
+	if d.from != nil && d.from == d.target.from {
+		for _, a := range d.from.Node().Attrs {
+			if d.node.Attr(a.Name) == nil || d.target.node.Attr(a.Name) == nil {
+				d.removeAttr(a.Name)
+				d.target.removeAttr(a.Name)
+			}
+		}
+	}
 	for _, a := range d.node.Attrs {
 		switch own := d.target.node.Attr(a.Name); {
 		case own == nil:

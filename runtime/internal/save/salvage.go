@@ -2,6 +2,7 @@ package save
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -28,51 +29,32 @@ type salvage struct {
 	// are stored without the user's choices.
 	leftOut map[string]bool
 	plain   map[*array.Store]bool
+	// takenBack has the entries in or below which a change was given up. asStored are
+	// the stored arrays that then cannot take their rows.
+	takenBack map[*graph.Entry]bool
+	asStored  map[*array.Store]bool
 	// rows are the arrays that have rows to store. aside has the ones that get no
-	// place, by their path in asideGroup.
-	rows       unsavedRows
+	// place, by their path in asideGroup. tails marks those among them that stand
+	// for just the appended rows of another, and lost has those that failed too.
+	rows, lost unsavedRows
 	aside      map[string]graph.Value
 	asideGroup string
+	tails      map[*array.Store]bool
+	// invalid is what the rows themselves have made wrong.
+	invalid check.Findings
 }
 
 // errRetry says that the job has learned what to do differently.
 var errRetry = errors.New("try again")
 
-// unsavedRows has the path of each array with appended rows that no flush has stored.
-type unsavedRows map[*array.Store]string
-
-// unsavedRows returns those of the file's arrays, and of the ones that j has met.
-func (f *File) unsavedRows(j *job) unsavedRows {
-	rows := unsavedRows{}
-	for _, d := range j.arrays {
-		rows[d.store] = d.where()
-	}
-	for _, l := range f.Used() {
-		if l.Store != nil {
-			rows[l.Store] = l.Entry.Path()
-		}
-	}
-	maps.DeleteFunc(rows, func(s *array.Store, _ string) bool { return s.Snapshot().Appended == 0 })
-	return rows
-}
-
-// report returns an error that names the rows as lost, or nil if there are none.
-func (rows unsavedRows) report() error {
-	var lines []string
-	for s, path := range rows {
-		lines = append(lines, fmt.Sprintf("%s: the last %d appended rows were not stored", path, s.Snapshot().Appended))
-	}
-	if lines == nil {
-		return nil
-	}
-	slices.Sort(lines)
-	return errors.New(strings.Join(lines, "\n"))
-}
-
-// salvage stores the appended rows that the job failed has not, and returns an
+// salvage stores the appended rows after the last save has failed, and returns an
 // error that says what became of them.
-func (f *File) salvage(failed *job) error {
-	s := &salvage{leftOut: map[string]bool{}, plain: map[*array.Store]bool{}, rows: f.unsavedRows(failed), aside: map[string]graph.Value{}}
+func (f *File) salvage(ctx context.Context) error {
+	s := &salvage{
+		leftOut: map[string]bool{}, plain: map[*array.Store]bool{}, takenBack: map[*graph.Entry]bool{}, asStored: map[*array.Store]bool{},
+		rows: f.unsavedRows(), lost: unsavedRows{}, aside: map[string]graph.Value{}, tails: map[*array.Store]bool{},
+	}
+	all := maps.Clone(s.rows)
 	for store := range s.rows {
 		c := store.Snapshot()
 		dataset, _ := c.Source.(graph.Dataset)
@@ -84,25 +66,39 @@ func (f *File) salvage(failed *job) error {
 		}
 	}
 	for {
-		j := f.job(failed.ctx)
+		j := f.job(ctx)
 		j.salvage, j.Strict = s, false
-		err := f.save(j)
-		j.end()
-		switch {
+		switch err := f.save(j); {
 		case err == nil:
 			return s.report()
 		case !errors.Is(err, errRetry) && (f.CanChange() != nil || !s.blame(j.failed, true)):
-			return errors.Join(fmt.Errorf("nothing since the last Save was stored: %w", err), s.rows.report())
+			return errors.Join(fmt.Errorf("nothing since the last Save was stored: %w", err), all.report())
 		}
 	}
 }
 
 func (s *salvage) report() error {
-	lines := []string{"of the changes since the last Save, only appended rows, and valid new objects, were stored"}
-	for _, path := range slices.Sorted(maps.Keys(s.aside)) {
-		lines = append(lines, fmt.Sprintf("%s: it could not be stored there, and is in /%s", s.rows[s.aside[path].Store()], schema.Unescape(path)))
+	lines := []string{"of the changes since the last Save, only appended rows were stored"}
+	if s.additions {
+		lines[0] += ", with the new objects that are valid"
 	}
-	return errors.New(strings.Join(lines, "\n"))
+	for _, path := range slices.Sorted(maps.Keys(s.aside)) {
+		store, what := s.aside[path].Store(), "is"
+		if s.tails[store] {
+			what = fmt.Sprintf("only its last %d rows are", store.Rows())
+		}
+		lines = append(lines, fmt.Sprintf("%s: it could not be stored there, and %s in /%s", s.rows[store], what, schema.Unescape(path)))
+	}
+	if len(s.invalid) > 0 {
+		lines = append(lines, "with these rows the file is not valid:", s.invalid.Error())
+	}
+	return errors.Join(errors.New(strings.Join(lines, "\n")), s.lost.report())
+}
+
+func (s *salvage) noteTakenBack(e *graph.Entry) {
+	for ; e != nil; e, _ = e.Place() {
+		s.takenBack[e] = true
+	}
 }
 
 // keepRowsOnly takes back the changes to the fields of a stored object, but for
@@ -117,6 +113,7 @@ func (s *salvage) keepRowsOnly(o *objectDraft, b *graph.Binding, stored graph.Lo
 		grown := (field.IsArray() || field.Form == graph.Many) && last == o.values[i].Held
 		if changed && !grown && !(s.additions && !unread && (isMember && last == nil || isList)) {
 			o.values[i], o.changed[i] = stored.Record[i], false
+			s.noteTakenBack(stored.Entry)
 		}
 	}
 }
@@ -154,11 +151,10 @@ func (s *salvage) leaveOut(group *draft) {
 func (s *salvage) judge(p *plan, found check.Findings) error {
 	retry := false
 	for _, f := range found {
-		path := f.Path
-		for p.byPath[path] == nil {
-			path, _ = filetree.Split(path)
-		}
-		retry = s.blame(p.byPath[path], false) || retry
+		retry = s.blame(p.nearest(f.Path), false) || retry
+	}
+	for _, f := range found {
+		retry = retry || s.keepTable(p, p.nearest(f.Path))
 	}
 	if retry {
 		return errRetry
@@ -168,26 +164,60 @@ func (s *salvage) judge(p *plan, found check.Findings) error {
 		placed[d.store] = true
 	}
 	for store, path := range s.rows {
-		if !placed[store] && !slices.ContainsFunc(slices.Collect(maps.Values(s.aside)), func(v graph.Value) bool { return v.Store() == store }) {
-			s.setAside(p, store, path)
-			retry = true
-		} else if !placed[store] {
+		if placed[store] {
+			continue
+		} else if s.asidePath(store) != "" {
 			return fmt.Errorf("%s has no place", path)
 		}
+		s.setAside(p, store, path)
+		retry = true
 	}
 	if retry {
 		return errRetry
 	}
+	s.invalid = found
 	return nil
 }
 
-// blame reports whether something can be done about the failure of d, which may
-// be nil: to store its array plainly, or to leave out the addition that it is part of.
+// keepTable leaves the table around d as it is stored, if a change to it was given
+// up, since its new rows were made for another table. It reports whether that is news.
+func (s *salvage) keepTable(p *plan, d *draft) (news bool) {
+	for ; d != nil; d = d.parent {
+		for _, column := range p.drafts {
+			if isTable(d) && s.takenBack[d.entry] && column.within(d) && s.keepAsStored(column) {
+				news = true
+			}
+		}
+	}
+	return news
+}
+
+// keepAsStored makes later plans leave the stored array of d as it is, if it has one.
+func (s *salvage) keepAsStored(d *draft) bool {
+	if d.store == nil || d.from == nil || d.from != d.source() || s.asStored[d.store] {
+		return false
+	}
+	s.asStored[d.store] = true
+	return true
+}
+
+// blame reports whether something can be done about a finding on d or, if refused
+// is set, about a failure to write it. d may be nil. The remedies are tried in
+// order: plain storage, fewer rows, and leaving out the addition that it is part of.
 func (s *salvage) blame(d *draft, refused bool) bool {
-	if d != nil && s.rows[d.store] != "" && !s.plain[d.store] && (refused || d.lent.Style != nil) {
-		s.plain[d.store] = true
-		d.store.Edit(func(c *array.Contents) { c.Style = &array.Style{Storage: driver.Storage{MaxShape: c.Storage.MaxShape}} })
-		return true
+	if d != nil && d.store != nil {
+		isFaulty := refused || d.contents.Source == nil && d.contents.Rows() != d.lent.Rows() // a placeholder
+		switch {
+		case s.rows[d.store] != "" && !s.plain[d.store] && (refused || d.lent.Style != nil):
+			s.plain[d.store] = true
+			d.store.Edit(func(c *array.Contents) { c.Style = &array.Style{Storage: driver.Storage{MaxShape: c.Storage.MaxShape}} })
+			return true
+		case s.asidePath(d.store) != "":
+			s.keepLess(d.store)
+			return true
+		case isFaulty && s.keepAsStored(d):
+			return true
+		}
 	}
 	// The outermost new object, or else the outermost thing that is new.
 	var addition *draft
@@ -222,4 +252,31 @@ func (s *salvage) setAside(p *plan, store *array.Store, path string) {
 		key += "_"
 	}
 	s.aside[key] = graph.StoreValue(store)
+}
+
+// asidePath returns the path of an array in asideGroup, or "".
+func (s *salvage) asidePath(store *array.Store) string {
+	for path, v := range s.aside {
+		if v.Store() == store {
+			return path
+		}
+	}
+	return ""
+}
+
+// keepLess deals with an array that cannot even be set aside. Its place goes to the
+// rows that it has in memory, and if those fail too they are lost.
+func (s *salvage) keepLess(store *array.Store) {
+	key, path, c := s.asidePath(store), s.rows[store], store.Snapshot()
+	delete(s.aside, key)
+	delete(s.rows, store)
+	if s.tails[store] || c.Rows() == c.Stored {
+		s.lost[store] = path
+		return
+	}
+	if c.Type.Kind == dtype.Datetime || c.Type.Kind == dtype.Timedelta {
+		c.Type = dtype.Type{Kind: dtype.Int, Size: 8} // the counts, whatever their unit
+	}
+	tail := array.New(array.Contents{Type: c.Type, Shape: c.RowBox(0, c.Rows()-c.Stored).Count, Tail: c.Tail, Refs: c.Refs, Appended: c.Appended})
+	s.aside[key], s.rows[tail], s.tails[tail] = graph.StoreValue(tail), path, true
 }

@@ -34,12 +34,11 @@ func (f *File) job(ctx context.Context) *job {
 func (f *File) Save(ctx context.Context) error {
 	f.Saving.Lock()
 	defer f.Saving.Unlock()
-	j := f.job(ctx)
-	defer j.end()
-	return f.save(j)
+	return f.save(f.job(ctx))
 }
 
 func (f *File) save(j *job) error {
+	defer j.end()
 	if err := f.CanChange(); err != nil {
 		return err
 	}
@@ -75,16 +74,21 @@ func (f *File) save(j *job) error {
 func (f *File) Finish() error {
 	f.Saving.Lock()
 	defer f.Saving.Unlock()
-	j := f.job(context.Background())
-	defer j.end()
+	f.Closing.Store(true)
+	ctx := context.Background()
 	if !f.Writable {
-		if lost := f.unsavedRows(j); len(lost) > 0 {
+		if lost := f.unsavedRows(); len(lost) > 0 {
 			return errors.Join(f.CanChange(), lost.report())
 		}
 		return nil
 	}
-	if err := f.save(j); err != nil {
-		return errors.Join(err, f.salvage(j))
+	err := f.save(f.job(ctx))
+	// An array that was new to the file has gone on taking rows meanwhile.
+	if err == nil && len(f.unsavedRows()) > 0 {
+		err = f.save(f.job(ctx))
 	}
-	return f.stillPending(j)
+	if err != nil {
+		return errors.Join(err, f.salvage(ctx), f.Departed())
+	}
+	return errors.Join(f.stillPending(ctx), f.Departed())
 }

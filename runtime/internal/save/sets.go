@@ -37,8 +37,9 @@ func (f fields) set(group *draft, own graph.Home, m *schema.Member, taken *[]str
 		foreign := own.Part.Child(name) != nil || at.target != nil && stored == nil || slices.Contains(others, name)
 		switch {
 		case f.salvage != nil && group.entry != nil && (at.via != nil || !f.salvage.additions):
+			f.salvage.noteTakenBack(group.entry)
 		case c.Object == nil && !foreign:
-			group.remove(name)
+			group.put(edge{name: name, mayNotDrop: !c.Replace})
 		case c.Object != nil:
 			set, *taken = true, append(*taken, name)
 			f.entry(group, name, c, at, m, foreign)
@@ -51,19 +52,13 @@ func (f fields) set(group *draft, own graph.Home, m *schema.Member, taken *[]str
 func (f fields) entry(group *draft, name string, c graph.Change, at lookup, m *schema.Member, foreign bool) {
 	t := graph.TypeToWrite(c.Object)
 	slot := m.SlotFor(t)
-	if err := filetree.CheckName(name); err != nil || foreign {
-		if err != nil {
-			f.fault(group, "", "", ruleName, "%v", err)
-		} else {
-			f.fault(group, name, "", ruleName, "a set has this name, which belongs to another member of the group")
-		}
-		// It gets no place, but a failing Close must know of its appended rows.
-		if d := f.object(c.Object, slot); d.parent == nil && d != f.root && !group.within(d) {
-			d.parent, d.name = group, name
-		}
+	switch err := filetree.CheckName(name); {
+	case err != nil:
+		f.fault(group, "", "", ruleName, "%v", err)
 		return
-	}
-	switch {
+	case foreign:
+		f.fault(group, name, "", ruleName, "a set has this name, which belongs to another member of the group")
+		return
 	case c.Link:
 		group.add(name, newLink(c.Object)).outside = true
 	case slot == nil && !f.inner && allowsLink(m, t):
@@ -74,7 +69,7 @@ func (f fields) entry(group *draft, name string, c graph.Change, at lookup, m *s
 	default:
 		group.claim(name, f.object(c.Object, slot), at)
 	}
-	group.edges[group.find(name)].gentle = !c.Replace
+	group.edges[group.find(name)].mayNotDrop = !c.Replace
 }
 
 // allowsLink reports whether group has unnamed links to objects of type t.
@@ -92,7 +87,7 @@ func (p *plan) moveSet(own, home graph.Home, changes map[string]graph.Change, as
 	names, err := own.Names(p.ctx)
 	p.ok(err)
 	for _, name := range names {
-		all[name] = graph.Change{}
+		all[name] = graph.Change{Replace: true}
 	}
 	names, err = home.Names(p.ctx)
 	p.ok(err)
