@@ -31,7 +31,7 @@ func newObject(n *driver.Node) *object {
 	case driver.Dataset:
 		s := &o.node.Storage
 		o.node.Shape, s.Chunks, s.MaxShape = slices.Clone(n.Shape), slices.Clone(s.Chunks), slices.Clone(s.MaxShape)
-		s.Fill, s.Native = slices.Clone(s.Fill), nil
+		s.Fill, s.Native, s.AsText = slices.Clone(s.Fill), nil, false
 		if s.Compression == driver.DefaultCompression {
 			s.Compression = driver.NoCompression
 		}

@@ -111,7 +111,8 @@ func (s *salvage) keepRowsOnly(o *objectDraft, b *graph.Binding, stored graph.Lo
 		isMember := (field.IsArray() || field.Form == graph.One || field.Form == graph.Many) && !strings.Contains(field.Path, "@")
 		isList := field.Path == "@colnames" || field.Path == "@categories"
 		grown := (field.IsArray() || field.Form == graph.Many) && last == o.values[i].Held
-		if changed && !grown && !(s.additions && !unread && (isMember && last == nil || isList)) {
+		added := s.additions && !unread && (isMember && last == nil || isList)
+		if changed && !grown && !added {
 			o.values[i], o.changed[i] = stored.Record[i], false
 			s.noteTakenBack(stored.Entry)
 		}
