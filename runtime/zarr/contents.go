@@ -194,6 +194,7 @@ func (c *contents) position(name string) (index []int, ok bool) {
 	return c.layout.Position(name)
 }
 
-func inGrid(grid driver.Box, index []int) bool {
-	return slices.EqualFunc(index, grid.Count, func(i, count int) bool { return i >= 0 && i < count })
+// isInside reports whether a position lies within a shape.
+func isInside(shape, index []int) bool {
+	return slices.EqualFunc(index, shape, func(i, count int) bool { return i >= 0 && i < count })
 }

@@ -101,8 +101,8 @@ func (f *file) willWrite(c *contents, box driver.Box) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.touched[c.entry] = true
-	if !c.overwritten && !c.entry.isNew() {
-		c.overwritten = chunk.Intersect(box, driver.Whole(c.flushed.Shape)).Len() > 0
+	if !c.entry.isNew() && box.Len() > 0 && isInside(c.flushed.Shape, box.Start) {
+		c.overwritten = true
 	}
 }
 
@@ -173,7 +173,7 @@ func (f *file) Resize(ctx context.Context, path string, shape []int) error {
 				}
 			}
 			c.entry.object.SetShape(shape)
-			if flushed := c.flushed.Shape; !c.entry.isNew() && !slices.Equal(chunk.Intersect(driver.Whole(flushed), driver.Whole(shape)).Count, flushed) {
+			if !c.entry.isNew() && !slices.EqualFunc(shape, c.flushed.Shape, func(now, was int) bool { return now >= was }) {
 				c.overwritten = true
 			}
 			f.edited(c.entry)
@@ -228,7 +228,7 @@ func (f *file) StoredParts(ctx context.Context, path string) (parts []driver.Box
 		}
 		for _, key := range keys {
 			index, ok := c.layout.Position(key.Name)
-			if ok && inGrid(grid, index) {
+			if ok && isInside(grid.Count, index) {
 				parts = append(parts, chunk.Bounds(extent, index))
 			}
 		}

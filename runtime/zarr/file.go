@@ -189,7 +189,11 @@ func (f *file) own(ctx context.Context) error {
 }
 
 // edited notes that an entry's documents have changed.
-func (f *file) edited(e *entry) { e.edited, f.touched[e] = true, true }
+func (f *file) edited(e *entry) {
+	if !e.edited {
+		e.edited, f.touched[e] = true, true
+	}
+}
 
 func (f *file) Close() error {
 	f.gate.Lock()

@@ -18,6 +18,8 @@ type index struct {
 	docs map[string]meta.Documents
 	// members is docs in the order in which it is stored, or nil.
 	members []meta.Member
+	// text is the last result of consolidate, whose room the next one uses.
+	text []byte
 	// partial says that it came from the store, where it may have been stale.
 	partial bool
 	// nextReport and file tell whether someone else has flushed since it was stored.
@@ -124,7 +126,7 @@ func (x *index) set(prefix string, docs meta.Documents) {
 		return
 	}
 	if at, found := slices.BinarySearchFunc(x.members, path, storedOrder); found {
-		x.members[at].Documents = docs
+		x.members[at] = meta.Member{Path: path, Documents: docs}
 	} else {
 		x.members = slices.Insert(x.members, at, meta.Member{Path: path, Documents: docs})
 	}
@@ -145,5 +147,6 @@ func (x *index) consolidate(format int) (key string, text []byte) {
 		}
 		slices.SortFunc(x.members, func(a, b meta.Member) int { return storedOrder(a, b.Path) })
 	}
-	return meta.Consolidate(format, x.members)
+	key, x.text = meta.Consolidate(x.text, format, x.members)
+	return key, x.text
 }

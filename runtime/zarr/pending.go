@@ -76,10 +76,10 @@ func (c *contents) willBeDense() bool {
 	}
 	for name, value := range c.pending {
 		index, _ := c.position(name)
-		switch wasStored := c.flushed.Dense && inGrid(known, index); {
+		switch wasStored := c.flushed.Dense && isInside(known.Count, index); {
 		case value.Name == "" && wasStored:
 			return false
-		case value.Name != "" && !wasStored && inGrid(grid, index):
+		case value.Name != "" && !wasStored && isInside(grid.Count, index):
 			stored++
 		}
 	}

@@ -19,6 +19,8 @@ const consolidatedField = "consolidated_metadata"
 type Member struct {
 	Path string
 	Documents
+	// encoded is its part of the consolidated metadata, kept for the next time.
+	encoded []byte
 }
 
 // SplitRoot parts the root's zarr.json from the consolidated metadata in it, if
@@ -64,38 +66,42 @@ func ParseConsolidated(format int, data []byte) (map[string]Documents, error) {
 }
 
 // Consolidate returns the key and the text of the document that holds all the
-// others. The root comes first in members, then each level in turn, with the
-// members of one group side by side: zarr-python relies on that order.
-func Consolidate(format int, members []Member) (key string, text []byte) {
-	size := 256
-	for _, m := range members {
-		size += 2*len(m.Path) + len(m.Main) + len(m.Attrs) + 32
-	}
-	text = make([]byte, 0, size)
-	add := func(key string, document []byte) {
-		if text[len(text)-1] != '{' {
-			text = append(text, ',')
-		}
-		text = pyjson.Append(append(text, '\n'), key)
-		text = append(append(text, ':'), bytes.TrimPrefix(document, []byte("\ufeff"))...)
-	}
+// others, in buf if that has room. The root comes first in members, then each level
+// in turn, with the members of one group side by side: zarr-python relies on that.
+func Consolidate(buf []byte, format int, members []Member) (key string, text []byte) {
+	key, end := ConsolidatedKey, "}}\n"
 	if format == 2 {
-		text = append(text, `{"zarr_consolidated_format":1,"metadata":{`...)
-		for _, m := range members {
-			add(path.Join(m.Path, m.Key), m.Main)
-			if m.Attrs != nil {
-				add(path.Join(m.Path, AttrsKey), m.Attrs)
-			}
+		text = append(buf[:0], `{"zarr_consolidated_format":1,"metadata":{`...)
+	} else {
+		// The root's own fields come first, so that a reader can stop after them.
+		text = append(buf[:0], bytes.TrimSuffix(members[0].Main, []byte("}"))...)
+		text = append(text, `,"`+consolidatedField+`":{"kind":"inline","must_understand":false,"metadata":{`...)
+		key, end, members = NodeKey, "}}}\n", members[1:]
+	}
+	for i := range members {
+		m := &members[i]
+		if m.encoded == nil {
+			m.encode(format)
 		}
-		return ConsolidatedKey, append(text, "}}\n"...)
+		text = append(text, m.encoded...)
 	}
-	// The root's own fields come first, so that a reader can stop after them.
-	text = append(text, bytes.TrimSuffix(members[0].Main, []byte("}"))...)
-	text = append(text, `,"`+consolidatedField+`":{"kind":"inline","must_understand":false,"metadata":{`...)
-	for _, m := range members[1:] {
+	return key, append(bytes.TrimSuffix(text, []byte(",")), end...)
+}
+
+func (m *Member) encode(format int) {
+	m.encoded = make([]byte, 0, 2*len(m.Path)+len(m.Main)+len(m.Attrs)+32)
+	add := func(key string, document []byte) {
+		m.encoded = append(pyjson.Append(append(m.encoded, '\n'), key), ':')
+		m.encoded = append(append(m.encoded, bytes.TrimPrefix(document, []byte("\ufeff"))...), ',')
+	}
+	if format == 3 {
 		add(m.Path, m.Main)
+		return
 	}
-	return NodeKey, append(text, "}}}\n"...)
+	add(path.Join(m.Path, m.Key), m.Main)
+	if m.Attrs != nil {
+		add(path.Join(m.Path, AttrsKey), m.Attrs)
+	}
 }
 
 // SameButSchemaLocation reports whether two documents of attributes differ at
