@@ -344,3 +344,15 @@ func TestKilledRecorderKeepsWhatItFlushed(t *testing.T) {
 		}
 	})
 }
+
+// Where folders cannot be exchanged, a process may die with the old store set aside.
+func TestStoreThatWasSetAsideComesBack(t *testing.T) {
+	dir := rampStore(t, 3)
+	aside := filepath.Join(filepath.Dir(dir), ".hdmfgen-draft-aaaaaaaaaaaa", "old")
+	must(t, os.MkdirAll(aside, 0o777))
+	must(t, os.Rename(dir, filepath.Join(aside, filepath.Base(dir))))
+	wantValues(t, start(t, scratchDir(dir).Update), "/ramp", ramp(0, 100))
+	if beside, _ := os.ReadDir(filepath.Dir(dir)); len(beside) != 1 {
+		t.Errorf("the folder holds %v", beside)
+	}
+}
