@@ -91,7 +91,8 @@ func TestOwnBindingsRewriteTheCorpus(t *testing.T) {
 		for _, ns := range must(filetree.Schemas(ctx, f)) {
 			cached = append(cached, spec.CachedNamespace(ns))
 		}
-		if check(t, f.Close()); len(cached) == 0 {
+		check(t, f.Close())
+		if len(cached) == 0 {
 			continue
 		}
 		key := fmt.Sprint(cached)

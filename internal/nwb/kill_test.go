@@ -87,7 +87,8 @@ func killRecorder(t *testing.T, path string, after time.Duration) (steps int) {
 	for lines.Scan() {
 		steps = must(strconv.Atoi(lines.Text()))
 	}
-	if err := cmd.Wait(); cmd.ProcessState.Exited() {
+	err := cmd.Wait()
+	if cmd.ProcessState.Exited() {
 		t.Fatalf("the recorder stopped by itself: %v", err)
 	}
 	return steps

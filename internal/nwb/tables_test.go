@@ -83,7 +83,8 @@ func TestTablesOfPyNWB(t *testing.T) {
 			f := must(hdmf.Update(ctx, hdf5.File(path), append(options, core.Namespace())...))
 			trials := must(hdmf.Get[*core.TimeIntervals](ctx, f, "/intervals/trials"))
 			wantError(t, table.Append(ctx, trials, core.TimeIntervalsRow{StartTime: 4, StopTime: 5}), `column "id"`)
-			if got, err := trials.TagsColumn().Read(ctx); options == nil {
+			got, err := trials.TagsColumn().Read(ctx)
+			if options == nil {
 				wantError(t, err, "FollowExternal")
 			} else if fmt.Sprint(got) != "[[a b] []]" {
 				t.Errorf("read %q, %v", got, err)

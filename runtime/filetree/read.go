@@ -12,15 +12,9 @@ import (
 // sampleLen is how many elements are read to judge the length of the others.
 const sampleLen = 32
 
-// ReadBlocks reads the dataset n at path in the [Blocks] for chunks and
+// ReadParts reads some parts of the dataset n at path, in the [Blocks] for chunks and
 // maxBytes, and passes each to use until that fails. The memory of one block
 // serves for the next.
-func ReadBlocks(ctx context.Context, r driver.Reader, path string, n *driver.Node, chunks []int, maxBytes int,
-	use func(driver.Box, driver.Data) error) error {
-	return ReadParts(ctx, r, path, n, []driver.Box{driver.Whole(n.Shape)}, chunks, maxBytes, use)
-}
-
-// ReadParts is [ReadBlocks] for some parts of the dataset.
 func ReadParts(ctx context.Context, r driver.Reader, path string, n *driver.Node, parts []driver.Box, chunks []int, maxBytes int,
 	use func(driver.Box, driver.Data) error) error {
 	size, err := ItemSize(ctx, r, path, n)

@@ -152,7 +152,7 @@ func TestLongStringsGetSmallerBlocks(t *testing.T) {
 		t.Fatal(err)
 	}
 	read, largest := 0, 0
-	err := filetree.ReadBlocks(ctx, f, "/texts", n, nil, 100_000, func(_ driver.Box, d driver.Data) error {
+	err := filetree.ReadParts(ctx, f, "/texts", n, []driver.Box{driver.Whole(n.Shape)}, nil, 100_000, func(_ driver.Box, d driver.Data) error {
 		read, largest = read+len(d.Strings), max(largest, len(d.Strings))
 		return nil
 	})

@@ -104,7 +104,8 @@ func TestSaveAndAppendToAnAlignedTableTakeTurns(t *testing.T) {
 					<-started
 					err := f.Save(ctx)
 					stop.Store(true)
-					if <-stopped; err != nil {
+					<-stopped
+					if err != nil {
 						done <- err
 						return
 					}

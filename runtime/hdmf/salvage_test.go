@@ -164,7 +164,8 @@ func TestFailedCloseKeepsAnObjectThatWasAssignedOver(t *testing.T) {
 	at := written(t, memory.New(), rootOf("a", series(1, 2, 3)))
 	f, _ := updated(t, at)
 	*get[*kit.Series](t, f, "/things/a") = kit.Series{DataUnit: "m"}
-	if err := f.Close(); !isStored(at, "/things/a/data") {
+	err := f.Close()
+	if !isStored(at, "/things/a/data") {
 		t.Errorf("the stored data is gone; Close said: %v", err)
 	}
 }

@@ -46,7 +46,7 @@ func (s *Store) AppendAt(ctx context.Context, version uint64, d *driver.Data, t 
 		if err := s.halted(); err != nil && version == 0 {
 			return 0, err
 		}
-		recoded, err := s.admit(*d, *t)
+		recoded, err := s.coerce(*d, *t)
 		if err != nil {
 			return 0, err
 		}
@@ -62,7 +62,7 @@ func (s *Store) AppendAt(ctx context.Context, version uint64, d *driver.Data, t 
 		elem.AppendBytes(&c.Tail, d.Bytes)
 		c.Shape[0] += rows
 	default:
-		s.hold(*d, rows)
+		s.addToTail(*d, rows)
 	}
 	return version, nil
 }
@@ -89,8 +89,8 @@ func (s *Store) halted() error {
 // room returns the rows from the end of Source to the end of its batch.
 func (s *Store) room() int { return s.batch - s.c.Stored%s.batch }
 
-// hold adds rows to Tail.
-func (s *Store) hold(d driver.Data, rows int) {
+// addToTail adds rows to Tail.
+func (s *Store) addToTail(d driver.Data, rows int) {
 	elem.Append(&s.c.Tail, d)
 	s.c.Shape[0] += rows
 }
@@ -102,10 +102,10 @@ func (s *Store) appendThrough(ctx context.Context, d driver.Data, rows int) {
 	// Half an append cannot be taken back, so cancelling stops before or after it.
 	ctx = context.WithoutCancel(ctx)
 	width, done := c.RowLen(), 0
-	defer func() { s.hold(d.Slice(c.Type, done*width, rows*width), rows-done) }()
+	defer func() { s.addToTail(d.Slice(c.Type, done*width, rows*width), rows-done) }()
 	if held := c.Shape[0] - c.Stored; held > 0 {
 		done = max(s.room()-held, 0)
-		s.hold(d.Slice(c.Type, 0, done*width), done)
+		s.addToTail(d.Slice(c.Type, 0, done*width), done)
 		if !s.grower.Grow(ctx, c.RowBox(c.Stored, held+done), c.Tail) {
 			return
 		}

@@ -29,13 +29,13 @@ func (s *Store) widen(t dtype.Type) error {
 	}
 	c.Type, c.Tail, c.Widest = t, tail, nil
 	c.Edits++
-	s.reconsider()
+	s.routeAppends()
 	return nil
 }
 
-// admit returns d, of type t, in the array's type, which it widens if d needs
+// coerce returns d, of type t, in the array's type, which it widens if d needs
 // that and Widest allows it. It needs s.mu.
-func (s *Store) admit(d driver.Data, t dtype.Type) (driver.Data, error) {
+func (s *Store) coerce(d driver.Data, t dtype.Type) (driver.Data, error) {
 	c := &s.c
 	fitted, err := fit(d, t, c.Type)
 	if err != nil && c.Widest != nil {
@@ -96,6 +96,6 @@ func (s *Store) detach(ctx context.Context) error {
 	c.Resolve = c.Source.Object
 	c.Source, c.SourceType, c.Stored, c.Tail = nil, nil, 0, all
 	c.Edits++
-	s.reconsider()
+	s.routeAppends()
 	return nil
 }

@@ -69,7 +69,7 @@ func (s *Store) Attach(ctx context.Context, lent *Contents, source Source, n *dr
 	}
 	c.Source, c.Stored, c.Tail, c.Stream, c.Storage = source, c.Rows(), driver.NewData(c.Type, 0), nil, n.Storage
 	if later > 0 {
-		s.hold(rest, later)
+		s.addToTail(rest, later)
 	}
 	if c.Style == lent.Style {
 		c.Style = nil
@@ -77,7 +77,7 @@ func (s *Store) Attach(ctx context.Context, lent *Contents, source Source, n *dr
 	for _, p := range s.loans.missed {
 		c.Err = errors.Join(c.Err, s.apply(ctx, p))
 	}
-	s.reconsider()
+	s.routeAppends()
 }
 
 // AllowWidening sets the array's Widest type, which may be nil.

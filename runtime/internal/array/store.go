@@ -37,7 +37,7 @@ func New(c Contents) *Store {
 		c.Refs = new(elem.Refs)
 	}
 	s := &Store{c: c}
-	s.reconsider()
+	s.routeAppends()
 	return s
 }
 
@@ -116,11 +116,11 @@ func (s *Store) Edit(change func(*Contents)) {
 	defer s.mu.Unlock()
 	change(&s.c)
 	s.c.Edits++
-	s.reconsider()
+	s.routeAppends()
 }
 
-// reconsider works out anew where appended rows go, after any change but an append.
-func (s *Store) reconsider() {
+// routeAppends works out anew where appended rows go, after any change but an append.
+func (s *Store) routeAppends() {
 	c := &s.c
 	s.version.Add(1)
 	// An array that was taken into memory still belongs to its file.
@@ -148,6 +148,6 @@ func (s *Store) Load(ctx context.Context) error {
 		return err
 	}
 	c.Stream, c.Tail, c.Shape[0] = nil, tail, tail.Len(c.Type)/max(c.RowLen(), 1)
-	s.reconsider()
+	s.routeAppends()
 	return nil
 }

@@ -69,7 +69,7 @@ func (s *Store) apply(ctx context.Context, p patch) error {
 			return err
 		}
 	}
-	src, err := s.admit(p.data, p.typ)
+	src, err := s.coerce(p.data, p.typ)
 	if err == nil && c.SourceType != nil {
 		err = s.detach(ctx)
 	}

@@ -47,9 +47,9 @@ func (f *File) Adopt(catalog schema.Catalog, typeKey string, store func() error,
 	return err
 }
 
-// Aside returns an entry that is in no group, for the dataset n that a save has
+// Staged returns an entry that is in no group, for the dataset n that a save has
 // written at path and has yet to put in its place.
-func (f *File) Aside(path string, n *driver.Node) *Entry {
+func (f *File) Staged(path string, n *driver.Node) *Entry {
 	e := &Entry{File: f, path: path, node: n}
 	e.first = e
 	return e

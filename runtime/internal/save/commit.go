@@ -77,7 +77,7 @@ func (c *commit) stageDataset(d *draft) error {
 	d.staged, c.undo = path, append(c.undo, func(ctx context.Context) error {
 		n, err := c.dst.Node(ctx, path)
 		if err == nil {
-			e := c.file.Aside(path, n)
+			e := c.file.Staged(path, n)
 			c.target.stash.streams = append(c.target.stash.streams, e)
 			d.store.Attach(ctx, d.lent, graph.Dataset{Entry: e}, n)
 		}

@@ -48,7 +48,7 @@ func (p *plan) place() {
 	p.byPath = make(map[string]*draft, len(first))
 	p.givePaths(p.root)
 	for _, d := range p.drafts {
-		p.reconsider(d)
+		p.replanIfNeeded(d)
 	}
 }
 
@@ -113,26 +113,26 @@ func (p *plan) givePaths(d *draft) {
 	}
 }
 
-// reconsider asks for another plan if the place of d was chosen knowing too little.
-func (p *plan) reconsider(d *draft) {
+// replanIfNeeded asks for another plan if the place of d was chosen knowing too little.
+func (p *plan) replanIfNeeded(d *draft) {
 	// Something stored that turns up in a new place may still be in its old one too.
 	for _, e := range []*graph.Entry{d.entry, d.source()} {
 		if p.partial() && e != nil && e.Path() != d.path {
 			p.want(e)
 		}
 	}
-	if !p.partial() && d.node.Kind == driver.SoftLink && d.from != nil && d.target == nil && d.linked == nil && p.inherits(d) {
-		p.heirs[d.from], p.again = true, true
+	if !p.partial() && d.node.Kind == driver.SoftLink && d.from != nil && d.target == nil && d.linked == nil && p.isOrphaned(d) {
+		p.orphanedLinks[d.from], p.again = true, true
 	}
 }
 
-// inherits reports whether a stored link has lost what it leads to, and stands
-// where the schema allows that thing itself. An object or array that was placed
-// twice then passes to the link, which must not lead to whatever is there next.
-func (p *plan) inherits(link *draft) bool {
+// isOrphaned reports whether a stored link is to take over its target, which is being
+// removed from its home. Two series share timestamps, say, and the one that stores
+// them gets others: the old ones then move to the series that had the link.
+func (p *plan) isOrphaned(link *draft) bool {
 	group, name := link.from.Place()
 	at := p.look(group, name)
-	if at.target == nil || p.byEntry[at.target] != nil || p.heirs[link.from] {
+	if at.target == nil || p.byEntry[at.target] != nil || p.orphanedLinks[link.from] {
 		return false
 	}
 	_, m, err := group.Member(p.ctx)

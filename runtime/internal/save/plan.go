@@ -44,8 +44,8 @@ type job struct {
 	full bool
 	// wanted are entries that need a draft although they have not changed.
 	wanted []*graph.Entry
-	// heirs are the stored links that are to hold what they lead to.
-	heirs map[*graph.Entry]bool
+	// orphanedLinks are the stored links that take over their targets; see isOrphaned.
+	orphanedLinks map[*graph.Entry]bool
 	// subtypes has the objects that are placed both as a type and as its ancestor.
 	subtypes map[*graph.State]*schema.Type
 	// borrowed are the arrays that any of the plans has taken a snapshot of.
@@ -127,7 +127,7 @@ func (j *job) plan() (*plan, error) {
 	if j.file == nil && graph.IsNil(j.top) {
 		return nil, errors.New("the root object is nil")
 	}
-	j.heirs, j.subtypes = map[*graph.Entry]bool{}, map[*graph.State]*schema.Type{}
+	j.orphanedLinks, j.subtypes = map[*graph.Entry]bool{}, map[*graph.State]*schema.Type{}
 	for {
 		p := &plan{
 			job: j, objects: map[*graph.State]*draft{}, plain: map[*graph.Entry]*draft{}, byEntry: map[*graph.Entry]*draft{},
@@ -255,7 +255,7 @@ func (p *plan) finish(group *draft) {
 		if !p.ok(err) {
 			return
 		}
-		if via.IsLink() && !p.heirs[via] {
+		if via.IsLink() && !p.orphanedLinks[via] {
 			group.put(edge{name: name, draft: p.continuing(via), via: via, rank: wasHome})
 		} else if target, err := via.Target(p.ctx); p.ok(err) {
 			group.claim(name, p.stored(target), lookup{via, target})

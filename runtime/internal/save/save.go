@@ -51,7 +51,7 @@ func (f *File) save(j *job) error {
 		return err
 	}
 
-	// Write what takes long, or can fail for reasons outside the file, aside.
+	// Write what takes long, or can fail for reasons outside the file, to the stash.
 	c := &commit{writer: p.writer(f.Driver), target: f, moved: map[*graph.Entry]string{}, overwritten: map[*draft]driver.Data{}}
 	if err := c.stage(); err != nil {
 		return c.rollBack(err)

@@ -32,7 +32,8 @@ func (b *progressBar) show(done, total int64) {
 	left := time.Duration(seconds * (1 - part) / part * float64(time.Second)).Round(time.Second)
 	line := fmt.Sprintf("%3.0f%%  %s of %s  %s/s  %s left", 100*part, byteSize(done), byteSize(total), byteSize(int64(float64(done)/seconds)), left)
 	const cells = 20
-	if filled := int(part * cells); len(line)+cells+3 < b.width {
+	filled := int(part * cells)
+	if len(line)+cells+3 < b.width {
 		line = "[" + strings.Repeat("#", filled) + strings.Repeat("-", cells-filled) + "] " + line
 	}
 	fmt.Fprintf(b.w, "\r%-*.*s", b.width-1, b.width-1, line)

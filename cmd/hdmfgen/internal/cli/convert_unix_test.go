@@ -43,7 +43,8 @@ func TestConvertTidiesUpOnHangUp(t *testing.T) {
 	child.Env = append(os.Environ(), sourceVar+"="+server.URL+"/old.zarr")
 	mustSucceed(t, child.Start())
 	started <- child.Process
-	if err := child.Wait(); child.ProcessState.ExitCode() != exitFault {
+	err := child.Wait()
+	if child.ProcessState.ExitCode() != exitFault {
 		t.Errorf("the command ended with %v", err)
 	}
 	expectUnchanged(t, before)

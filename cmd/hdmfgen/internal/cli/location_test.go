@@ -50,7 +50,8 @@ func snapshot(t *testing.T, dir string) fstest.MapFS {
 	files, root := fstest.MapFS{}, os.DirFS(dir)
 	err := fs.WalkDir(root, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && path != "." {
-			if files[path] = (&fstest.MapFile{Mode: entry.Type()}); !entry.IsDir() {
+			files[path] = (&fstest.MapFile{Mode: entry.Type()})
+			if !entry.IsDir() {
 				files[path].Data, err = fs.ReadFile(root, path)
 			}
 		}
