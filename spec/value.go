@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
@@ -110,12 +109,8 @@ func (f *fitting) text(v *node, t dtype.Type) any {
 }
 
 func isDate(s string) bool {
-	s = strings.Replace(s, " ", "T", 1)
-	layouts := []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04", time.DateOnly}
-	return slices.ContainsFunc(layouts, func(layout string) bool {
-		_, err := time.Parse(layout, s)
-		return err == nil
-	})
+	_, err := dtype.ParseDate(s)
+	return err == nil
 }
 
 func (f *fitting) boolean(v *node) any {

@@ -40,7 +40,7 @@ func (f *file) commit(ctx context.Context) error {
 	}
 	if p.isEmpty() {
 		_ = removeAll(ctx, w.store, w.stage) // it has only what was undone
-		f.settle(p)
+		f.markFlushed(p)
 		return nil
 	}
 	err = p.stage(ctx)
@@ -66,7 +66,7 @@ func (f *file) commit(ctx context.Context) error {
 		return err
 	}
 
-	f.settle(p)
+	f.markFlushed(p)
 	if p.journal.apply(ctx, w.store) != nil {
 		// It counts, so it is no failure. The next Flush or Close tries again,
 		// and reports the error if that lasts.
@@ -80,15 +80,15 @@ func (f *file) commit(ctx context.Context) error {
 	return nil
 }
 
-// settle makes the tree in memory that of a Flush that counts.
-func (f *file) settle(p *plan) {
+// markFlushed makes the tree in memory that of a Flush that counts.
+func (f *file) markFlushed(p *plan) {
 	for _, c := range p.changes {
 		c.home, c.hasHome, c.edited = c.prefix, true, false
 		if !c.borrowed {
 			c.docs = c.newDocs
 		}
 		if c.contents != nil {
-			c.contents.settle()
+			c.contents.markFlushed()
 		}
 	}
 	// New maps, since cleared ones would stay as slow to go through as they were large.

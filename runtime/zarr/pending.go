@@ -11,8 +11,8 @@ import (
 
 // This file has the chunks of an array that wait for the next Flush.
 
-// settle notes that a Flush has stored the pending chunks.
-func (c *contents) settle() {
+// markFlushed notes that a Flush has stored the pending chunks.
+func (c *contents) markFlushed() {
 	c.flushed, c.overwritten, c.copiedFrom, c.pending = c.entry.object.Version(), false, "", nil
 }
 

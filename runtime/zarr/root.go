@@ -23,7 +23,7 @@ const rootStart = 64 << 10
 
 var errNoStore = fmt.Errorf("no Zarr store is there, as it has neither %s nor %s: %w", meta.NodeKey, meta.GroupKey, fs.ErrNotExist)
 
-// openForReading settles on the last Flush that counts, even if it is still
+// openForReading chooses the last Flush that counts, even if it is still
 // being put in place.
 func (f *file) openForReading(ctx context.Context) error {
 	j, err := f.showJournal(ctx)

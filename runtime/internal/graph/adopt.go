@@ -41,7 +41,7 @@ func (f *File) Adopt(catalog schema.Catalog, typeKey string, store func() error,
 	for _, e := range ed.left {
 		e.File.loading.Lock()
 		e.loaded.Object, e.loaded.Store = nil, nil
-		e.File.departed = errors.Join(e.File.departed, ed.lacking[e])
+		e.File.missingRows = errors.Join(e.File.missingRows, ed.lacking[e])
 		e.File.loading.Unlock()
 	}
 	return err

@@ -51,8 +51,8 @@ type File struct {
 	stalled atomic.Pointer[error]
 	// Closing is set before the last save, after which a row would be lost.
 	Closing atomic.Bool
-	// departed says which appended rows have gone to another file, under loading.
-	departed error
+	// missingRows says which appended rows have gone to another file, under loading.
+	missingRows error
 }
 
 // family is what a file shares with those that its external links lead to.
@@ -164,11 +164,11 @@ func (f *File) Used() []Loaded {
 	return all
 }
 
-// Departed returns an error if appended rows have been saved to another file instead.
-func (f *File) Departed() error {
+// MissingRows returns an error if appended rows have been saved to another file instead.
+func (f *File) MissingRows() error {
 	f.loading.Lock()
 	defer f.loading.Unlock()
-	return f.departed
+	return f.missingRows
 }
 
 // TypeKey returns the attribute that names types in this file.

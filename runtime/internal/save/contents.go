@@ -51,13 +51,13 @@ func (p *plan) setStore(d *draft, s *array.Store, field *graph.Field, m *schema.
 	if p.salvage != nil && p.salvage.asStored[s] && d.from != nil {
 		return
 	}
-	d.store, d.lent, p.borrowed = s, s.Lend(), append(p.borrowed, s)
+	d.store, d.lent, p.lenders = s, s.Lend(), append(p.lenders, s)
 	// These two must be whole before anything is written.
 	if d.lent.Stream != nil && (p.wantsScalar(d.lent) || d.lent.Type.Contains(dtype.Reference)) {
 		if err := s.Load(p.ctx); err != nil {
 			p.fault(d, "", "", ruleValue, "%v", err)
 		}
-		d.lent, p.borrowed = s.Lend(), append(p.borrowed, s)
+		d.lent, p.lenders = s.Lend(), append(p.lenders, s)
 	}
 	c, source := *d.lent, d.source()
 	if source != nil && c.Err == nil {

@@ -38,7 +38,7 @@ type draft struct {
 	contents *array.Contents
 	// member is what the schema says of a dataset, if that has been looked up.
 	member *schema.Member
-	// store is the array that they come from, if any, and lent its snapshot.
+	// store is the array that they come from, if any, and lent what it held then.
 	// widest is the type that it may change to once it is stored.
 	store  *array.Store
 	lent   *array.Contents

@@ -48,15 +48,15 @@ type job struct {
 	orphanedLinks map[*graph.Entry]bool
 	// subtypes has the objects that are placed both as a type and as its ancestor.
 	subtypes map[*graph.State]*schema.Type
-	// borrowed are the arrays that any of the plans has taken a snapshot of.
-	borrowed []*array.Store
+	// lenders are the arrays that have lent any of the plans their contents.
+	lenders []*array.Store
 	// failed is the draft that storage could not take, or nil.
 	failed *draft
 }
 
-// end returns the arrays that the job has borrowed.
+// end returns what the arrays have lent.
 func (j *job) end() {
-	for _, s := range j.borrowed {
+	for _, s := range j.lenders {
 		s.Return()
 	}
 }
@@ -201,7 +201,8 @@ func (p *plan) start(e *graph.Entry) *draft {
 	return d
 }
 
-// continuing is start for the draft that stands for e, and not for a copy of it.
+// continuing returns a draft that begins as what is at e and also stands for it: links
+// to e lead to this draft. One from start alone is only a copy.
 func (p *plan) continuing(e *graph.Entry) *draft {
 	d := p.start(e)
 	d.entry, d.partial = e, p.partial() && e.File == p.file

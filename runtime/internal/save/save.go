@@ -88,7 +88,7 @@ func (f *File) Finish() error {
 		err = f.save(f.job(ctx))
 	}
 	if err != nil {
-		return errors.Join(err, f.salvage(ctx), f.Departed())
+		return errors.Join(err, f.salvage(ctx), f.MissingRows())
 	}
-	return errors.Join(f.stillPending(ctx), f.Departed())
+	return errors.Join(f.stillPending(ctx), f.MissingRows())
 }

@@ -30,7 +30,7 @@ var effort = map[string]struct{ usual, most int }{driver.NoCompression: {}, driv
 // is too little to gain.
 const minShuffled = 4 << 10
 
-// setStorage checks s and settles the chunks, the fill and the codecs by it.
+// setStorage checks s and chooses the chunks, the fill and the codecs by it.
 func (a *Array) setStorage(s driver.Storage) error {
 	itemSize := a.Stored.ItemSize()
 	if s.MaxShape != nil && !within(a.Shape, s.MaxShape) {
