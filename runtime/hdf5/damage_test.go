@@ -173,6 +173,18 @@ func TestDamageIsNamed(t *testing.T) {
 	}
 }
 
+func TestDamagedChunkShapeTakesNoMemory(t *testing.T) {
+	b := sample(t, "earliest.h5")
+	for _, shape := range []string{"\x06\x00\x00\x00\x07\x00\x00\x00\x02", "\x04\x00\x00\x00\x04\x00\x00\x00\x02"} {
+		b[bytes.Index(b, []byte(shape))+3] = 4
+	}
+	before := allocated()
+	wantError(t, errors.Join(exercise(t.Context(), fromBytes(b), 1<<20)...), nil, "84 bytes, not 939524180", "32 bytes, not 536870944")
+	if n := allocated() - before; n > 64<<20 {
+		t.Errorf("it allocated %d MiB", n>>20)
+	}
+}
+
 func TestZeroedTailIsAnError(t *testing.T) {
 	for _, name := range []string{"earliest.h5", "latest.h5"} {
 		sound := sample(t, name)

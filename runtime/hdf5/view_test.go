@@ -216,7 +216,7 @@ func peerViews(t *testing.T, name, env string, args func(folder string) []string
 	folder := filepath.Join(cmp.Or(*peerFolder, scratchFolder(t)), name)
 	if _, err := os.Stat(filepath.Join(folder, "view.json")); err != nil {
 		must(t, os.MkdirAll(folder, 0o777))
-		testenv.Run(t, exec.CommandContext(t.Context(), testenv.Tool(t, env, "python"), append([]string{"-B"}, args(folder)...)...))
+		t.Log(testenv.Run(t, exec.CommandContext(t.Context(), testenv.Tool(t, env, "python"), append([]string{"-B"}, args(folder)...)...)))
 	}
 	b, err := os.ReadFile(filepath.Join(folder, "view.json"))
 	must(t, errors.Join(err, json.Unmarshal(b, &views)))

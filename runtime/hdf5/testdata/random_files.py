@@ -7,6 +7,7 @@ What h5py has no call for is asked of its libhdf5 directly.
 
 import ctypes
 import itertools
+import json
 import random
 import sys
 
@@ -332,12 +333,23 @@ class Writer:
             group.attrs[f"attribute {i}"] = i
         for i in range(3):
             group.attrs[f"huge {i}"] = self.values(np.dtype("<f8"), 9000)
+        t, chunks = np.dtype("<i8"), (1100000,)
+        options = {"chunks": chunks, "maxshape": (None,), **self.filters(t, chunks)}
+        group.create_dataset("one large chunk", data=self.values(t, 9), **options)
 
 
 def main(folder, first, count):
     seeds = range(int(first), int(first) + int(count))
-    names = [Writer(folder, seed).name for seed in seeds]
-    view.main(f"{folder}/view.json", *(f"{folder}/{name}" for name in names))
+    views = {}
+    for path in [f"{folder}/{Writer(folder, seed).name}" for seed in seeds]:
+        try:
+            with h5py.File(path) as file:
+                views[path] = view.View(file).lines
+        except (KeyError, RuntimeError) as error:
+            print(f"libhdf5 cannot read its own {path}: {error}")
+    assert len(views) >= 0.9 * len(seeds)
+    with open(f"{folder}/view.json", "w") as out:
+        json.dump(views, out)
 
 
 if __name__ == "__main__":

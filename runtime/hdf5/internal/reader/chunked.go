@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
+	"sync/atomic"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/hdf5/internal/index"
@@ -21,6 +23,9 @@ type chunked struct {
 	// array is nil if the chunks are tooLarge to decode.
 	array    *chunk.Array
 	tooLarge error
+	// size is the bytes of a decoded chunk, and proven says that one has had as many.
+	size   uint64
+	proven atomic.Bool
 }
 
 func (d *dataset) openChunked(ctx context.Context) (c *chunked, err error) {
@@ -28,11 +33,11 @@ func (d *dataset) openChunked(ctx context.Context) (c *chunked, err error) {
 	c.pipeline, _ = codec.Filters(d.filters) // a filter that is missing fails only the chunks that need it
 	layout := chunk.Layout{Type: d.storedType(), Chunks: d.layout.Chunks, Fill: driver.Data{Bytes: d.fill}, Workers: d.file.workers()}
 	c.array, c.tooLarge = chunk.NewArray(layout, c, d.file.chunks)
-	size := uint64(d.Size)
+	c.size = uint64(d.Size)
 	for _, length := range d.layout.Chunks {
-		size = max(size*uint64(length), size)
+		c.size = max(c.size*uint64(length), c.size)
 	}
-	c.index, err = index.Open(ctx, &index.Dataset{File: d.file.stored.File, Layout: d.layout, MaxShape: d.MaxShape, ChunkSize: size})
+	c.index, err = index.Open(ctx, &index.Dataset{File: d.file.stored.File, Layout: d.layout, MaxShape: d.MaxShape, ChunkSize: c.size})
 	return c, err
 }
 
@@ -40,12 +45,61 @@ func (c *chunked) read(ctx context.Context, box driver.Box, dst []byte) error {
 	if c.tooLarge != nil {
 		return c.tooLarge
 	}
+	if c.size > slabSize && !c.proven.Load() {
+		if err := c.prove(ctx, box); err != nil {
+			return err
+		}
+	}
 	if c.file.remote != nil {
 		if err := c.prefetch(ctx, box); err != nil {
 			return err
 		}
 	}
 	return c.array.Read(ctx, c.Shape, box, driver.Data{Bytes: dst})
+}
+
+// prove checks a large chunk shape against the first chunk that box needs, before
+// memory is set aside for it: one damaged byte can make that a gigabyte.
+func (c *chunked) prove(ctx context.Context, box driver.Box) error {
+	const likelyRatio = 16
+	for position := range chunk.Positions(chunk.Covering(c.layout.Chunks, box)) {
+		at, err := c.index.Find(ctx, position)
+		if err == nil && at.Addr == wire.Undefined {
+			continue
+		} else if err == nil && (at.Size < c.size/likelyRatio || at.Size > c.file.stored.Size()) {
+			err = c.withStored(ctx, at, func(b []byte) (err error) {
+				// With no buffer to fill, a codec takes only what the bytes come to.
+				for i := len(c.pipeline) - 1; i >= 0 && err == nil; i-- {
+					if c.skipped(position, at)>>i&1 == 0 {
+						b, err = c.pipeline[i].Decode(nil, b, int(min(2*c.size, math.MaxInt)))
+					}
+				}
+				if err == nil && uint64(len(b)) != c.size {
+					err = fmt.Errorf("it decodes to %d bytes, not %d", len(b), c.size)
+				}
+				return c.blame(at, err)
+			})
+		}
+		c.proven.Store(err == nil)
+		return c.named(position, err)
+	}
+	return nil
+}
+
+// named adds the place of a chunk in the dataset to err, unless that is nil.
+func (c *chunked) named(position []int, err error) error {
+	if err != nil {
+		return fmt.Errorf("chunk at %v: %w", chunk.Bounds(c.layout.Chunks, position).Start, err)
+	}
+	return nil
+}
+
+// blame turns the error of a filter that is there into damage.
+func (c *chunked) blame(at index.Chunk, err error) error {
+	if err != nil && !errors.Is(err, errors.ErrUnsupported) {
+		return c.file.stored.Damaged("chunk", at.Addr, "%v", err)
+	}
+	return err
 }
 
 // prefetch asks a server at once for the small chunks that a read starts with.
@@ -84,10 +138,7 @@ func (c *chunked) Load(ctx context.Context, position []int, dst driver.Data) (bo
 	if err == nil && at.Addr != wire.Undefined {
 		err = c.decode(ctx, at, c.skipped(position, at), dst.Bytes)
 	}
-	if err != nil {
-		return false, fmt.Errorf("chunk at %v: %w", chunk.Bounds(c.layout.Chunks, position).Start, err)
-	}
-	return at.Addr != wire.Undefined, nil
+	return at.Addr != wire.Undefined, c.named(position, err)
 }
 
 func (c *chunked) decode(ctx context.Context, at index.Chunk, skipped uint32, dst []byte) error {
@@ -102,13 +153,7 @@ func (c *chunked) decode(ctx context.Context, at index.Chunk, skipped uint32, ds
 	if at.Size > 4*uint64(len(dst))+1<<20 {
 		return f.Damaged("chunk", at.Addr, "it takes %d bytes to store %d", at.Size, len(dst))
 	}
-	return c.withStored(ctx, at, func(stored []byte) error {
-		err := c.pipeline.Decode(dst, stored, skipped)
-		if err != nil && !errors.Is(err, errors.ErrUnsupported) {
-			return f.Damaged("chunk", at.Addr, "%v", err)
-		}
-		return err
-	})
+	return c.withStored(ctx, at, func(stored []byte) error { return c.blame(at, c.pipeline.Decode(dst, stored, skipped)) })
 }
 
 // withStored passes a chunk as it is stored to use, which must not keep it.
