@@ -74,7 +74,7 @@ func TestCatRefuses(t *testing.T) {
 	expectRun(t, "cat odd.h5 group/dangling", exitFault, "leads nowhere")
 	expectRun(t, "cat cycle.nwb analysis/a", exitFault, "link cycle")
 	expectRun(t, "cat faulty.nwb units", exitFault, "spike_times_index: row 1 runs from 3 to 2")
-	expectRun(t, "cat filter.nwb acquisition/speed/data -o out", exitFault, "HDF5_PLUGIN_PATH")
+	expectRun(t, "cat filter.nwb acquisition/speed/data -o out", exitFault, "filter number 300")
 	expectRun(t, "cat damaged.nwb acquisition/raw/data -f -o odd.h5", exitFault, "chunk at [500 0]")
 	expectRun(t, "cat odd.h5 blob -o clean.nwb", exitFault, "pass --force")
 	expectRun(t, "cat odd.h5 blob -f -o odd.h5", exitUsage, "itself")

@@ -143,7 +143,7 @@ func TestConvertLeavesNothingWhenItFails(t *testing.T) {
 	expectRun(t, "convert --zarr-format 4 clean.nwb new.zarr", exitUsage, "2, 3")
 	expectRun(t, "convert --compress zstd clean.nwb new.nwb", exitUsage, "gzip")
 	expectRun(t, "convert --compress gzip:10 clean.nwb new.nwb", exitUsage, "1 to 9")
-	expectRun(t, "convert filter.nwb new.zarr", exitFault, "/acquisition/speed/data", "HDF5_PLUGIN_PATH")
+	expectRun(t, "convert filter.nwb new.zarr", exitFault, "/acquisition/speed/data", "filter number 300")
 	expectRun(t, "convert -f damaged.nwb old.zarr", exitFault, "chunk at [500 0]")
 	expectRun(t, "convert -f --compress none damaged.nwb odd.h5", exitFault, "chunk at [500 0]")
 

@@ -28,7 +28,7 @@ func TestValidateCommand(t *testing.T) {
 	expectRun(t, "validate extra.nwb", exitOK, "/general@mood: warning:", "valid, 1 warning")
 	expectRun(t, "validate --strict extra.nwb", exitFault, "not valid, 1 warning")
 	expectRun(t, "validate cycle.nwb", exitFault, "/analysis/b -> /analysis/a -> /analysis/b [link-cycle]")
-	expectRun(t, "validate filter.nwb", exitFault, "HDF5_PLUGIN_PATH", "[unreadable]")
+	expectRun(t, "validate filter.nwb", exitFault, "filter number 300", "[unreadable]")
 	expectRun(t, "validate unlinked.nwb", exitFault, "gone.nwb", "[external-link]")
 	expectRun(t, "validate damaged.nwb", exitOK)
 	expectRun(t, "validate --read-all damaged.nwb", exitFault, "/acquisition/raw/data: error: cannot be read: chunk at [500 0]")
