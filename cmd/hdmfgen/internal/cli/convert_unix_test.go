@@ -43,7 +43,7 @@ func TestConvertTidiesUpOnHangUp(t *testing.T) {
 	child.Env = append(os.Environ(), sourceVar+"="+server.URL+"/old.zarr")
 	mustSucceed(t, child.Start())
 	started <- child.Process
-	err := child.Wait()
+	err = child.Wait()
 	if child.ProcessState.ExitCode() != exitFault {
 		t.Errorf("the command ended with %v", err)
 	}
