@@ -21,6 +21,15 @@ type CopyOptions struct {
 	Progress func(done, total int64)
 }
 
+// Replica is a File whose copy of another of its own format can keep what no Node
+// says, such as HDF5's user block. It ignores a src of any other format.
+type Replica interface {
+	// BeginCopy precedes the making of any object.
+	BeginCopy(ctx context.Context, src driver.Reader) error
+	// CopyDetails is called for each path, once all the objects are there.
+	CopyDetails(ctx context.Context, src driver.Reader, path string) error
+}
+
 // Copy copies all of src into dst, which is new, and leaves flushing to the
 // caller. It makes every object before it writes any contents.
 func Copy(ctx context.Context, dst driver.File, src driver.Reader, o CopyOptions) error {
@@ -38,7 +47,7 @@ func Copy(ctx context.Context, dst driver.File, src driver.Reader, o CopyOptions
 			}
 		}
 	}
-	if err := Build(ctx, dst, c.objects); err != nil {
+	if err := c.build(ctx); err != nil {
 		return err
 	}
 	progress := func(bytes int64) {
@@ -71,6 +80,22 @@ type copier struct {
 	objects   []Object
 	firstName map[string]string // by the ID of an object with several names
 	targets   map[string]string // the path in dst for one in a reference
+}
+
+func (c *copier) build(ctx context.Context) error {
+	replica, ok := c.dst.(Replica)
+	if !ok {
+		return Build(ctx, c.dst, c.objects)
+	} else if err := replica.BeginCopy(ctx, c.Reader); err != nil {
+		return err
+	}
+	err := Build(ctx, c.dst, c.objects)
+	for i := 0; i < len(c.objects) && err == nil; i++ {
+		if o := c.objects[i]; o.Node.Kind != driver.HardLink {
+			err = replica.CopyDetails(ctx, c.Reader, o.Path)
+		}
+	}
+	return err
 }
 
 // list adds the object at path, and all below it.

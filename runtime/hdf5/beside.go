@@ -12,10 +12,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/hdmfgen/hdmfgen/runtime/hdf5/internal/local"
-	"github.com/hdmfgen/hdmfgen/runtime/hdf5/internal/reader"
-	"github.com/hdmfgen/hdmfgen/runtime/hdf5/internal/wire"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/hdf5/local"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/hdf5/reader"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/hdf5/wire"
 )
 
 var errNotBeside = fmt.Errorf("%w: sources are looked for only beside the file and below", errors.ErrUnsupported)

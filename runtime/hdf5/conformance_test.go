@@ -1,5 +1,3 @@
-//go:build cgo && unix
-
 package hdf5
 
 import (

@@ -20,8 +20,8 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/filetree"
-	"github.com/hdmfgen/hdmfgen/runtime/hdf5/internal/wire"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/hdf5/wire"
 )
 
 var damaged = flag.Int("damaged", 250, "how many damaged files of the corpus are read")

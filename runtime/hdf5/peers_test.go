@@ -1,21 +1,25 @@
-//go:build cgo && unix
+//go:build unix
 
 package hdf5
 
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/hdmfgen/hdmfgen/internal/testenv"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree"
 )
 
 func peer(t *testing.T, args ...string) string {
@@ -27,7 +31,7 @@ func peer(t *testing.T, args ...string) string {
 }
 
 // rewrite reads all of one file and writes it to another, value by value. What
-// Go reads must be what libhdf5 does.
+// the reader reads must be what the writer does.
 func rewrite(t *testing.T, from, to string) {
 	b, err := os.ReadFile(from)
 	must(t, errors.Join(err, os.WriteFile(to+".twin", b, 0o600)))
@@ -56,13 +60,13 @@ func rewrite(t *testing.T, from, to string) {
 		return true
 	})
 	if !reflect.DeepEqual(paths, twinPaths) {
-		t.Errorf("%s: Go finds %q, and libhdf5 %q", from, paths, twinPaths)
+		t.Errorf("%s: the reader finds %q, and the writer %q", from, paths, twinPaths)
 	}
 	for _, path := range paths {
 		n, data, err := readAll(ctx, src, path)
 		must(t, err)
 		if twinNode, twinData, err := readAll(ctx, twin, path); !reflect.DeepEqual(n, twinNode) || !reflect.DeepEqual(data, twinData) {
-			t.Errorf("%s %s: Go gives %+v, and libhdf5 %+v, %v", from, path, n, twinNode, err)
+			t.Errorf("%s %s: the reader gives %+v, and the writer %+v, %v", from, path, n, twinNode, err)
 		}
 		if len(n.Attrs) > 0 {
 			must(t, dst.SetAttrs(ctx, path, n.Attrs))
@@ -202,4 +206,67 @@ func TestH5dumpShowsExactTypes(t *testing.T) {
 			t.Errorf("no %s in %s", want, dump)
 		}
 	}
+}
+
+func TestCopyKeepsDetails(t *testing.T) {
+	ctx, path := t.Context(), filepath.Join(t.TempDir(), "details.h5")
+	peer(t, "write_details", path)
+	dst := start(t, File(path+".copy").Create)
+	must(t, filetree.Copy(ctx, dst, start(t, File(path).Open), filetree.CopyOptions{}))
+	if n, err := dst.Node(ctx, "/a"); err != nil || n.Attr("named").Data.Bytes[0] != 7 {
+		t.Errorf("before it is saved the copy has %+v, %v", n, err)
+	}
+	finish(t, dst)
+	peer(t, "check_details", path+".copy")
+}
+
+// TestZstdAndLZF reads them with hdf5plugin.
+func TestZstdAndLZF(t *testing.T) {
+	if testing.Short() {
+		t.Skip("h5py is not run in a short test")
+	}
+	ctx, path := t.Context(), filepath.Join(t.TempDir(), "filters.h5")
+	f := start(t, File(path).Create)
+	for _, name := range []string{driver.Zstd, "lzf"} {
+		must(t, putBytes(ctx, f, "/"+name, ramp(0, 100_000), driver.Storage{Compression: name, Shuffle: true, Checksum: true}))
+	}
+	finish(t, f)
+	testenv.Run(t, exec.CommandContext(ctx, testenv.Tool(t, "plugins", "python"), "-c", `import h5py, hdf5plugin, sys
+for d in h5py.File(sys.argv[1]).values():
+    assert d[:].tolist() == [i % 251 for i in range(100000)] and d.id.get_storage_size() < 10000`, path))
+}
+
+func TestCorpusIsTheSameAfterACopy(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the corpus is not read in a short test")
+	}
+	ctx, dir, copies := t.Context(), t.TempDir(), map[string]map[string]string{}
+	for i, path := range corpusFiles(t) {
+		if !*thorough && i%8 > 0 {
+			continue
+		}
+		want, err := viewOf(ctx, File(path))
+		must(t, err)
+		if strings.Contains(fmt.Sprint(want), "Go fails") {
+			t.Log("Go does not read all of", path)
+			continue
+		}
+		name := filepath.Join(dir, fmt.Sprint(i, filepath.Base(path)))
+		src, dst := start(t, File(path).Open), start(t, File(name).Create)
+		must(t, filetree.Copy(ctx, dst, src, filetree.CopyOptions{}))
+		finish(t, dst)
+		must(t, src.Close())
+		copies[name] = want
+	}
+	for path, got := range peerViews(t, "copies", "plugins", func(folder string) []string {
+		return append([]string{"testdata/view.py", filepath.Join(folder, "view.json")}, slices.Collect(maps.Keys(copies))...)
+	}) {
+		for key, want := range copies[path] {
+			// A chunk is cut to the largest shape.
+			if before, _, _ := strings.Cut(want, " in ["); got[key] != want && !strings.HasPrefix(got[key], before+" in [") {
+				t.Errorf("%s %s:\n\t got %.300s\n\twant %.300s", path, key, got[key], want)
+			}
+		}
+	}
+	t.Logf("h5py has compared %d copies", len(copies))
 }

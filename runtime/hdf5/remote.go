@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
-	"github.com/hdmfgen/hdmfgen/runtime/hdf5/internal/reader"
-	"github.com/hdmfgen/hdmfgen/runtime/hdf5/internal/wire"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/hdf5/reader"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/hdf5/wire"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/remote"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/web"
 )
@@ -56,11 +56,11 @@ var errReadOnly = fmt.Errorf("%w: a remote HDF5 file can only be read", fs.ErrPe
 func (l readOnly) Open(ctx context.Context) (driver.File, error) { return openToRead(ctx, l.Place) }
 
 func (l readOnly) Update(context.Context) (driver.File, error) {
-	return nil, contract.PathError(string(updating), l.String(), errReadOnly)
+	return nil, contract.PathError("update", l.String(), errReadOnly)
 }
 
 func (l readOnly) Create(context.Context) (driver.File, error) {
-	return nil, contract.PathError(string(creating), l.String(), errReadOnly)
+	return nil, contract.PathError("create", l.String(), errReadOnly)
 }
 
 type onServer struct {

@@ -28,7 +28,7 @@ func TestSamplesReadAsInH5py(t *testing.T) {
 	for name, want := range sampleViews(t) {
 		wantView(t, sampleFile(name), want, nil)
 		wantView(t, fromBytes(sample(t, name)), want, nil)
-		wantCopy(t, filepath.Join("testdata", "samples", name), want, false)
+		wantCopy(t, filepath.Join("testdata", "samples", name), want)
 		// h5jam puts a user block before a file and changes nothing in it.
 		if name != "latest.h5" {
 			wantView(t, fromBytes(append(make([]byte, 2048), sample(t, name)...)), want, nil)

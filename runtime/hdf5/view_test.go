@@ -246,26 +246,16 @@ func wantView(t *testing.T, loc driver.Location, want map[string]string, excused
 	return same, differing
 }
 
-// wantCopy checks that a copy of a file holds the same, where one can be written.
-// With mayRefuse, it may instead fail for a type that libhdf5 would damage.
-func wantCopy(t *testing.T, path string, want map[string]string, mayRefuse bool) {
+// wantCopy checks that a copy of a file holds the same.
+func wantCopy(t *testing.T, path string, want map[string]string) {
 	copied := File(filepath.Join(scratchFolder(t), filepath.Base(path)))
-	dst, err := copied.Create(t.Context())
-	if errors.Is(err, errors.ErrUnsupported) {
-		return
-	}
-	must(t, err)
-	defer dst.Close()
-	err = filetree.Copy(t.Context(), dst, start(t, File(path).Open), filetree.CopyOptions{})
-	if mayRefuse && errors.Is(err, errors.ErrUnsupported) && strings.Contains(err.Error(), "libhdf5 would lose") {
-		return
-	}
-	must(t, err)
+	dst := start(t, copied.Create)
+	must(t, filetree.Copy(t.Context(), dst, start(t, File(path).Open), filetree.CopyOptions{}))
 	finish(t, dst)
-	// A relative link becomes absolute, and a chunk is cut to the largest shape.
+	// A chunk is cut to the largest shape.
 	wantView(t, copied, want, func(got, want string) bool {
 		before, _, _ := strings.Cut(want, " in [")
-		return strings.HasPrefix(got, before+" in [") || strings.HasPrefix(got, "link to /") && !strings.HasPrefix(want, "link to /")
+		return strings.HasPrefix(got, before+" in [")
 	})
 }
 
@@ -314,7 +304,7 @@ func TestRandomFilesReadAsInH5py(t *testing.T) {
 			}) {
 				same, _ := wantView(t, File(path), want, nil)
 				lines += same
-				wantCopy(t, path, want, true)
+				wantCopy(t, path, want)
 			}
 			t.Logf("%d objects and attributes are the same", lines)
 		})

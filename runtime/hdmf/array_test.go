@@ -150,9 +150,9 @@ func TestStorageIsChosenAndKept(t *testing.T) {
 	got := make([]int32, 600)
 	check(t, hdmf.View[int32](again).ReadInto(ctx, got))
 	same(t, []any{got, fmt.Sprint(again), again.Size()}, []any{counting32(600), "big-endian int16[200 3]", int64(1200)})
-	if err := hdmf.Write(ctx, hdf5.File(t.TempDir()+"/c.h5"), &kit.Root{Main: &kit.Series{Data: hdmf.Of(1).With(hdmf.Zstd(3))}}); !errors.Is(err, errors.ErrUnsupported) {
-		t.Errorf("zstd in HDF5 gave %v", err)
-	}
+	third := hdf5.File(t.TempDir() + "/c.h5")
+	stored(t, third, hdmf.Of(1).With(hdmf.Zstd(3)))
+	same(t, node(t, third, "/array").Storage.Compression, driver.Zstd)
 }
 
 func TestElementTypes(t *testing.T) {

@@ -94,12 +94,8 @@ func TestWhatHDF5RefusesLosesNoRow(t *testing.T) {
 		putting("a checksum on text", func() hdmfcommon.AnyContainer {
 			return &kit.Series{Data: hdmf.Of("a").With(hdmf.Checksum()), DataUnit: "m"}
 		}),
-		putting("zstd for a new array", func() hdmfcommon.AnyContainer {
-			return &kit.Series{Data: hdmf.Of(1).With(hdmf.Zstd(3)), DataUnit: "m"}
-		}),
-		styling("zstd for the recording", hdmf.Zstd(3), hdmf.Gzip(1)),
-		{"a large attribute", func(root *kit.Root, _ *faulty) func() {
-			hdmf.SetMember(root, "@cal", hdmf.Of(make([]float64, 9000)...))
+		{"a large attribute of bytes", func(root *kit.Root, _ *faulty) func() {
+			hdmf.SetMember(root, "@cal", hdmf.Of(make([]uint8, 70_000)...))
 			return func() { hdmf.SetMember(root, "@cal", nil) }
 		}},
 	} {

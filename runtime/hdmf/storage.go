@@ -77,7 +77,8 @@ func Chunks(shape ...int) StorageOption {
 // Gzip compresses each chunk, at a level from 1 (fastest) to 9 (smallest).
 func Gzip(level int) StorageOption { return compression(driver.Gzip, level, 9) }
 
-// Zstd compresses each chunk of a Zarr array, at a level from 1 to 22.
+// Zstd compresses each chunk, at a level from 1 to 22. To read it from HDF5, Python
+// needs the package hdf5plugin.
 func Zstd(level int) StorageOption { return compression(driver.Zstd, level, 22) }
 
 func compression(name string, level, most int) StorageOption {

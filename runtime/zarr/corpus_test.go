@@ -1,5 +1,3 @@
-//go:build cgo
-
 package zarr_test
 
 import (

@@ -1,4 +1,4 @@
-"""h5py's side of the tests. Usage: peer.py write|same|recordings ARGUMENT..."""
+"""h5py's side of the tests. Usage: peer.py FUNCTION ARGUMENT..."""
 
 import sys
 
@@ -182,22 +182,36 @@ def same(*paths):
             )
 
 
-def recordings(*paths):
-    """Check each recording as checkRecording does, and print its step."""
-    for path in paths:
-        with h5py.File(path) as f:
-            step = int(f.attrs["step"])
-            for name in "gzip", "raw":
-                assert np.array_equal(f[name][()], np.arange(step * 700) % 251), path
-            assert f["log"].asstr()[()].tolist() == [str(i) for i in range(step)], path
-            assert set(f["events"]) == {
-                str(i) for i in range(max(step - 20, 0), step)
-            }, path
-            assert all(
-                f[e.attrs["log"]].name == "/log" for e in f["events"].values()
-            ), path
-            assert (f["state"][()] == step % 256).all(), path
-        print(step)
+def write_details(path):
+    """Write what a copy keeps although Go does not show it."""
+    with h5py.File(path, "w", userblock_size=512) as f:
+        f["z"] = np.dtype("<i2")
+        f.create_dataset("a", data=[1, 2], dtype=f["z"])
+        f["a"].attrs.create("named", 7, dtype=f["z"])
+        space = h5py.h5s.create_simple((1,))
+        h5py.h5d.create(f.id, b"bits", h5py.h5t.STD_B16LE, space)
+        h5py.h5a.create(f.id, b"bits", h5py.h5t.STD_B8LE, space)
+        f["bits"][0] = 513
+        f["relative"] = h5py.SoftLink("./a")
+        f["external"] = h5py.ExternalLink("other.h5", "b/")
+    with open(path, "r+b") as f:
+        f.write(b"MATLAB 7.3".ljust(512))
 
 
-{"write": write, "same": same, "recordings": recordings}[sys.argv[1]](*sys.argv[2:])
+def check_details(path):
+    with open(path, "rb") as f:
+        assert f.read(512) == b"MATLAB 7.3".ljust(512)
+    with h5py.File(path, "r+") as f:
+        for stored in f["a"].id, f["a"].attrs.get_id("named"):
+            assert h5py.h5i.get_name(stored.get_type()) == b"/z"
+        for stored in f["bits"].id, f.attrs.get_id("bits"):
+            assert stored.get_type().get_class() == h5py.h5t.BITFIELD
+        assert f["bits"][0] == 513
+        assert f.get("relative", getlink=True).path == "./a"
+        assert f.get("external", getlink=True).path == "b"
+        del f["z"]
+    with h5py.File(path) as f:
+        assert f["a"][:].tolist() == [1, 2] and f["a"].attrs["named"] == 7
+
+
+globals()[sys.argv[1]](*sys.argv[2:])

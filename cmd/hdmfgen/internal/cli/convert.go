@@ -14,7 +14,6 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/filetree"
-	"github.com/hdmfgen/hdmfgen/runtime/hdf5"
 	"github.com/hdmfgen/hdmfgen/runtime/zarr"
 	"github.com/hdmfgen/hdmfgen/spec/fileschema"
 )
@@ -59,7 +58,7 @@ complete: a failure or an interrupt leaves whatever was there before.`,
 		},
 	}
 	cmd.Flags().BoolVarP(&flags.force, "force", "f", false, "replace DST if it exists")
-	cmd.Flags().StringVar(&compress, "compress", "", "recompress arrays with `NAME[:LEVEL]`: none, gzip or, for Zarr, zstd")
+	cmd.Flags().StringVar(&compress, "compress", "", "recompress arrays with `NAME[:LEVEL]`: none, gzip or zstd, which in HDF5 other readers need a plugin for")
 	addChoice(cmd, &flags.zarrFormat, "zarr-format", "the version of Zarr to write (default 3)", "2", "3")
 	flags.addFlag(cmd)
 	return cmd
@@ -142,10 +141,8 @@ func (f convertFlags) destination(from, to string, toZarr bool) (driver.Location
 		return zarr.Dir(filepath.Clean(to), zarr.Format(format)), f.mayReplace(to, toZarr)
 	case f.zarrFormat != "":
 		return nil, usagef("--zarr-format needs a DST whose name ends in .zarr or a slash")
-	case f.compression == driver.Zstd:
-		return nil, usagef("stock HDF5 cannot read zstd; use --compress gzip")
 	}
-	return hdf5.File(to), f.mayReplace(to, toZarr)
+	return hdf5File(to), f.mayReplace(to, toZarr)
 }
 
 // mayReplace lets --force replace a file or a Zarr store, but no other folder.

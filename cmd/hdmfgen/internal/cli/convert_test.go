@@ -61,6 +61,8 @@ func TestConvertKeepsStorageAndLinks(t *testing.T) {
 			t.Errorf("%s became\n%s\nfrom\n%s", c[0], got, want)
 		}
 	}
+	expectRun(t, "convert --compress zstd:5 clean.nwb z.nwb", exitOK)
+	expectRun(t, "ls z.nwb acquisition/raw/data", exitOK, "zstd")
 	expectRun(t, "convert --compress zstd:5 clean.nwb z.zarr", exitOK)
 	expectRun(t, "ls z.zarr acquisition/raw/data", exitOK, "zstd 5, shuffle, chunks (500, 4)")
 	expectRun(t, "convert z.zarr back.nwb", exitOK)
@@ -83,7 +85,7 @@ with h5py.File("copy.h5") as f:
 // The files have a user block, attributes over 64 KiB, text behind LZF, and an
 // array of 10 TB with three chunks.
 func TestConvertKeepsUnusualFiles(t *testing.T) {
-	needPeersAndHDF5(t)
+	needPeers(t)
 	script, _ := filepath.Abs("testdata/unusual_files.py")
 	t.Chdir(t.TempDir())
 	testenv.Python(t, script, "write", ".")
@@ -113,7 +115,7 @@ func TestConvertKeepsJSONAttributes(t *testing.T) {
 }
 
 func TestConvertStockZarrOpensInPyNWB(t *testing.T) {
-	needPeersAndHDF5(t)
+	needPeers(t)
 	out := filepath.Join(t.TempDir(), "out.nwb")
 	if got := run(t, "convert", testenv.Shared(t, "corpus", "files", "hdmf-zarr", "ecephys_tutorial.nwb.zarr"), out); got.status != exitOK {
 		t.Fatal(got.stderr)
@@ -141,7 +143,6 @@ func TestConvertLeavesNothingWhenItFails(t *testing.T) {
 	expectRun(t, "convert clean.nwb no/folder.nwb", exitFault, "no/folder.nwb")
 	expectRun(t, "convert --zarr-format 2 clean.nwb new.nwb", exitUsage, ".zarr")
 	expectRun(t, "convert --zarr-format 4 clean.nwb new.zarr", exitUsage, "2, 3")
-	expectRun(t, "convert --compress zstd clean.nwb new.nwb", exitUsage, "gzip")
 	expectRun(t, "convert --compress gzip:10 clean.nwb new.nwb", exitUsage, "1 to 9")
 	expectRun(t, "convert filter.nwb new.zarr", exitFault, "/acquisition/speed/data", "filter number 300")
 	expectRun(t, "convert -f damaged.nwb old.zarr", exitFault, "chunk at [500 0]")

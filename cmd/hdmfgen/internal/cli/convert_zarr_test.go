@@ -143,7 +143,7 @@ print(first("plain.zarr/code"))`)
 }
 
 func TestCodecsOfOtherWritersSurviveACopy(t *testing.T) {
-	needPeersAndHDF5(t)
+	needPeers(t)
 	t.Chdir(t.TempDir())
 	testenv.Python(t, "-W", "ignore", "-c", `
 import numcodecs, numpy, zarr

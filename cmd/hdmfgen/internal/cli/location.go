@@ -15,7 +15,6 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/filetree"
-	"github.com/hdmfgen/hdmfgen/runtime/hdf5"
 	"github.com/hdmfgen/hdmfgen/runtime/zarr"
 	"github.com/hdmfgen/hdmfgen/spec"
 	"github.com/hdmfgen/hdmfgen/spec/fileschema"
@@ -49,7 +48,7 @@ func (l locator) location(arg string) driver.Location {
 	case isZarr(arg):
 		return zarr.Dir(arg)
 	}
-	return hdf5.File(arg)
+	return hdf5File(arg)
 }
 
 func isURL(arg string) bool {

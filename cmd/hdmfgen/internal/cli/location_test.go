@@ -14,11 +14,11 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/hdf5"
 )
 
-// needPeersAndHDF5 skips a test in the short runs and those without cgo.
-func needPeersAndHDF5(t *testing.T) {
+// needPeers skips a test in the short runs.
+func needPeers(t *testing.T) {
 	t.Helper()
-	if _, err := hdf5.File(filepath.Join(t.TempDir(), "none")).Update(t.Context()); testing.Short() || errors.Is(err, errors.ErrUnsupported) {
-		t.Skip("needs Python and libhdf5")
+	if testing.Short() {
+		t.Skip("needs Python")
 	}
 }
 
@@ -31,7 +31,7 @@ var dataFiles struct {
 // inDataFolder moves the test to a new folder with those files in it.
 func inDataFolder(t *testing.T) {
 	t.Helper()
-	needPeersAndHDF5(t)
+	needPeers(t)
 	dir := t.TempDir()
 	dataFiles.Lock()
 	defer dataFiles.Unlock()

@@ -14,7 +14,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
-	"github.com/hdmfgen/hdmfgen/runtime/hdf5"
 	"github.com/hdmfgen/hdmfgen/spec/validate"
 )
 
@@ -115,7 +114,7 @@ func (f validateFlags) validateFile(ctx context.Context, file string, options va
 			if !filepath.IsAbs(name) {
 				name = filepath.Join(filepath.Dir(file), name)
 			}
-			return hdf5.File(name)
+			return hdf5File(name)
 		}
 	}
 	report, err := validate.File(ctx, f.location(file), options)

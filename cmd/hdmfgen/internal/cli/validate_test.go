@@ -93,7 +93,7 @@ type corpusFile struct {
 
 func corpusFiles(t *testing.T) []corpusFile {
 	t.Helper()
-	needPeersAndHDF5(t)
+	needPeers(t)
 	var index struct{ Files []corpusFile }
 	content, err := os.ReadFile(testenv.Shared(t, "corpus", "index.json"))
 	if err == nil {

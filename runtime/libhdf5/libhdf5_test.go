@@ -1,0 +1,85 @@
+//go:build cgo && unix
+
+package libhdf5
+
+import (
+	"context"
+	"errors"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/hdmfgen/hdmfgen/internal/testenv"
+	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/driver/drivertest"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree"
+	"github.com/hdmfgen/hdmfgen/runtime/hdf5"
+)
+
+// rewritten updates a file by reading it from one backend into a new one of another.
+type rewritten struct {
+	driver.Location
+	from driver.Location
+}
+
+func (r rewritten) Open(ctx context.Context) (driver.File, error) { return r.from.Open(ctx) }
+
+func (r rewritten) Update(ctx context.Context) (driver.File, error) {
+	old, err := r.Open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer old.Close()
+	f, err := r.Create(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return f, filetree.Copy(ctx, f, old, filetree.CopyOptions{})
+}
+
+// TestConformance also has libhdf5 read what Go writes.
+func TestConformance(t *testing.T) {
+	for name, writer := range map[string]func(string) driver.Location{"libhdf5": File, "Go": hdf5.File} {
+		t.Run(name, func(t *testing.T) {
+			drivertest.Run(t, drivertest.Backend{
+				New: func(t *testing.T) driver.Location {
+					path := filepath.Join(t.TempDir(), "test.h5")
+					return rewritten{writer(path), File(path)}
+				},
+				Exact: true, RollsBack: true,
+			})
+		})
+	}
+}
+
+func TestUpdateIsRefused(t *testing.T) {
+	if _, err := File("session.nwb").Update(t.Context()); !errors.Is(err, errors.ErrUnsupported) {
+		t.Errorf("got %v", err)
+	}
+}
+
+// TestLossyFilterIsNotLetChangeValues writes to a new dataset with another's filters.
+func TestLossyFilterIsNotLetChangeValues(t *testing.T) {
+	if testing.Short() {
+		t.Skip("h5py is not run in a short test")
+	}
+	ctx, path := t.Context(), filepath.Join(t.TempDir(), "lossy.h5")
+	testenv.Run(t, exec.CommandContext(ctx, testenv.Tool(t, "peers", "python"), "-c", `import h5py, sys
+h5py.File(sys.argv[1], "w").create_dataset("a", data=[1, 2], dtype="<i2", scaleoffset=2)`, path))
+	src, err := File(path).Open(ctx)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer src.Close()
+	dst, err := File(path + ".copy").Create(ctx)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer dst.Close()
+	if err := filetree.Copy(ctx, dst, src, filetree.CopyOptions{}); err != nil {
+		t.Fatal(err)
+	}
+	if err := dst.Write(ctx, "/a", driver.Whole([]int{2}), driver.Data{Bytes: []byte{1, 0, 0, 9}}); err == nil {
+		t.Error("a value that does not fit was written")
+	}
+}

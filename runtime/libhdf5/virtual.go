@@ -1,0 +1,22 @@
+//go:build cgo && unix
+
+package libhdf5
+
+import (
+	"context"
+	"errors"
+
+	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/hdf5"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
+)
+
+// checkSources reads part of a virtual dataset in Go. libhdf5 would take a missing
+// source for the fill value, and look for one anywhere.
+func (f *file) checkSources(ctx context.Context, path string, box driver.Box, dst driver.Data) error {
+	r, err := hdf5.File(f.destination).Open(ctx)
+	if err != nil {
+		return err
+	}
+	return errors.Join(contract.Cause(r.Read(ctx, path, box, dst)), r.Close())
+}
