@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"math"
 	"math/rand/v2"
@@ -79,7 +80,14 @@ func (w *worker) writeBlob() error {
 }
 
 func (w *worker) writePlain() error {
-	return w.withSamples(4, func(values []int16) error { return os.WriteFile(w.path, bytesOf(values), 0o666) })
+	return w.withSamples(4, func(values []int16) error {
+		f, err := os.Create(w.path)
+		if err != nil {
+			return err
+		}
+		_, err = f.Write(bytesOf(values))
+		return errors.Join(err, f.Sync(), f.Close())
+	})
 }
 
 func (w *worker) withData(use func(hdmf.AnyArray) error) error {

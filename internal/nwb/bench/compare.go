@@ -42,6 +42,7 @@ var workloads = []workload{
 	{title: "Open and read one", peer: "PyNWB", task: "read-one", file: "series.nwb", writer: "write-series", foreign: true},
 	{title: "validate that file", peer: "PyNWB", task: "validate", file: "series.nwb", writer: "write-series", foreign: true,
 		command: func(_ *bench, file string) []string { return []string{"validate", file} }},
+	{title: "convert that file", peer: "PyNWB", task: "export", file: "series.nwb", writer: "write-series", foreign: true, command: convertArgs},
 	{title: "Open and read one, 30 ms away", peer: "PyNWB", task: "read-one-remote", file: "large.nwb", writer: "write-large", foreign: true},
 	{title: "Append and write 20,000 trials", peer: "PyNWB", task: "write-trials", file: "trials.nwb", reader: "read-trials"},
 	{title: "Write 256 MiB, gzip", peer: "h5py", task: "write-gzip", file: "gzip.nwb", reader: "read-array"},

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import json
 import os
+import os
 import sys
 import time
 import zlib
@@ -27,12 +28,16 @@ class Worker:
 
     def __init__(self, folder: str, path: str) -> None:
         self.folder, self.path = folder, path
-        self.seconds, self.crc = 0.0, 0
+        self.seconds, self.crc, self.written = 0.0, 0, ""
 
     @contextmanager
     def timed(self) -> Iterator[None]:
         start = time.perf_counter()
         yield
+        # What our side has written outlasts a power cut, so this must too.
+        if self.written and os.path.isfile(self.written):
+            with open(self.written, "rb") as file:
+                os.fsync(file.fileno())
         self.seconds = time.perf_counter() - start
 
     def digest(self, data: Any) -> None:
@@ -122,6 +127,13 @@ class Worker:
         with self.timed(), http.open(url, "rb") as remote, h5py.File(remote) as file, pynwb.NWBHDF5IO(file=file) as io:
             self.digest(io.read().acquisition["series01234"].data[:])
 
+    def export(self) -> None:
+        import pynwb
+
+        self.written = f"{self.folder}/exported.nwb"
+        with self.timed(), pynwb.NWBHDF5IO(self.path, "r") as source, pynwb.NWBHDF5IO(self.written, "w") as copy:
+            copy.export(source)
+
     def validate(self) -> None:
         import pynwb
 
@@ -203,6 +215,8 @@ def mark(root: Any) -> None:
 
 def main(task: str, folder: str, path: str) -> None:
     worker = Worker(folder, path)
+    if task.startswith("write"):
+        worker.written = path
     getattr(worker, task.replace("-", "_"))()
     print(json.dumps({"Seconds": worker.seconds, "Digest": f"{worker.crc:08x}" if worker.crc else ""}))
 

@@ -43,7 +43,7 @@ var tasks = map[string]func(*worker) error{
 	"read-one-remote": (*worker).readOneRemote, "read-chunks-1": readChunks(1), "read-chunks-2": readChunks(2),
 	"read-every-series-1": readEverySeries(1), "read-every-series-2": readEverySeries(2),
 	"stream-in": (*worker).streamIn, "stream-out": (*worker).streamOut,
-	"save-rows": (*worker).saveRows, "save-beside": (*worker).saveBeside,
+	"save-rows": (*worker).saveRows, "save-beside": (*worker).saveBeside, "record-probe": (*worker).recordProbe,
 }
 
 // work runs a task and prints its outcome. CPUPROFILE names a file for a profile.
