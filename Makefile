@@ -1,14 +1,15 @@
-# make example   set up libhdf5, generate bindings, write a file and read it back
-# make test      set up the peers under .tools, lint, and run every test
+# make example   generate bindings, write a file and read it back
+# make test      set up the peers under .tools, lint, and run every test; without conda, run those that need no peer
 # make bench     time this project against PyNWB, h5py and zarr-python
 # make dist      build archives of the command in dist/
 # make fuzz      run each fuzz target for FUZZTIME
-# make portable  test the HDF5 reader as a Windows program and as js/wasm
+# make portable  test HDF5 as a Windows program and as js/wasm
 
 FUZZTIME ?= 2m
 
 PEERS := "$(CURDIR)/.tools/peers/bin"
-# Each runs the command after it with a libhdf5, which it installs if need be.
+# Only runtime/libhdf5 needs C. Each of these runs the command after it with a libhdf5,
+# which it installs if need be.
 WITH_HDF5 := sh "$(CURDIR)/.ci/with-hdf5"
 WITH_HDF5_1_14 := $(WITH_HDF5) --conda-forge
 
@@ -24,21 +25,28 @@ PYTHON_PROGRAMS = $(shell printf '%s\n' $(PYTHON) | grep -Ev '(^|/)(testdata/|te
 .PHONY: example test bench dist fuzz portable lint nwb peers compile
 
 example:
-	@$(WITH_HDF5) go generate ./examples/lab/...
-	@$(WITH_HDF5) go run ./examples/lab
+	@go generate ./examples/lab/...
+	@go run ./examples/lab
 
+ifeq ($(CI)$(wildcard .tools/peers)$(shell command -v micromamba || command -v mamba || command -v conda),)
+test:
+	CGO_ENABLED=0 go test -timeout 20m ./...
+	CGO_ENABLED=0 go -C $(BUCKET_MODULE) test ./...
+	@echo "There is no micromamba, mamba or conda on PATH, so these were skipped: the linters, the race detector,"
+	@echo "runtime/libhdf5, NWB's bindings, and each test against PyNWB, h5py, zarr-python or an S3 server."
+else
 test:
 	@$(MAKE) --no-print-directory -j2 peers compile
 	@$(MAKE) --no-print-directory lint
 	$(WITH_HDF5) go test -timeout 20m ./...
-	$(WITH_HDF5) go -C internal/nwb test -timeout 20m ./...
-	$(WITH_HDF5) go -C $(BUCKET_MODULE) test ./...
-	CGO_ENABLED=0 go test -short -vet=off ./runtime/zarr ./runtime/zarr/internal/... ./runtime/hdf5
+	go -C internal/nwb test -timeout 20m ./...
+	go -C $(BUCKET_MODULE) test ./...
 	GOEXPERIMENT=cgocheck2 $(WITH_HDF5) go test -short -race -vet=off $(RUNTIME)
-	$(WITH_HDF5_1_14) go test -short -vet=off ./runtime/hdf5 ./runtime/hdmf
+	$(WITH_HDF5_1_14) go test -short -vet=off ./runtime/libhdf5
+endif
 
 compile:
-	$(WITH_HDF5) go build ./...
+	$(WITH_HDF5) go build -tags libhdf5 ./...
 	CGO_ENABLED=0 go build ./...
 
 lint: nwb
@@ -57,7 +65,7 @@ lint: nwb
 nwb: peers
 	@PYNWB=$$($(PEERS)/python -c 'import importlib.util as u; print(u.find_spec("pynwb").submodule_search_locations[0])') && \
 	for module in $(NWB_MODULES); do \
-		PYNWB="$$PYNWB" $(WITH_HDF5) go -C $$module generate || exit 1; \
+		PYNWB="$$PYNWB" go -C $$module generate || exit 1; \
 	done
 
 # One after another, because they share the package cache.
@@ -69,10 +77,10 @@ peers:
 	@sh .ci/conda-env plugins python=3.12 h5py hdf5plugin
 
 bench: nwb
-	$(WITH_HDF5) go -C internal/nwb run ./bench $(BENCHFLAGS)
+	go -C internal/nwb run ./bench $(BENCHFLAGS)
 
 dist:
-	@$(WITH_HDF5) sh .ci/dist
+	@sh .ci/dist
 
 portable: peers
 	@sh .ci/portable
@@ -80,5 +88,5 @@ portable: peers
 fuzz:
 	@grep -o '^func Fuzz[A-Za-z0-9_]*' /dev/null $(call SOURCES,*_test.go) | while IFS=': ' read -r file _ target; do \
 		echo "$$target in $${file%/*}"; \
-		$(WITH_HDF5) go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) "./$${file%/*}" </dev/null || exit 1; \
+		go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) "./$${file%/*}" </dev/null || exit 1; \
 	done

@@ -78,22 +78,19 @@ func TestInstallFromArchive(t *testing.T) {
 	t.Parallel()
 	sh := NewShell(t)
 	// Without -trimpath, the build can use what the other tests have compiled.
-	sh.Run(`DIST=$PWD/dist VERSION=v0.0.1 BUILDFLAGS= make -s -C "$HDMFGEN" dist
+	sh.Run(`DIST=$PWD/dist VERSION=v0.0.1 BUILDFLAGS= PLATFORMS=$(go env GOOS)/$(go env GOARCH) make -s -C "$HDMFGEN" dist
 		for archive in dist/*.tar.gz; do tar -xzf "$archive"; done
 		export FULL="$PWD/hdmfgen-v0.0.1-$(go env GOOS)-$(go env GOARCH)"
-		export PATH="$FULL-static:$PATH"`)
-	if got := sh.Run(`hdmfgen version; go version -m "$FULL-static/hdmfgen"`); !strings.HasPrefix(got, "hdmfgen v0.0.1 ") || !strings.Contains(got, "CGO_ENABLED=0") {
-		t.Errorf("the static command is %s", got)
+		export PATH="$FULL:$PATH"`)
+	if got := sh.Run(`hdmfgen version; go version -m "$FULL/hdmfgen"`); !strings.HasPrefix(got, "hdmfgen v0.0.1 ") || !strings.Contains(got, "CGO_ENABLED=0") {
+		t.Errorf("the command is %s", got)
 	}
 	newProject(sh)
-	sh.Run(`export MODULE="$FULL-static/module"
+	sh.Run(`export MODULE="$FULL/module"
 		go mod edit -require github.com/hdmfgen/hdmfgen@v0.0.0 \
 			-replace github.com/hdmfgen/hdmfgen="$MODULE"`)
-	finishProject(sh, "hdmfgen generate -o gen clip.yaml", "hdmfgen", "clip.zarr")
-	sh.Run(`"$FULL/hdmfgen" validate clip.h5 && hdmfgen validate clip.h5 && hdmfgen convert clip.h5 copy.zarr`)
-	if got, status := sh.Try("hdmfgen convert clip.h5 copy.h5"); status != 1 || !strings.Contains(got, "can only read HDF5") {
-		t.Errorf("without cgo, writing HDF5 gives status %d and %q", status, got)
-	}
+	finishProject(sh, "hdmfgen generate -o gen clip.yaml", "hdmfgen", "clip.h5")
+	sh.Run("hdmfgen convert clip.zarr copy.h5 && hdmfgen validate copy.h5")
 }
 
 func TestInstallFromGitURL(t *testing.T) {
@@ -129,7 +126,7 @@ func TestMakeExample(t *testing.T) {
 	sh := NewShell(t)
 	// A copy keeps the checkout clean, and a python that fails shows that none is used.
 	sh.WriteFile("bin/python3", "#!/bin/sh\nexit 1\n")
-	got := sh.Run(`chmod +x bin/python3; cp bin/python3 bin/python; export PATH="$PWD/bin:$PATH"
+	got := sh.Run(`chmod +x bin/python3; cp bin/python3 bin/python; export PATH="$PWD/bin:$PATH" CGO_ENABLED=0
 		mkdir clone; cd clone
 		tar -cf - -C "$HDMFGEN" Makefile .ci go.mod go.sum cmd examples gen internal runtime spec | tar -xf -
 		rm -r examples/lab/gen
@@ -144,12 +141,21 @@ func TestMakeTargets(t *testing.T) {
 	t.Parallel()
 	sh := NewShell(t)
 	for target, want := range map[string]string{
-		"test":  `(?s)conda-env peers .*golangci-lint run.*go test .*\./\.\.\..*internal/nwb test.*CGO_ENABLED=0 go test.*cgocheck2.*-race.*--conda-forge go test`,
+		"test":  `(?s)conda-env peers .*golangci-lint run.*go test .*\./\.\.\..*internal/nwb test.*cgocheck2.*-race.*--conda-forge go test`,
 		"bench": `(?s)conda-env peers .*generate.*go -C internal/nwb run \./bench`,
 		"fuzz":  `go test .*-fuzz `,
 	} {
 		if got := sh.Run(`make -n -C "$HDMFGEN" ` + target); !regexp.MustCompile(want).MatchString(got) {
 			t.Errorf("make %s would run:\n%s", target, got)
 		}
+	}
+}
+
+func TestMakeTestWithoutConda(t *testing.T) {
+	t.Parallel()
+	got := NewShell(t).Run(`mkdir bin; cp "$HDMFGEN/Makefile" .; ln -s "$(command -v make)" bin/
+		CI= PATH="$PWD/bin" make -n test`)
+	if strings.Contains(got, "conda-env") || !strings.Contains(got, "go test") || !strings.Contains(got, "skipped") {
+		t.Errorf("make test would run:\n%s", got)
 	}
 }
