@@ -104,12 +104,14 @@ func (f Filter) Codec() (chunk.Codec, error) {
 	name := filterNames[f.ID]
 	switch {
 	case name == "" && f.Name == "":
-		return nil, fmt.Errorf("HDF5 filter number %d: %w", f.ID, errors.ErrUnsupported)
+		return nil, fmt.Errorf("HDF5 filter number %d: %w; "+pluginHint, f.ID, errors.ErrUnsupported)
 	case name == "":
 		name = fmt.Sprintf("%.60q", f.Name)
 	}
-	return nil, fmt.Errorf("HDF5 filter %s (number %d): %w", name, f.ID, errors.ErrUnsupported)
+	return nil, fmt.Errorf("HDF5 filter %s (number %d): %w; "+pluginHint, name, f.ID, errors.ErrUnsupported)
 }
+
+const pluginHint = "package libhdf5, or the command built with -tags libhdf5, can use a plugin from HDF5_PLUGIN_PATH"
 
 // value returns setting i, or absent if the filter has fewer settings.
 func (f Filter) value(i, absent int) int {

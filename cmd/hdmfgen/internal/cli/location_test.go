@@ -109,13 +109,14 @@ func TestFilesThatDoNotOpenGetAClearError(t *testing.T) {
 	before := snapshot(t, ".")
 	for name, cause := range map[string]string{
 		"gone.nwb": "no such file", "gone.zarr": "no such file", "faulty.nwb": "truncated",
-		"words.nwb": "not an HDF5 file", "extra.nwb": "locked", "empty.zarr": "no Zarr store",
+		"words.nwb": "not an HDF5 file", "empty.zarr": "no Zarr store",
 	} {
 		for _, line := range []string{"validate F", "ls F", "cat F /identifier -o out", "convert --force F clean.nwb", "convert F out.zarr"} {
 			expectRun(t, strings.Replace(line, "F", name, 1), exitFault, name, cause)
 		}
 	}
 	expectRun(t, "check faulty.nwb", exitFault, "truncated")
+	expectRun(t, "ls extra.nwb", exitOK, "acquisition")
 	expectRun(t, "convert --force clean.nwb extra.nwb", exitFault, "extra.nwb", "locked")
 	expectUnchanged(t, before)
 }

@@ -21,6 +21,8 @@ const (
 	defaultGzipLevel, defaultZstdLevel = 4, 3
 	// firstChunkSize is about how many bytes the chunks of a short growable array hold.
 	firstChunkSize = 2 << 10
+	// heapChunkSize bounds those of text, since each Save that appends copies the last.
+	heapChunkSize = 32 << 10
 	// itemSizeAt is where the settings of bitshuffle have the size of an element.
 	itemSizeAt = 2
 )
@@ -90,7 +92,11 @@ func (d *dataset) chooseChunks(spec *driver.Node) (err error) {
 	}
 	if s.Chunks == nil && d.MaxShape[0] != d.Shape[0] {
 		rowSize := driver.Box{Count: chunks[1:]}.Len() * d.Size
-		fullRows, chunks[0] = chunks[0], chunkRows(d.Shape[0], max(firstChunkSize/rowSize, 1), chunks[0])
+		fullRows = chunks[0]
+		if d.InHeap() {
+			fullRows = min(fullRows, max(heapChunkSize/rowSize, 1))
+		}
+		chunks[0] = chunkRows(d.Shape[0], max(firstChunkSize/rowSize, 1), fullRows)
 	}
 	d.Layout = message.Layout{Class: message.Chunked, Addr: wire.Undefined, Chunks: chunks, ElementSize: d.Size}
 	d.chunked = d.openChunked(d.Layout)
