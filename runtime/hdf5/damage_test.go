@@ -218,7 +218,8 @@ var sampleNames = []string{"earliest.h5", "shared.h5", "latest.h5", "beyond.h5"}
 func fuzzed(t *testing.T, b []byte) {
 	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
 	defer cancel()
-	if exercise(ctx, fromBytes(b), 64<<10); ctx.Err() != nil {
+	exercise(ctx, fromBytes(b), 64<<10)
+	if ctx.Err() != nil {
 		t.Error("reading does not end")
 	}
 }

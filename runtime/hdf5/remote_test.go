@@ -37,7 +37,8 @@ func TestURL(t *testing.T) {
 	}
 	for url, want := range map[string]error{"/absent.h5?key=secret": fs.ErrNotExist, "/view.py?key=secret": ErrNotHDF5, "/x.h5?secret": fs.ErrPermission} {
 		_, err := URL(base+url, Retries(0), Timeout(time.Minute), HTTPClient(new(http.Client))).Open(t.Context())
-		if wantError(t, err, want, base); err != nil && strings.Contains(err.Error(), "secret") {
+		wantError(t, err, want, base)
+		if err != nil && strings.Contains(err.Error(), "secret") {
 			t.Errorf("%q gives the query away", err)
 		}
 	}

@@ -62,7 +62,8 @@ func TestStreamingMemory(t *testing.T) {
 	}
 	peak, err := strconv.Atoi(strings.Fields(testenv.Run(t, child(t, "stream", filepath.Join(t.TempDir(), "blob.h5"))))[0])
 	must(t, err)
-	if t.Logf("the peak was %d KiB", peak); peak > 64<<10 {
+	t.Logf("the peak was %d KiB", peak)
+	if peak > 64<<10 {
 		t.Error("that is above 64 MiB")
 	}
 }

@@ -31,7 +31,8 @@ func TestVirtualSources(t *testing.T) {
 		}
 		for path, want := range refused {
 			_, _, err := readAll(ctx, f, path)
-			if wantError(t, err, nil, path, want); errors.Is(err, fs.ErrNotExist) {
+			wantError(t, err, nil, path, want)
+			if errors.Is(err, fs.ErrNotExist) {
 				t.Errorf("%s seems not to exist: %v", path, err)
 			}
 		}

@@ -87,7 +87,8 @@ func (h *Fractal) directBlock(ctx context.Context, at stored, size uint64) ([]by
 		return b, c.Err
 	}
 	// The checksum is in the middle, and was taken while it was zero.
-	if sum := c.U32(); c.Err == nil {
+	sum := c.U32()
+	if c.Err == nil {
 		summed := slices.Clone(b)
 		clear(summed[h.prefixSize():][:wire.ChecksumSize])
 		if wire.Checksum(summed) != sum {

@@ -26,7 +26,8 @@ type Group interface {
 func (f *File) Group(ctx context.Context, h *Header) (Group, error) {
 	if m := h.Find(message.TypeLinkInfo); m != nil {
 		c := m.Cursor(f.File)
-		if place := message.DecodeLinkInfo(&c); c.Err != nil {
+		place := message.DecodeLinkInfo(&c)
+		if c.Err != nil {
 			return nil, c.Err
 		} else if place.Heap != wire.Undefined {
 			return f.openDenseGroup(ctx, place)

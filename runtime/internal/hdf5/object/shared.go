@@ -59,7 +59,8 @@ func (f *File) Body(ctx context.Context, m *message.Message) wire.Cursor {
 		if c.Err != nil {
 			return c
 		}
-		if c = kept.Cursor(f.File); kept.Flags&message.IsShared == 0 {
+		c = kept.Cursor(f.File)
+		if kept.Flags&message.IsShared == 0 {
 			return c
 		}
 	}

@@ -88,7 +88,8 @@ func (l *listing) addNode(ctx context.Context, addr wire.Addr) error {
 		link := message.Link{Name: l.name(ctx, &c, c.Length()), Addr: c.Addr()}
 		cached := c.U32()
 		c.Skip(4)
-		if target := c.U32(); cached == softLink {
+		target := c.U32()
+		if cached == softLink {
 			link.Kind, link.Addr, link.Target = message.Soft, 0, l.name(ctx, &c, uint64(target))
 		}
 		c.Skip(12)

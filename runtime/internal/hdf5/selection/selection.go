@@ -168,7 +168,8 @@ func (s *Set) runs(box driver.Box, axis, number, inBox int, visit func(number, i
 		for k, end := p.under(from), p.under(from+box.Count[axis]); k < end; {
 			var err error
 			first, at := number+p.before+k*p.below.Len, inBox*box.Count[axis]+p.index(k)-from
-			if n := min(p.block-k%p.block, end-k); p.below == scalar {
+			n := min(p.block-k%p.block, end-k)
+			if p.below == scalar {
 				err, k = visit(first, at, n), k+n
 			} else {
 				err, k = p.below.runs(box, axis+1, first, at, visit), k+1
