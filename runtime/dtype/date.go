@@ -7,8 +7,8 @@ import (
 )
 
 var (
-	clockLayouts = []string{"2006-01-02T15:04:05", "2006-01-02T15:04", "20060102T150405"}
-	zoneLayouts  = []string{"Z07:00", "", "Z0700", "Z07", "Z07:00:00"}
+	clockLayouts = []string{"2006-01-02T15:04:05", "2006-01-02T15:04", "2006-01-02T15", "20060102T150405"}
+	zoneLayouts  = []string{"Z07:00", "", "Z0700", "Z07", "Z07:00:00", " Z07:00", " Z0700"}
 )
 
 // ParseDate reads an ISO 8601 date as any known writer spells it: with T or a
@@ -29,7 +29,10 @@ func parseDate(text string) (t time.Time, zoned bool, err error) {
 	if t, err := time.ParseInLocation(time.RFC3339, text, time.UTC); err == nil {
 		return t, true, nil
 	}
-	s := strings.ToUpper(strings.Replace(strings.TrimSpace(text), " ", "T", 1))
+	s := strings.ToUpper(strings.TrimSpace(text))
+	if !strings.Contains(s, "T") {
+		s = strings.Replace(s, " ", "T", 1)
+	}
 	if t, err := time.Parse(time.DateOnly, s); err == nil {
 		return t, false, nil
 	}
@@ -46,8 +49,8 @@ func parseDate(text string) (t time.Time, zoned bool, err error) {
 // FormatDate spells t as PyNWB does, with nine digits of a second where six
 // would lose some.
 func FormatDate(t time.Time) string {
-	if _, offset := t.Zone(); offset%60 != 0 {
-		t = t.UTC() // ISO 8601 has no seconds in an offset
+	if _, offset := t.Zone(); offset%60 != 0 || max(offset, -offset) >= 24*3600 {
+		t = t.UTC() // an offset has no seconds in ISO 8601, and is under a day in Python
 	}
 	switch nanos := t.Nanosecond(); {
 	case nanos == 0:
