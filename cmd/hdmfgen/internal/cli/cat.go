@@ -103,6 +103,9 @@ func (f catFlags) run(cmd *cobra.Command, source, path string) error {
 		if err := f.print(cmd.Context(), out, file, path); err != nil {
 			return fmt.Errorf("%s: %w", at, err)
 		}
+		if !isURL(source) { // an audit of a server takes a request for each object
+			defer warnOfLostChunks(cmd.Context(), file, cmd.ErrOrStderr())
+		}
 		return out.Flush()
 	}
 	if f.output == "" || f.output == "-" {
@@ -113,6 +116,20 @@ func (f catFlags) run(cmd *cobra.Command, source, path string) error {
 		return usagef("the output %s would change %s itself", f.output, source)
 	}
 	return writeWhole(f.output, f.force, printTo)
+}
+
+// warnOfLostChunks names the arrays read so far that gave fill values for a lost chunk.
+func warnOfLostChunks(ctx context.Context, file driver.Reader, stderr io.Writer) {
+	auditor, ok := file.(driver.Auditor)
+	if !ok {
+		return
+	}
+	losses, _ := auditor.Audit(ctx, true) // damage elsewhere is for validate to report
+	for _, loss := range losses {
+		if loss.Doubtful {
+			warnOfLoss(stderr, loss)
+		}
+	}
 }
 
 // writeWhole makes the file at path only once write has succeeded.

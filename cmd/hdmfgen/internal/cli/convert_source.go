@@ -14,7 +14,8 @@ import (
 
 // auditSource reports what src has lost, since its copy would hide that. A copy
 // from a server follows the consolidated metadata, so where that is wrong the
-// copy is too, and it is an error. A folder is copied as it really is.
+// copy is too, and it is an error. A folder is copied as it really is, unless an
+// object is there and has lost a part.
 func auditSource(ctx context.Context, src driver.Reader, fromServer bool, stderr io.Writer) error {
 	auditor, ok := src.(driver.Auditor)
 	if !ok {
@@ -22,12 +23,17 @@ func auditSource(ctx context.Context, src driver.Reader, fromServer bool, stderr
 	}
 	losses, err := auditor.Audit(ctx, true)
 	for _, loss := range losses {
-		if fromServer && !loss.Doubtful {
+		_, absent := src.Node(ctx, loss.Path)
+		if !loss.Doubtful && (fromServer || absent == nil && loss.Path != "/") {
 			return fmt.Errorf("%s: %s", loss.Path, loss.Message)
 		}
-		fmt.Fprintln(stderr, printable(fmt.Sprintf("hdmfgen: warning: %s: %s", loss.Path, loss.Message)))
+		warnOfLoss(stderr, loss)
 	}
 	return err
+}
+
+func warnOfLoss(stderr io.Writer, loss driver.Loss) {
+	fmt.Fprintln(stderr, printable(fmt.Sprintf("hdmfgen: warning: %s: %s", loss.Path, loss.Message)))
 }
 
 // textFinder returns a function that tells whether a dataset of src is text that

@@ -49,3 +49,27 @@ func TestConvertTidiesUpOnHangUp(t *testing.T) {
 	}
 	expectUnchanged(t, before)
 }
+
+func TestConvertLeavesAStoreWithAReadOnlyFolder(t *testing.T) {
+	// Root may write anywhere, so for root a child gives that up and runs the test.
+	const asNobody = "CLI_TEST_AS_NOBODY"
+	if os.Getenv(asNobody) != "" {
+		mustSucceed(t, syscall.Setuid(65534))
+	} else if os.Getuid() == 0 {
+		child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
+		child.Env = append(os.Environ(), asNobody+"=1", "TMPDIR=/tmp", "GOTMPDIR=")
+		child.Dir = "/"
+		if out, err := child.CombinedOutput(); err != nil {
+			t.Errorf("%v\n%s", err, out)
+		}
+		return
+	}
+	t.Chdir(t.TempDir())
+	writeCues(t, "old.zarr", []string{"cues"}, []int32{0, 1}, 1, 0, 1)
+	writeCues(t, "new.zarr", []string{"cues"}, []int32{2, 3}, 0, 0, 0)
+	before := snapshot(t, ".")
+	mustSucceed(t, os.Chmod("old.zarr/cues", 0o555))
+	expectRun(t, "convert --force new.zarr old.zarr", exitFault, "cues")
+	mustSucceed(t, os.Chmod("old.zarr/cues", 0o755))
+	expectUnchanged(t, before)
+}

@@ -50,6 +50,17 @@ func TestLossesInAZarrStoreAreReported(t *testing.T) {
 			expectRun(t, "convert -f "+at+" copy.nwb", exitOK, "warning: /units/spike_times: the chunk")
 		}
 
+		expectRun(t, "cat "+store+" units", exitOK, "warning: /units/spike_times: the chunk")
+		if got := expectRun(t, "cat "+store+" identifier", exitOK); got.stderr != "" {
+			t.Errorf("cat of a sound array warned: %s", got.stderr)
+		}
+
+		if format == "2" {
+			mustSucceed(t, os.Rename(store+"/acquisition/raw/.zattrs", "zattrs"))
+			expectRun(t, "convert -f "+store+" copy.nwb", exitFault, `.zattrs" is missing`)
+			mustSucceed(t, os.Rename("zattrs", store+"/acquisition/raw/.zattrs"))
+		}
+
 		mustSucceed(t, os.Remove(store+"/acquisition/raw/"+keys.group))
 		for _, at := range []string{store, server + "/" + store} {
 			expectRun(t, "validate "+at, exitFault, "/acquisition/raw: error:", keys.group+`" is missing`)

@@ -133,7 +133,7 @@ func (f *mappingFlags) addMappingFlags(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.renames, "rename", nil,
 		"choose a Go name: `KEY=NAME`, where KEY is Type, Type/member or Type@attribute (repeatable)")
 	flags.StringArrayVar(&f.wide, "wide", nil, "make the numbers of namespace `NS` int64, uint64 and float64 (repeatable)")
-	flags.StringArrayVar(&f.exact, "exact", nil, "keep float32 as float32 in namespace `NS`; needed only for NWB's core")
+	flags.StringArrayVar(&f.exact, "exact", nil, "keep float32 as float32 in namespace `NS`; needed only for NWB's core and its extensions")
 }
 
 func (f *mappingFlags) options() (gen.Options, error) {
