@@ -321,6 +321,8 @@ func (b *builder) element(v reflect.Value, rule *schema.Rule, name string, r rec
 		v.SetString(words[name])
 	case v.Kind() == reflect.String:
 		v.SetString(fmt.Sprint("text ", b.serial))
+	case v.Kind() == reflect.Array:
+		b.element(v.Index(0), rule, name, r)
 	case v.CanComplex():
 		v.SetComplex(complex(float64(b.serial), 1))
 	case v.Kind() == reflect.Bool:

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/hdmfgen/hdmfgen/internal/nwb/gen/core"
 	"github.com/hdmfgen/hdmfgen/internal/nwb/gen/hdmfcommon"
@@ -63,8 +64,16 @@ var cases = []struct {
 	{"intervals at a rate", pynwb.Unopened, func(s sample) { add[*core.IntervalSeries](s, "starting_time").Timestamps = nil }},
 	{"intervals with the default conversion", "", func(s sample) { add[*core.IntervalSeries](s).DataConversion = new(1.0) }},
 	{"no ROIs", pynwb.Unopened, func(s sample) { bare[*core.PlaneSegmentation](s) }},
+	{"ROIs with no mask", pynwb.Unopened, func(s sample) { s.b.placed(find("core:PlaneSegmentation"), recipe{rows: 2}) }},
+	{"offsets that Python lacks", "", func(s sample) {
+		s.SessionStartTime = s.SessionStartTime.In(time.FixedZone("", 24*3600))
+		s.TimestampsReferenceTime = s.TimestampsReferenceTime.In(time.FixedZone("", 53*60+28))
+	}},
 	{"no electrodes", pynwb.Invalid, func(s sample) { bare[*core.ElectrodesTable](s) }},
 	{"an attribute named parent", pynwb.Unopened, func(s sample) { add[*ndxawkward.Child](s) }},
+	{"one element with no shape in the schema", "", func(s sample) {
+		s.Acquisition.Put("a", &ndxawkward.Unshaped{AFloat: hdmf.Scalar(1.5), DFloat: hdmf.Of(2.5)})
+	}},
 	{"a name attribute that is the name", "", func(s sample) { s.Acquisition.Put("a", &ndxawkward.Named{Name: new("a")}) }},
 	{"one rate for all waveforms", "", func(s sample) {
 		u := add[*core.Units](s, "waveform_mean@sampling_rate", "waveform_sd", "waveforms")
@@ -85,6 +94,11 @@ var cases = []struct {
 			add[*core.ScratchData](s).Values = values
 		}
 	}},
+	{"an unsigned number in scratch", pynwb.Unopened, func(s sample) { add[*core.ScratchData](s).Values = hdmf.Scalar[uint8](1) }},
+	{"unsigned numbers in scratch", "", func(s sample) { add[*core.ScratchData](s).Values = hdmf.Of[uint8](1, 2) }},
+	{"one byte in scratch", pynwb.Unopened, func(s sample) { add[*core.ScratchData](s).Values = hdmf.NewBlobAt(strings.NewReader("a"), 1) }},
+	{"one reference in scratch", pynwb.Unopened, func(s sample) { add[*core.ScratchData](s).Values = hdmf.Of[hdmf.Object](add[*core.Device](s)) }},
+	{"a complex scalar outside the schema", pynwb.Unopened, func(s sample) { hdmf.SetMember(add[*core.Device](s), "gain", hdmf.Scalar(1i)) }},
 	{"odd names", "", func(s sample) {
 		t := add[*hdmfcommon.DynamicTable](s)
 		for _, name := range []string{"root", "a:b", "a b", "name", "parent", "fields", "columns", "data", "x_index", "groups", "specifications"} {

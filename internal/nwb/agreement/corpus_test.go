@@ -36,7 +36,7 @@ func corpusFiles(t *testing.T) (paths []string, asked map[string]bool) {
 		f := must(hdf5.File(path).Open(ctx))
 		if must(f.Node(ctx, "/")).Text("neurodata_type") != "" {
 			version := must(filetree.SchemaVersions(ctx, f))["core"]
-			paths, asked[path] = append(paths, path), *wholeCorpus || !seen[version]
+			paths, asked[path] = append(paths, path), *wholeCorpus || !seen[version] || strings.HasSuffix(path, "/1.0.3_nwbfile.nwb")
 			seen[version] = true
 		}
 		_ = f.Close()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/internal/nwb/gen/core"
 	"github.com/hdmfgen/hdmfgen/internal/nwb/gen/hdmfcommon"
+	"github.com/hdmfgen/hdmfgen/internal/nwb/gen/more/ndxawkward"
 	"github.com/hdmfgen/hdmfgen/internal/testenv"
 	"github.com/hdmfgen/hdmfgen/runtime/check"
 	"github.com/hdmfgen/hdmfgen/runtime/check/pynwb"
@@ -49,6 +50,10 @@ func TestFaultsOfOtherWriters(t *testing.T) {
 		"row-id":          "/general/extracellular_ephys/electrodes/id warning row-id",
 		"count-first":     "/intervals/trials/timeseries error stock-pynwb",
 		"reference-first": "/intervals/trials/timeseries error stock-pynwb",
+		"offset-of-a-day": "/session_start_time error stock-pynwb",
+		"ragged-labels":   "/units/cues_index error stock-pynwb",
+		"year-0":          "/session_start_time error stock-pynwb",
+		"unsigned":        "/general/count warning unknown, /general/count error stock-pynwb",
 		"offset":          "/session_start_time error stock-pynwb",
 	} {
 		if got := findings(filepath.Join(dir, name)); got != want {
@@ -58,7 +63,7 @@ func TestFaultsOfOtherWriters(t *testing.T) {
 	sound := filepath.Join(dir, "sound")
 
 	t.Run("a rewrite carries them over", func(t *testing.T) {
-		for _, name := range []string{"count-first", "row-id"} {
+		for _, name := range []string{"count-first", "row-id", "ragged-labels"} {
 			from, to := filepath.Join(dir, name), filepath.Join(t.TempDir(), name)
 			if err := hdmf.Write(ctx, hdf5.File(to), open(t, from)); err != nil || findings(to) != findings(from) {
 				t.Errorf("%s: %v", name, err)
@@ -96,6 +101,15 @@ func TestUnlistedColumnIsRefused(t *testing.T) {
 	if err := hdmf.Write(ctx, hdf5.File(filepath.Join(t.TempDir(), "a.nwb")), s.NWBFile); !isAbout(err, check.ColNames) {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestAnAttributeAndADatasetOfOneNameAreRefused(t *testing.T) {
+	s, tr := newSample(), &trial{t: t, dir: t.TempDir()}
+	add[*ndxawkward.Twin](s, "@level", "level")
+	if found, err := tr.write("twins", s.NWBFile); err != nil || !isAbout(found, pynwb.Unopened) {
+		t.Errorf("got %v and %v", found, err)
+	}
+	tr.judge()
 }
 
 func TestWhatPyNWBOnlyLeavesOutIsAWarningOnceStored(t *testing.T) {

@@ -57,6 +57,7 @@ var classes = map[string]class{
 
 	"Subject":                       {words: []words{{"age@reference", []string{"birth", "gestational"}}}},
 	"AlignedDynamicTable":           {more: alignedTable},
+	"VectorIndex":                   {more: raggedLabels},
 	"TimeSeriesReferenceVectorData": {more: seriesReferences},
 }
 
@@ -246,5 +247,21 @@ func alignedTable(s subject) {
 		if is(e.Type, "AlignedDynamicTable") {
 			s.breaks(s.at(e.Name), "is a category that has categories, so PyNWB cannot open the file; make it a DynamicTable")
 		}
+	}
+}
+
+// hdmf finds the index of an EnumData only if it meets that first, and its
+// validator takes no EnumData for a target.
+func raggedLabels(s subject) {
+	a := s.attr("@target")
+	if a == nil || referent(a) == "" {
+		return
+	}
+	switch target := s.Target(referent(a)); {
+	case target.TypeName != "EnumData":
+	case s.Path > target.Path:
+		s.breaks(s.at(""), "makes an EnumData ragged, which PyNWB overlooks, so it shows the wrong cells; store the labels in a plain column")
+	default:
+		s.report(s.at(""), Invalid, false, "makes an EnumData ragged, which PyNWB's validator reports; store the labels in a plain column")
 	}
 }

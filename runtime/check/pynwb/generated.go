@@ -17,8 +17,8 @@ import (
 // reserved lists, by standard type, the properties of its class that cannot be
 // set. A generated class sets one for each member, even for an absent one.
 var reserved = map[string][]string{
-	"Container":        {"parent", "children", "fields", "modified", "container_source", "read_io", "all_objects", "css_style", "js_script"},
-	"Data":             {"parent", "children", "fields", "modified", "container_source", "read_io", "all_objects", "shape", "data"},
+	"Container":        {"self", "parent", "children", "fields", "modified", "container_source", "read_io", "all_objects", "css_style", "js_script"},
+	"Data":             {"self", "parent", "children", "fields", "modified", "container_source", "read_io", "all_objects", "shape", "data"},
 	"NWBContainer":     {"data_type"},
 	"NWBData":          {"data_type"},
 	"TimeSeries":       {"num_samples", "time_unit", "data_link", "timestamp_link"},
@@ -32,7 +32,9 @@ type generated struct {
 	unmade string
 	// refused and dropped list the paths of members that the class fails on, or leaves out.
 	refused, dropped []string
-	making           bool
+	// scalars lists the members that may have any shape, which the class takes for scalars.
+	scalars []string
+	making  bool
 }
 
 // madeClasses has the classes that one check has asked for.
@@ -58,6 +60,11 @@ func (s subject) generatedClass() {
 					"leave it unset, declare it as an array dataset"+unless)
 			}
 		}
+		for _, path := range g.scalars {
+			if a := s.attr(path); a != nil && len(a.Shape) > 0 || !strings.Contains(path, "@") && s.rank(path) > 0 && !isSingle(s.node(path)) {
+				s.breaks(s.at(path), "is an array with no shape in the schema, so PyNWB cannot open the file; state its shape"+unless)
+			}
+		}
 		for _, path := range g.dropped {
 			if _, name := filetree.Split(s.Path); s.isSet(path) && (path != "@name" || s.value(path) != name) {
 				s.hides(s.at(path), "the class that PyNWB makes for %s does not show this; leave it unset, declare it under another name or on a "+
@@ -67,6 +74,43 @@ func (s subject) generatedClass() {
 	}
 	if is(s.Type, "TimeSeries") {
 		s.seriesNamesakes()
+	}
+	if is(s.Type, "DynamicTable") {
+		s.tableNamesakes()
+	}
+	s.hiddenByLinks()
+}
+
+// clashes checks a group whose schema gives an attribute and a member one name.
+// Package check only warns of that, since the file follows its schema.
+func (s subject) clashes() {
+	for _, e := range s.members {
+		if s.Node.Attr(e.Name) != nil && s.Rules.Attr(e.Name) != nil && s.Rules.Child(e.Name) != nil {
+			s.breaks(s.at(e.Name), "has the name of an attribute of its group, so PyNWB cannot open the file; rename one of them in the schema")
+		}
+	}
+}
+
+// tableNamesakes checks the attributes of a table that are named like an
+// argument of its constructor.
+func (s subject) tableNamesakes() {
+	for _, name := range []string{"columns", "target_tables"} {
+		if s.Rules.Attr(name) != nil && (s.has("@"+name) || name == "columns" && s.hasMemberOf("VectorData")) {
+			s.breaks(s.at(""), "PyNWB cannot open a file with a %s, since its class has a %q of its own; rename that attribute in the schema", s.TypeName, name)
+		}
+	}
+}
+
+// hiddenByLinks checks a type that has both unnamed members and unnamed links of
+// one type. Its class has one place for them, which goes to the links.
+func (s subject) hiddenByLinks() {
+	for _, e := range s.members {
+		if e.Linked || e.Slot == nil || e.Slot.Label != "" {
+			continue
+		}
+		if slices.ContainsFunc(s.Rules.Children, func(m *schema.Member) bool { return m.Kind == schema.Link && m.Label == "" && m.Type == e.Slot.Type }) {
+			s.hides(s.at(e.Name), "the class that PyNWB makes for %s shows only its links to this type; store it elsewhere and link to it", s.TypeName)
+		}
 	}
 }
 
@@ -164,7 +208,7 @@ func (made *madeClasses) members(g *generated, t *schema.Type, prefix string, ou
 			if own := schema.Find(t.Namespace, outer.Type); own == nil || schema.Of(own).Attr(m.Label) == nil {
 				g.dropped = append(g.dropped, path)
 			}
-		case prefix == "" && (m.Label == "name" || m.Label == "help"):
+		case prefix == "" && (m.Label == "name" || m.Label == "help"), m.Kind == schema.Attribute && outer.Child(m.Label) != nil:
 			g.dropped = append(g.dropped, path)
 		default:
 			made.data(g, t, path, m)
@@ -187,9 +231,20 @@ func (made *madeClasses) data(g *generated, t *schema.Type, path string, m *sche
 			g.refused = append(g.refused, path)
 		}
 	case !isScalar:
-	case m.DType == "" || m.DType == "reference" || m.DType == "compound" || pin.Kind == dtype.Float && pin.Size == 2:
-		g.unmade = fmt.Sprintf("%q of %s has neither a shape nor a plain dtype; give it either in the schema", path, t.Name)
 	case m.DType == "isodatetime" && m.Value == nil:
 		g.refused = append(g.refused, path)
+	case m.Kind != schema.Attribute && !hasPlainDType(m, &pin): // an attribute is always cached with one
+		g.unmade = fmt.Sprintf("%q of %s has neither a shape nor a plain dtype; give it either in the schema", path, t.Name)
+	case m.Shapes == nil && m.DType != "binary":
+		g.scalars = append(g.scalars, path)
 	}
+}
+
+// hasPlainDType reports whether the cached schema gives m, whose dtype_numpy is
+// pin, a dtype that is neither a reference nor a compound.
+func hasPlainDType(m *schema.Member, pin *dtype.Type) bool {
+	if m.DType == "" {
+		return m.Numpy != "" && !isNumPyOnly(pin.Kind) && !isHalf(pin) && pin.Kind != dtype.Opaque && pin.Kind != dtype.Struct
+	}
+	return m.DType != "reference" && m.DType != "compound" && !isHalf(pin)
 }

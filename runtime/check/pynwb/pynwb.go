@@ -58,6 +58,9 @@ func (r Rules) Check(c *check.Checker, o check.Object, members []check.Member) {
 	s := subject{c, o, r, members, schema.Is(c.Root().Type, "core:NWBFile")}
 	s.storage()
 	s.links()
+	if s.isNWB {
+		s.clashes()
+	}
 	if o.Type == nil {
 		return
 	}
@@ -69,6 +72,9 @@ func (r Rules) Check(c *check.Checker, o check.Object, members []check.Member) {
 	if s.isNWB && !isStandard(o.Type) {
 		s.generatedClass()
 		s.singleElements()
+	}
+	if s.isNWB && s.likeHDF5() {
+		s.singleValue()
 	}
 }
 
@@ -118,6 +124,13 @@ func className(t *schema.Type) string {
 func isString(k dtype.Kind) bool {
 	return k == dtype.Text || k == dtype.FixedBytes || k == dtype.FixedUnicode
 }
+
+// isNumPyOnly reports whether NumPy has that kind and the schema language lacks it.
+func isNumPyOnly(k dtype.Kind) bool {
+	return k == dtype.Complex || k == dtype.Datetime || k == dtype.Timedelta
+}
+
+func isHalf(t *dtype.Type) bool { return t.Kind == dtype.Float && t.Size == 2 }
 
 // referent returns the path that a refers to, or "" if it is not one reference.
 func referent(a *driver.Attr) string {

@@ -42,6 +42,21 @@ func isSingle(n *driver.Node) bool {
 	return n != nil && len(n.Shape) == 1 && n.Shape[0] == 1 && n.Type.Kind != dtype.Struct
 }
 
+// singleValue checks a dataset whose type has no shape, such as ScratchData. The
+// class Data takes a scalar only if that is text, a bool, a float or a signed integer.
+func (s subject) singleValue() {
+	t := &s.Node.Type
+	refused := t.Kind == dtype.Uint || t.Kind == dtype.Reference || isNumPyOnly(t.Kind) || t.Tag == dtype.Binary().Tag
+	if !refused || !isSingle(s.Node) || !slices.Contains([]string{"Data", "NWBData", "ScratchData"}, className(s.Type)) {
+		return
+	}
+	if rules := schema.Of(s.Type); rules.DType != "binary" && (rules.Shapes == nil || rules.Shape == "()") {
+		s.report(s.at(""), Unopened, rules.Shapes == nil,
+			"PyNWB cannot open a file in which a %s is just one %s; add an element, store another type, or give it a shape in the schema",
+			s.TypeName, t.String())
+	}
+}
+
 // singleElements checks an object of an extension's type.
 func (s subject) singleElements() {
 	const message = "PyNWB cannot open the file while this has just one element; add another, or state its shape in the schema of %s"

@@ -19,7 +19,8 @@ import (
 // parsedDates are the datasets that PyNWB turns into dates as it opens a file.
 var parsedDates = []string{"/session_start_time", "/timestamps_reference_time", "/file_create_date", "/general/subject/date_of_birth"}
 
-var offsetWithSeconds = regexp.MustCompile(`:\d\d(\.\d+)?[+-]\d\d:\d\d:\d\d$`)
+// beyondPython matches a date in the year 0, or whose offset has seconds or is a whole day.
+var beyondPython = regexp.MustCompile(`^0000|:\d\d([.,]\d+)? ?[+-](\d\d:\d\d:\d\d|24(:?\d\d)?)$`)
 
 func (s subject) storage() {
 	for i := range s.Node.Attrs {
@@ -62,10 +63,11 @@ func (s subject) attribute(a *driver.Attr, m *schema.Member) {
 
 func (s subject) declaredAttribute(at check.Place, a *driver.Attr, m *schema.Member) {
 	switch t := &a.Type; {
-	case len(a.Shape) == 0:
-	case m.DType == "ascii" && t.Kind == dtype.Text:
+	case len(a.Shape) == 0 && (isNumPyOnly(t.Kind) || t.Kind == dtype.Struct || t.Kind == dtype.Opaque):
+		s.breaks(at, "PyNWB cannot open a file with a scalar attribute of %s; leave it unset, or declare it as an array dataset", t.String())
+	case len(a.Shape) > 0 && m.DType == "ascii" && t.Kind == dtype.Text:
 		s.report(at, Invalid, false, "PyNWB's validator takes an attribute's ASCII strings for UTF-8, and reports them; declare them as text")
-	case t.Kind == dtype.Struct, t.Kind == dtype.Complex, t.Kind == dtype.Float && t.Size == 2, t.Kind == dtype.Datetime, t.Kind == dtype.Timedelta:
+	case t.Kind == dtype.Struct, isNumPyOnly(t.Kind), isHalf(t):
 		s.report(at, Invalid, false, "PyNWB's validator fails on an attribute of %s; declare it as a dataset", t.String())
 	}
 }
@@ -86,6 +88,8 @@ func (s subject) dataset(m *schema.Member) {
 			s.Report(check.Finding{Path: s.Path, Rule: Unopened, Warning: s.options.Stored && declared || !s.isNWB},
 				"holds plain opaque bytes, so PyNWB cannot open the file; it can if they are single bytes tagged %q", dtype.Binary().Tag)
 		}
+	case scalar && s.isNWB && !s.Node.Null && (isNumPyOnly(t.Kind) || t.Kind == dtype.Uint):
+		s.breaks(at, "PyNWB cannot open a file with a scalar dataset of %s; make it an array, or of another type", t.String())
 	case scalar && t.Kind == dtype.Reference:
 		s.eachString(func(ref string) bool {
 			path, _ := driver.SplitReference(ref)
@@ -110,7 +114,8 @@ func ruleOrNone(m *schema.Member) schema.Rule {
 func (s subject) declaredDataset(m *schema.Member) {
 	switch t := &s.Node.Type; {
 	case m.DType == "isodatetime" && isString(t.Kind) && slices.Contains(parsedDates, s.Path):
-		s.eachString(offsetWithSeconds.MatchString, "has seconds in its offset from UTC, so PyNWB cannot open the file; store the time in UTC")
+		s.eachString(beyondPython.MatchString,
+			"is in the year 0, or has an offset with seconds or of 24 hours, so PyNWB cannot open the file; store a time from the year 1 on, in UTC")
 	case m.DType == "compound" && len(t.Fields) >= len(m.Fields):
 		s.fieldOrder(t.Fields, m.Fields)
 	}

@@ -151,9 +151,11 @@ func (t table) columns() {
 		if !hasNames || !is(m.Type, "VectorData") {
 			continue
 		}
-		// PyNWB takes an empty list for all columns.
-		t.Report(check.Finding{Path: m.At, Rule: check.ColNames, Warning: t.Stored || len(names) == 0},
-			"is not listed in the table's colnames, so readers leave it out; add %q to them", name)
+		// PyNWB takes an empty list for all columns, and writes one for a table with no rows.
+		if len(names) > 0 || t.rows != 0 {
+			t.Report(check.Finding{Path: m.At, Rule: check.ColNames, Warning: t.Stored || len(names) == 0},
+				"is not listed in the table's colnames, so readers may leave it out; add %q to them", name)
+		}
 		t.column(name)
 	}
 }

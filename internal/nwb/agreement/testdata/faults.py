@@ -7,14 +7,20 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+from hdmf.common import DynamicTable
 from pynwb import NWBHDF5IO, NWBFile, TimeSeries
 
 
-def sound(path):
+def sound(path, ragged_labels=False):
     nwb = NWBFile("A test.", "case", datetime(2024, 5, 17, 9, 30, tzinfo=UTC))
     series = TimeSeries(name="a", data=np.arange(9.0), unit="m", rate=1.0)
     nwb.add_acquisition(series)
     nwb.add_trial(2.0, 5.0, timeseries=[series])
+    if ragged_labels:
+        nwb.add_unit_column("cues", "What was shown.", enum=True, index=True)
+        nwb.add_unit(cues=["go", "stop"])
+    nwb.add_acquisition(DynamicTable(name="empty", description="No rows."))
+    nwb.acquisition["empty"].add_column("x", "Nothing yet.", data=np.array([], dtype=int))
     group = nwb.create_electrode_group("shank", "One shank.", "CA1", nwb.create_device("probe"))
     for _ in range(3):
         nwb.add_electrode(group=group, location="CA1")
@@ -33,9 +39,9 @@ def reorder(file, *order):
     trials["timeseries_index"].attrs["target"] = trials["timeseries"].ref
 
 
-def offset_with_seconds(file):
+def start_at(file, text):
     del file["session_start_time"]
-    file.create_dataset("session_start_time", data="1890-03-02T08:00:00+00:53:28", dtype=h5py.string_dtype("ascii"))
+    file.create_dataset("session_start_time", data=text, dtype=h5py.string_dtype("ascii"))
 
 
 def repeat_row_id(file):
@@ -47,11 +53,15 @@ FAULTS = {
     "row-id": repeat_row_id,
     "count-first": lambda file: reorder(file, "count", "idx_start", "timeseries"),
     "reference-first": lambda file: reorder(file, "timeseries", "idx_start", "count"),
-    "offset": offset_with_seconds,
+    "offset": lambda file: start_at(file, "1890-03-02T08:00:00+00:53:28"),
+    "offset-of-a-day": lambda file: start_at(file, "2020-03-04T10:11:12+24:00"),
+    "year-0": lambda file: start_at(file, "0000-01-01T00:00:00Z"),
+    "unsigned": lambda file: file["general"].create_dataset("count", data=np.uint8(1)),
 }
 
 folder = Path(sys.argv[1])
 sound(folder / "sound")
+sound(folder / "ragged-labels", ragged_labels=True)
 for name, change in FAULTS.items():
     shutil.copy(folder / "sound", folder / name)
     with h5py.File(folder / name, "r+") as copy:

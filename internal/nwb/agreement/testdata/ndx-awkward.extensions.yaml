@@ -1,6 +1,9 @@
 datasets:
 - {neurodata_type_def: Reading, neurodata_type_inc: NWBData, doc: One number., dtype: float64}
 - {neurodata_type_def: Moment, neurodata_type_inc: NWBData, doc: One date., dtype: isodatetime}
+- {neurodata_type_def: Count, neurodata_type_inc: NWBData, doc: One number without a sign., dtype: uint32}
+- {neurodata_type_def: Tally, neurodata_type_inc: NWBData, doc: Several such., dtype: uint32, shape: [null]}
+- {neurodata_type_def: Phase, neurodata_type_inc: NWBData, doc: One complex number., dtype_numpy: <c16}
 - neurodata_type_def: Trace
   neurodata_type_inc: NWBData
   doc: Numbers with a unit.
@@ -236,3 +239,44 @@ groups:
   datasets:
   - {name: d_big, doc: d, dtype: float64, dtype_numpy: '>f8', shape: [null], quantity: '?'}
   - {name: d_bytes, doc: d, dtype: binary, quantity: '?'}
+- neurodata_type_def: PinnedScalars
+  neurodata_type_inc: NWBDataInterface
+  doc: Scalars that have only a dtype_numpy, and a compound.
+  attributes:
+  - {name: a_half, doc: d, dtype_numpy: <f2, required: false}
+  - {name: a_complex, doc: d, dtype_numpy: <c8, required: false}
+  - {name: a_time, doc: d, dtype_numpy: '<M8[ns]', required: false}
+  - {name: a_digest, doc: d, dtype_numpy: '|V4', required: false}
+  - {name: a_code, doc: d, dtype_numpy: '|S16', required: false}
+  - {name: a_single, doc: d, dtype_numpy: <f4, required: false}
+  - {name: a_record, doc: d, dtype: [{name: x, doc: d, dtype: int32}], required: false}
+  datasets:
+  - {name: d_code, doc: d, dtype_numpy: '|S16', quantity: '?'}
+  - {name: d_word, doc: d, dtype_numpy: <U16, quantity: '?'}
+  - {name: d_single, doc: d, dtype_numpy: <f4, quantity: '?'}
+  - {name: d_count, doc: d, dtype_numpy: <u2, quantity: '?'}
+  - {name: d_flag, doc: d, dtype_numpy: '|b1', quantity: '?'}
+- neurodata_type_def: Selfish
+  neurodata_type_inc: NWBDataInterface
+  doc: An attribute named like an argument of the constructor.
+  attributes:
+  - {name: self, doc: d, dtype: text, required: false}
+- neurodata_type_def: Grid
+  neurodata_type_inc: DynamicTable
+  doc: The same.
+  attributes:
+  - {name: columns, doc: d, dtype: int32, required: false}
+- neurodata_type_def: Album
+  neurodata_type_inc: NWBDataInterface
+  doc: Unnamed members and unnamed links of one type.
+  groups:
+  - {neurodata_type_inc: TimeSeries, doc: d, quantity: '*'}
+  links:
+  - {target_type: TimeSeries, doc: d, quantity: '*'}
+- neurodata_type_def: Twin
+  neurodata_type_inc: NWBDataInterface
+  doc: An attribute and a dataset of one name.
+  attributes:
+  - {name: level, doc: d, dtype: float64, required: false}
+  datasets:
+  - {name: level, doc: d, dtype: float64, quantity: '?'}

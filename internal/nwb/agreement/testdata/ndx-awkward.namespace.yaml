@@ -7,3 +7,4 @@ namespaces:
   schema:
   - namespace: core
   - source: ndx-awkward.extensions.yaml
+  - source: ndx-awkward.language3.yaml
