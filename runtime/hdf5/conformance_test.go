@@ -1,7 +1,9 @@
 package hdf5
 
 import (
+	"path"
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
@@ -10,7 +12,12 @@ import (
 
 func TestConformance(t *testing.T) {
 	drivertest.Run(t, drivertest.Backend{
-		New:       func(t *testing.T) driver.Location { return File(filepath.Join(t.TempDir(), "test.h5")) },
+		New: func(t *testing.T) driver.Location {
+			if runtime.GOOS == "windows" && path.Base(t.Name()) == "Replace" {
+				t.Skip("Windows replaces no file that is open")
+			}
+			return File(filepath.Join(tempDir(t), "test.h5"))
+		},
 		Exact:     true,
 		RollsBack: true,
 	})

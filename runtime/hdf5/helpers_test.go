@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -26,6 +27,22 @@ func must(t testing.TB, err error) {
 		t.Fatal(err)
 	}
 }
+
+// tempDir is t.TempDir for files alone, without the call that Wine 8 lacks.
+func tempDir(t testing.TB) string {
+	dir, err := os.MkdirTemp("", "hdf5")
+	must(t, err)
+	t.Cleanup(func() {
+		files, _ := filepath.Glob(filepath.Join(dir, "*"))
+		for _, path := range append(files, dir) {
+			must(t, os.Remove(path))
+		}
+	})
+	return dir
+}
+
+// hasPython reports whether a test can start h5py.
+func hasPython() bool { return !testing.Short() && runtime.GOOS != "windows" && runtime.GOOS != "js" }
 
 // start opens a file until the end of the test.
 func start(t testing.TB, open func(context.Context) (driver.File, error)) driver.File {

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"sync/atomic"
 	"testing"
@@ -21,14 +20,11 @@ import (
 // TestLiveReads opens and reads a file over and over while it is being recorded.
 func TestLiveReads(t *testing.T) {
 	t.Setenv("HDF5_USE_FILE_LOCKING", "TRUE")
-	var h5py *python
-	if runtime.GOOS != "windows" { // where libhdf5's lock would bar the writer
-		h5py = startPython(t, "peers")
-	}
+	h5py := startPython(t, "peers")
 	const readsInRound = 50
 	reads, saves := times(50, 100, 1000), 0
 	for round := range reads / readsInRound {
-		path := filepath.Join(t.TempDir(), "live.h5")
+		path := filepath.Join(tempDir(t), "live.h5")
 		f, _, err := openRecording(t.Context(), path)
 		must(t, err)
 		ctx, stop := context.WithCancel(t.Context())
@@ -63,7 +59,7 @@ func TestLiveReads(t *testing.T) {
 
 // TestReadersKeepTheirSave reads nothing until all later Saves are over.
 func TestReadersKeepTheirSave(t *testing.T) {
-	ctx, path := t.Context(), filepath.Join(t.TempDir(), "kept.h5")
+	ctx, path := t.Context(), filepath.Join(tempDir(t), "kept.h5")
 	f, _, err := openRecording(ctx, path)
 	must(t, err)
 	readers := map[int]driver.File{}
@@ -88,7 +84,7 @@ func TestReadersKeepTheirSave(t *testing.T) {
 
 func TestSecondWriterIsRefused(t *testing.T) {
 	t.Setenv("HDF5_USE_FILE_LOCKING", "TRUE")
-	ctx, path := t.Context(), filepath.Join(t.TempDir(), "one.h5")
+	ctx, path := t.Context(), filepath.Join(tempDir(t), "one.h5")
 	for range 2 { // as created, then as updated
 		f, step, err := openRecording(ctx, path)
 		must(t, err)
@@ -97,7 +93,7 @@ func TestSecondWriterIsRefused(t *testing.T) {
 		wantError(t, err, ErrLocked, path)
 		_, err = File(path).Create(ctx)
 		wantError(t, err, ErrLocked, path)
-		if runtime.GOOS != "windows" && !testing.Short() {
+		if hasPython() {
 			wantError(t, startPython(t, "peers").call(nil, "edit", path, 1), nil, "lock")
 		}
 		must(t, errors.Join(advance(ctx, f, step+1), f.Close()))
@@ -111,7 +107,7 @@ func TestSpaceIsReused(t *testing.T) {
 	number := dtype.Type{Kind: dtype.Float, Size: 8}
 	for name, types := range map[string][]dtype.Type{"numbers": {number, number, number}, "text": {number, number, textType}} {
 		size := func(inSave int) int64 {
-			ctx, path := t.Context(), filepath.Join(t.TempDir(), "rows.h5")
+			ctx, path := t.Context(), filepath.Join(tempDir(t), "rows.h5")
 			f := start(t, File(path).(driver.Configurable).With(driver.WriteOptions{NoSync: true}).Create)
 			for i, typ := range types {
 				must(t, f.Make(ctx, fmt.Sprint("/", i), &driver.Node{Kind: driver.Dataset, Type: typ, Shape: []int{0}, Storage: driver.Storage{MaxShape: []int{driver.Unlimited}}}))
@@ -140,7 +136,7 @@ func TestSpaceIsReused(t *testing.T) {
 }
 
 func TestShortGrowableArrayTakesLittleRoom(t *testing.T) {
-	ctx, path := t.Context(), filepath.Join(t.TempDir(), "short.h5")
+	ctx, path := t.Context(), filepath.Join(tempDir(t), "short.h5")
 	f := start(t, File(path).Create)
 	must(t, errors.Join(putBytes(ctx, f, "/a", ramp(0, 80), driver.Storage{MaxShape: []int{driver.Unlimited}}), f.Flush(ctx), f.Close()))
 	if info, err := os.Stat(path); err != nil || info.Size() > 8<<10 {

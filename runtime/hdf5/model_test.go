@@ -233,8 +233,8 @@ func (m *modeller) compare(found map[string]*thing, r driver.Reader) {
 
 // TestModelAgainstLibhdf5 has Go and h5py take turns to change a file at random.
 func TestModelAgainstLibhdf5(t *testing.T) {
-	if testing.Short() {
-		t.Skip("h5py is not run in a short test")
+	if !hasPython() {
+		t.Skip("h5py is not run in a short test, or on this system")
 	}
 	peers := []*python{startPython(t, "peers"), startPython(t, "plugins")}
 	for seed := range times(0, 5, 40) {

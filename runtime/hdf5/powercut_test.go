@@ -140,7 +140,7 @@ func (d *frailDisk) cut(random *rand.Rand) image {
 // firstImage returns step 0 of a recording, as Go writes it or as h5py copies it
 // with those options.
 func firstImage(t *testing.T, h5py *python, options string) image {
-	path := filepath.Join(t.TempDir(), "first.h5")
+	path := filepath.Join(tempDir(t), "first.h5")
 	f, _, err := openRecording(t.Context(), path)
 	must(t, err)
 	must(t, f.Close())
@@ -159,7 +159,7 @@ func firstImage(t *testing.T, h5py *python, options string) image {
 // Every few steps the recorder goes on from one of them, so repairs are cut too.
 func TestPowerCuts(t *testing.T) {
 	h5py, ctx, states, mended := startPython(t, "peers"), t.Context(), 0, 0
-	path := filepath.Join(t.TempDir(), "cut.h5")
+	path := filepath.Join(tempDir(t), "cut.h5")
 	for seed, options := range []string{"", "earliest", "latest"} {
 		random, acknowledged := rand.New(rand.NewPCG(uint64(seed), 14)), 0
 		next := firstImage(t, h5py, options)
@@ -218,7 +218,7 @@ func TestPowerCuts(t *testing.T) {
 // TestFailedWrites has writes fail at random, and each step tried until it works.
 func TestFailedWrites(t *testing.T) {
 	h5py, ctx, random := startPython(t, "peers"), t.Context(), rand.New(rand.NewPCG(7, 14))
-	disk, path := newFrailDisk(firstImage(t, nil, "")), filepath.Join(t.TempDir(), "failed.h5")
+	disk, path := newFrailDisk(firstImage(t, nil, "")), filepath.Join(tempDir(t), "failed.h5")
 	f, err := writer.Update(ctx, disk, nil)
 	must(t, err)
 	failures, inRow := 0, 0
@@ -267,7 +267,7 @@ func (c *countdown) Err() error {
 }
 
 func TestCancelledFlush(t *testing.T) {
-	ctx, path := t.Context(), filepath.Join(t.TempDir(), "cancelled.h5")
+	ctx, path := t.Context(), filepath.Join(tempDir(t), "cancelled.h5")
 	f, step, err := openRecording(ctx, path)
 	must(t, err)
 	defer f.Close()
@@ -309,7 +309,7 @@ func TestLeftoversAreNeverSeen(t *testing.T) {
 
 func TestFirstFlushCanBeTriedAgain(t *testing.T) {
 	for patience := range 8 {
-		ctx, path := t.Context(), filepath.Join(t.TempDir(), "first.h5")
+		ctx, path := t.Context(), filepath.Join(tempDir(t), "first.h5")
 		f := start(t, File(path).Create)
 		_ = f.Flush(&countdown{Context: ctx, left: patience}) // which fails at each of its steps in turn
 		want := ramp(0, 10<<20)

@@ -177,14 +177,14 @@ func storedStep(ctx context.Context, path string) (int, error) {
 }
 
 // python is testdata/safety.py, which answers one request after another. It is nil
-// in a short test.
+// where there is no Python.
 type python struct {
 	requests io.Writer
 	answers  *json.Decoder
 }
 
 func startPython(t *testing.T, env string) *python {
-	if testing.Short() {
+	if !hasPython() {
 		return nil
 	}
 	cmd := exec.CommandContext(t.Context(), testenv.Tool(t, env, "python"), "-B", "testdata/safety.py")

@@ -2,7 +2,11 @@
 
 package local
 
-import "os"
+import (
+	"os"
+
+	"github.com/hdmfgen/hdmfgen/runtime/internal/hdf5/store"
+)
 
 // hasReaders tries for the file to itself. On these systems the shared lock stays
 // if that fails.
@@ -10,8 +14,11 @@ func hasReaders(f *os.File) bool {
 	return !isLocking() || isHeldElsewhere(f, Exclusive) || isHeldElsewhere(f, Shared)
 }
 
-// hasWriter cannot tell a writer from a reader, so neither's file is replaced.
-func hasWriter(f *os.File) bool { return isHeldElsewhere(f, Exclusive) }
+// hasWriter tells a writer from a reader by the trailer that it keeps in the file.
+func hasWriter(f *os.File) bool {
+	snapshot, err := store.OpenSnapshot(&Disk{file: f})
+	return (snapshot != nil || err != nil) && isHeldElsewhere(f, Exclusive)
+}
 
 func markWriter(*os.File) {}
 
