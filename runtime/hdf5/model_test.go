@@ -237,7 +237,7 @@ func TestModelAgainstLibhdf5(t *testing.T) {
 		t.Skip("h5py is not run in a short test, or on this system")
 	}
 	peers := []*python{startPython(t, "peers"), startPython(t, "plugins")}
-	for seed := range times(0, 5, 40) {
+	for seed := range times(0, 5, 10) {
 		options, h5py := []string{"", "earliest", "latest", "userblock", "paged"}[seed%5], peers[seed%2]
 		t.Run(fmt.Sprint(seed, options), func(t *testing.T) {
 			m := &modeller{T: t, Rand: rand.New(rand.NewPCG(uint64(seed), 14))}

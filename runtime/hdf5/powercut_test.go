@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"maps"
 	"math/rand/v2"
@@ -302,7 +301,7 @@ func TestLeftoversAreNeverSeen(t *testing.T) {
 	f, err = writer.Update(ctx, newFrailDisk(disk.now), nil)
 	must(t, err)
 	must(t, f.Resize(ctx, "/a", []int{3}))
-	if _, got, err := readAll(ctx, f, "/a"); fmt.Sprint(got.Bytes) != "[1 0 0]" {
+	if _, got, err := readAll(ctx, f, "/a"); !bytes.Equal(got.Bytes, []byte{1, 0, 0}) {
 		t.Errorf("it holds %v, %v", got.Bytes, err)
 	}
 }

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import json
 import os
-import os
 import sys
 import time
 import zlib

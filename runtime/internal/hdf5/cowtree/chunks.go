@@ -29,7 +29,7 @@ type Chunks struct {
 func OpenChunks(s *store.Store, file func() *wire.File, l message.Layout) *Chunks {
 	c := &Chunks{shape: l.Chunks, elementSize: l.ElementSize}
 	c.tree = tree[Chunk]{
-		store: s, file: file, format: c, stored: l.Addr,
+		store: s, file: file, format: chunkFormat{c}, stored: l.Addr,
 		kind: btree.OfChunks, keySize: 8 + 8*(len(l.Chunks)+1), fanOut: s.Super.ChunkFanOut,
 	}
 	return c
@@ -86,11 +86,13 @@ func (c *Chunks) Discard(ctx context.Context) {
 	c.discard(ctx)
 }
 
-func (c *Chunks) compare(a, b *Chunk) int { return slices.Compare(a.Position, b.Position) }
+type chunkFormat struct{ *Chunks }
 
-func (c *Chunks) child(k *Chunk) wire.Addr { return k.Addr }
+func (c chunkFormat) Compare(a, b *Chunk) int { return slices.Compare(a.Position, b.Position) }
 
-func (c *Chunks) decodeKey(_ context.Context, key []byte, child wire.Addr) (Chunk, error) {
+func (c chunkFormat) Child(k *Chunk) wire.Addr { return k.Addr }
+
+func (c chunkFormat) DecodeKey(_ context.Context, key []byte, child wire.Addr) (Chunk, error) {
 	k := Chunk{make([]int, len(c.shape)), index.Chunk{Addr: child, Size: uint64(le.Uint32(key)), Skipped: le.Uint32(key[4:])}}
 	for axis, length := range c.shape {
 		first := le.Uint64(key[8+8*axis:])
@@ -102,7 +104,7 @@ func (c *Chunks) decodeKey(_ context.Context, key []byte, child wire.Addr) (Chun
 	return k, nil
 }
 
-func (c *Chunks) appendKey(b []byte, k *Chunk) []byte {
+func (c chunkFormat) AppendKey(b []byte, k *Chunk) []byte {
 	b = le.AppendUint32(le.AppendUint32(b, uint32(k.Size)), k.Skipped)
 	for axis, length := range c.shape {
 		b = wire.AppendLengths(b, k.Position[axis]*length)
@@ -114,7 +116,7 @@ func (c *Chunks) appendKey(b []byte, k *Chunk) []byte {
 	return wire.AppendLengths(b, 0)
 }
 
-func (c *Chunks) outer(last *Chunk) Chunk {
+func (c chunkFormat) Outer(last *Chunk) Chunk {
 	k := Chunk{slices.Clone(last.Position), index.Chunk{Addr: wire.Undefined}}
 	for axis := range k.Position {
 		k.Position[axis]++

@@ -57,7 +57,7 @@ func OpenSymbols(ctx context.Context, s *store.Store, file func() *wire.File, m 
 
 func newSymbols(s *store.Store, file func() *wire.File, root wire.Addr) *Symbols {
 	t := new(Symbols)
-	t.tree = tree[Symbol]{store: s, file: file, format: t, buckets: t, stored: root, kind: btree.OfGroup, keySize: 8, fanOut: s.Super.GroupFanOut}
+	t.tree = tree[Symbol]{store: s, file: file, format: symbolFormat{t}, buckets: symbolFormat{t}, stored: root, kind: btree.OfGroup, keySize: 8, fanOut: s.Super.GroupFanOut}
 	return t
 }
 
@@ -102,27 +102,29 @@ func (t *Symbols) Discard(ctx context.Context) {
 	t.names.free(t.store)
 }
 
-func (t *Symbols) compare(a, b *Symbol) int { return strings.Compare(a.Name, b.Name) }
+type symbolFormat struct{ *Symbols }
 
-func (t *Symbols) child(s *Symbol) wire.Addr { return s.Addr }
+func (t symbolFormat) Compare(a, b *Symbol) int { return strings.Compare(a.Name, b.Name) }
 
-func (t *Symbols) outer(*Symbol) Symbol { return Symbol{} }
+func (t symbolFormat) Child(s *Symbol) wire.Addr { return s.Addr }
 
-func (t *Symbols) appendKey(b []byte, s *Symbol) []byte { return wire.AppendLengths(b, s.nameAt) }
+func (t symbolFormat) Outer(*Symbol) Symbol { return Symbol{} }
 
-func (t *Symbols) decodeKey(_ context.Context, key []byte, _ wire.Addr) (s Symbol, err error) {
+func (t symbolFormat) AppendKey(b []byte, s *Symbol) []byte { return wire.AppendLengths(b, s.nameAt) }
+
+func (t symbolFormat) DecodeKey(_ context.Context, key []byte, _ wire.Addr) (s Symbol, err error) {
 	s.nameAt = int(min(le.Uint64(key), math.MaxInt))
 	s.Name, err = t.names.at(t.file(), s.nameAt)
 	return s, err
 }
 
-func (t *Symbols) bucketSize() (entries, bytes int) {
+func (t symbolFormat) BucketSize() (entries, bytes int) {
 	entries = t.store.Super.SymbolsInNode
 	return entries, bucketPrefix + entries*object.SymbolSize
 }
 
-func (t *Symbols) readBucket(ctx context.Context, addr wire.Addr) (symbols []Symbol, _ error) {
-	_, size := t.bucketSize()
+func (t symbolFormat) ReadBucket(ctx context.Context, addr wire.Addr) (symbols []Symbol, _ error) {
+	_, size := t.BucketSize()
 	c := t.file().Near(ctx, "symbol table node", addr, uint64(size))
 	c.Signature("SNOD")
 	c.Version(1, 1)
@@ -151,7 +153,7 @@ func (t *Symbols) readBucket(ctx context.Context, addr wire.Addr) (symbols []Sym
 	return symbols, c.Err
 }
 
-func (t *Symbols) appendBucket(b []byte, entries []entry[Symbol]) []byte {
+func (t symbolFormat) AppendBucket(b []byte, entries []entry[Symbol]) []byte {
 	b = le.AppendUint16(append(b, "SNOD\x01\x00"...), uint16(len(entries)))
 	for i := range entries {
 		s := &entries[i].key

@@ -15,23 +15,23 @@ import (
 
 // format is what differs between the trees of chunks and of groups.
 type format[K any] interface {
-	compare(a, b *K) int
-	// decodeKey is given the key that stands for a child, and the child.
-	decodeKey(ctx context.Context, key []byte, child wire.Addr) (K, error)
-	appendKey(b []byte, k *K) []byte
-	// outer returns the key that closes a level on the side where no child has one,
+	Compare(a, b *K) int
+	// DecodeKey is given the key that stands for a child, and the child.
+	DecodeKey(ctx context.Context, key []byte, child wire.Addr) (K, error)
+	AppendKey(b []byte, k *K) []byte
+	// Outer returns the key that closes a level on the side where no child has one,
 	// given the item at that end, or nil.
-	outer(end *K) K
-	// child returns what a node of level 0 holds for an item, unless that is a bucket.
-	child(k *K) wire.Addr
+	Outer(end *K) K
+	// Child returns what a node of level 0 holds for an item, unless that is a bucket.
+	Child(k *K) wire.Addr
 }
 
 // bucketFormat is a format whose items are not the children of level 0, but are
 // kept in those. Here such a bucket is a node of level -1.
 type bucketFormat[K any] interface {
-	bucketSize() (entries, bytes int)
-	readBucket(ctx context.Context, addr wire.Addr) ([]K, error)
-	appendBucket(b []byte, entries []entry[K]) []byte
+	BucketSize() (entries, bytes int)
+	ReadBucket(ctx context.Context, addr wire.Addr) ([]K, error)
+	AppendBucket(b []byte, entries []entry[K]) []byte
 }
 
 // tree holds items of type K in order. It keeps the nodes that it has read. It is
@@ -63,7 +63,7 @@ type node[K any] struct {
 // group it is the last.
 type entry[K any] struct {
 	key K
-	// child is nil until it has been read from addr.
+	// Child is nil until it has been read from addr.
 	addr  wire.Addr
 	child *node[K]
 }
@@ -98,7 +98,7 @@ func (t *tree[K]) holdsItems(n *node[K]) bool { return n.level < 0 || n.level ==
 func (t *tree[K]) read(ctx context.Context, addr wire.Addr, parent *node[K]) (*node[K], error) {
 	n := &node[K]{addr: addr, level: -1, parent: parent}
 	if parent != nil && parent.level == 0 {
-		items, err := t.buckets.readBucket(ctx, addr)
+		items, err := t.buckets.ReadBucket(ctx, addr)
 		for _, k := range items {
 			n.entries = append(n.entries, entry[K]{key: k})
 		}
@@ -113,7 +113,7 @@ func (t *tree[K]) read(ctx context.Context, addr wire.Addr, parent *node[K]) (*n
 		if t.keySide() == right {
 			key++
 		}
-		e.key, err = t.format.decodeKey(ctx, stored.Key(key), e.addr)
+		e.key, err = t.format.DecodeKey(ctx, stored.Key(key), e.addr)
 		n.entries = append(n.entries, e)
 	}
 	return n, t.check(n, err)
@@ -126,7 +126,7 @@ func (t *tree[K]) check(n *node[K], err error) error {
 	}
 	sound := len(n.entries) <= t.capacity(n) && (len(n.entries) > 0 || n.parent == nil && n.level == 0)
 	for i := 1; i < len(n.entries); i++ {
-		sound = sound && t.format.compare(&n.entries[i-1].key, &n.entries[i].key) < 0
+		sound = sound && t.format.Compare(&n.entries[i-1].key, &n.entries[i].key) < 0
 	}
 	if !sound {
 		return t.file().Damaged("B-tree node", n.addr, "it is empty, too full, or out of order")
@@ -138,7 +138,7 @@ func (t *tree[K]) capacity(n *node[K]) int {
 	if n.level >= 0 {
 		return t.fanOut
 	}
-	entries, _ := t.buckets.bucketSize()
+	entries, _ := t.buckets.BucketSize()
 	return entries
 }
 
@@ -170,8 +170,8 @@ func (t *tree[K]) childOf(ctx context.Context, n *node[K], i int) (*node[K], err
 // seek returns the lowest node on the way to k, and where k is or belongs in it.
 func (t *tree[K]) seek(ctx context.Context, k *K) (n *node[K], i int, found bool, err error) {
 	for n, err = t.top(ctx); err == nil; n, err = t.childOf(ctx, n, min(max(i, 0), len(n.entries)-1)) {
-		i = sort.Search(len(n.entries), func(i int) bool { return t.format.compare(&n.entries[i].key, k) >= 0 })
-		found = i < len(n.entries) && t.format.compare(&n.entries[i].key, k) == 0
+		i = sort.Search(len(n.entries), func(i int) bool { return t.format.Compare(&n.entries[i].key, k) >= 0 })
+		found = i < len(n.entries) && t.format.Compare(&n.entries[i].key, k) == 0
 		if t.holdsItems(n) || len(n.entries) == 0 {
 			return n, i, found, nil
 		} else if !found && t.keySide() == left {
@@ -301,7 +301,7 @@ func (t *tree[K]) walk(ctx context.Context, visit func(*node[K])) error {
 	below = func(n *node[K]) error {
 		for i := range n.entries {
 			if t.holdsItems(n) {
-				if last != nil && t.format.compare(last, &n.entries[i].key) >= 0 {
+				if last != nil && t.format.Compare(last, &n.entries[i].key) >= 0 {
 					return t.file().Damaged("B-tree node", n.addr, "it is out of order")
 				}
 				last = &n.entries[i].key

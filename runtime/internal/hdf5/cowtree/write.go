@@ -18,7 +18,7 @@ func (t *tree[K]) size(n *node[K]) int {
 	if n.level >= 0 {
 		return prefixSize + t.fanOut*(t.keySize+8) + t.keySize
 	}
-	_, bytes := t.buckets.bucketSize()
+	_, bytes := t.buckets.BucketSize()
 	return bytes
 }
 
@@ -52,7 +52,7 @@ func (t *tree[K]) write(ctx context.Context) (_ wire.Addr, err error) {
 	var b []byte
 	for _, n := range dirty {
 		if n.level < 0 {
-			b = t.buckets.appendBucket(b[:0], n.entries)
+			b = t.buckets.AppendBucket(b[:0], n.entries)
 		} else if b, err = t.appendNode(ctx, b[:0], n); err != nil {
 			return 0, err
 		}
@@ -79,23 +79,23 @@ func (t *tree[K]) appendNode(ctx context.Context, b []byte, n *node[K]) ([]byte,
 	}
 	bound, err := t.bound(ctx, n)
 	if t.keySide() == right {
-		b = t.format.appendKey(b, &bound)
+		b = t.format.AppendKey(b, &bound)
 	}
 	for i := range n.entries {
 		e := &n.entries[i]
 		if e.child != nil {
 			e.addr = e.child.addr
 		} else if t.holdsItems(n) {
-			e.addr = t.format.child(&e.key)
+			e.addr = t.format.Child(&e.key)
 		}
 		if t.keySide() == right {
-			b = t.format.appendKey(wire.AppendAddrs(b, e.addr), &e.key)
+			b = t.format.AppendKey(wire.AppendAddrs(b, e.addr), &e.key)
 		} else {
-			b = wire.AppendAddrs(t.format.appendKey(b, &e.key), e.addr)
+			b = wire.AppendAddrs(t.format.AppendKey(b, &e.key), e.addr)
 		}
 	}
 	if t.keySide() == left {
-		b = t.format.appendKey(b, &bound)
+		b = t.format.AppendKey(b, &bound)
 	}
 	return b, err
 }
@@ -131,12 +131,12 @@ func (t *tree[K]) bound(ctx context.Context, n *node[K]) (none K, err error) {
 		return beside.entries[beside.end(-s)].key, nil
 	}
 	if t.buckets != nil || len(n.entries) == 0 {
-		return t.format.outer(nil), nil
+		return t.format.Outer(nil), nil
 	}
 	for !t.holdsItems(n) {
 		if n, err = t.childOf(ctx, n, n.end(s)); err != nil {
 			return none, err
 		}
 	}
-	return t.format.outer(&n.entries[n.end(s)].key), nil
+	return t.format.Outer(&n.entries[n.end(s)].key), nil
 }

@@ -67,9 +67,10 @@ func (list Filters) Encode() []byte {
 	b := []byte{1, byte(len(list)), 0, 0, 0, 0, 0, 0}
 	for _, f := range list {
 		name, optional := codec.FilterName(f.ID), uint16(1)
-		if f.ID == codec.FilterGzip {
+		switch f.ID {
+		case codec.FilterGzip:
 			name = "deflate"
-		} else if f.ID == codec.FilterFletcher32 {
+		case codec.FilterFletcher32:
 			optional = 0
 		}
 		b = le.AppendUint16(le.AppendUint16(b, uint16(f.ID)), uint16(wire.Padded(len(name)+1)))

@@ -55,13 +55,13 @@ type space struct {
 // Alloc returns the address of size unused bytes, whose content is unknown.
 func (s *Store) Alloc(size int) (wire.Addr, error) { return s.alloc(size, word) }
 
-// AllocSector returns the address of a sector of zeros.
-func (s *Store) AllocSector() (wire.Addr, error) {
-	addr, err := s.alloc(SectorSize, SectorSize)
+// AllocSectors returns the address of n sectors of zeros.
+func (s *Store) AllocSectors(n int) (wire.Addr, error) {
+	addr, err := s.alloc(n*SectorSize, SectorSize)
 	if err != nil {
 		return 0, err
 	}
-	return addr, s.Write(addr, make([]byte, SectorSize))
+	return addr, s.Write(addr, make([]byte, n*SectorSize))
 }
 
 // AllocZeros returns the address of size zeros. Most take no room on the device.
@@ -151,7 +151,9 @@ func (s *Store) extend(n, alignment wire.Addr) (wire.Addr, error) {
 			return 0, err
 		}
 	}
-	s.addFree(extent{roundUp(s.used, word), addr})
+	if s.shared { // in a new file such scraps would only slow every search
+		s.addFree(extent{roundUp(s.used, word), addr})
+	}
 	s.used = addr + n
 	return addr, nil
 }

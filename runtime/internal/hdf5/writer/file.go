@@ -52,7 +52,7 @@ type File struct {
 	changed []*node
 	removed []wire.Addr
 
-	stubs sector
+	stubs stubs
 	slots *sector
 	heaps
 	types  map[simpleType]*storedType

@@ -20,7 +20,7 @@ type saved struct {
 	sector *sector
 }
 
-// sector is one that is filled with slots, or with stubs.
+// sector is one that is filled with slots.
 type sector struct {
 	addr wire.Addr
 	// used is how many of its bytes have been handed out, and slots how many of
@@ -243,7 +243,7 @@ func (f *File) makeRoomForSlots(size int) error {
 	if f.slots != nil && f.slots.used+size <= store.SectorSize {
 		return nil
 	}
-	addr, err := f.store.AllocSector()
+	addr, err := f.store.AllocSectors(1)
 	if err != nil {
 		return err
 	}
@@ -273,16 +273,27 @@ func (f *File) release(s, rival *saved) {
 	}
 }
 
+// stubs is the unused part of some sectors that are filled with stubs.
+type stubs struct {
+	next, end wire.Addr
+	made      int
+}
+
 // newStub returns the address for a new object. No stub crosses a sector, so a
 // power cut cannot tear it.
 func (f *File) newStub() (wire.Addr, error) {
-	if f.stubs.addr == 0 || f.stubs.used+stubSize > store.SectorSize {
-		addr, err := f.store.AllocSector()
+	s := &f.stubs
+	if left := store.SectorSize - s.next%store.SectorSize; left < stubSize {
+		s.next += left
+	}
+	if s.next == s.end {
+		n := min(1+s.made/64, 32) // so that a few take little room, and many lie together
+		addr, err := f.store.AllocSectors(n)
 		if err != nil {
 			return 0, err
 		}
-		f.stubs = sector{addr: addr}
+		s.next, s.end = addr, addr+wire.Addr(n*store.SectorSize)
 	}
-	f.stubs.used += stubSize
-	return f.stubs.addr + wire.Addr(f.stubs.used-stubSize), nil
+	s.next, s.made = s.next+stubSize, s.made+1
+	return s.next - stubSize, nil
 }

@@ -155,6 +155,6 @@ func (c *chunked) rechunk(ctx context.Context, rows int) error {
 		return err
 	}
 	c.discard(context.WithoutCancel(ctx))
-	c.dataset.chunked, c.Layout = next, l
+	c.chunked, c.Layout = next, l
 	return nil
 }

@@ -113,7 +113,7 @@ func (f *File) EachChunk(ctx context.Context, path string, use func(start []int,
 // withChunks is call for a later step of a copy, which needs c to be there still.
 func (f *File) withChunks(ctx context.Context, op, path string, c *chunked, do func() error) error {
 	return f.call(ctx, op, path, func() error {
-		if c.node.dataset == nil || c.dataset.chunked != c {
+		if c.node.dataset == nil || c.chunked != c {
 			return fs.ErrNotExist
 		}
 		return do()
