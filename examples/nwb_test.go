@@ -13,10 +13,15 @@ func TestNWBExample(t *testing.T) {
 	sh.Run(`cp -R "$HDMFGEN/examples/nwb" . && cd nwb && rm -rf gen
 		go mod edit -replace "github.com/hdmfgen/hdmfgen=$HDMFGEN"
 		go generate
-		go build -o bin/ ./video ./record ./summary
+		go build -o bin/ ./video ./record ./summary ./watch
 		export CLIP="$HDMFGEN/examples/lab/clip.mp4"
 		bin/video "$CLIP" video.nwb
-		bin/record "$CLIP" session.nwb`)
+		bin/watch session.nwb >watched.txt & watcher=$!
+		bin/record "$CLIP" session.nwb || { kill $watcher; exit 1; }
+		wait $watcher`)
+	if got := sh.Run("tail -n 1 watched.txt"); got != "3 trials, 90000 samples\n" {
+		t.Errorf("the watcher last saw %q", got)
+	}
 
 	// The script makes an error of every warning.
 	if got := sh.Run(`python "$HDMFGEN/examples/testdata/nwb.py" "$CLIP" video.nwb session.nwb twin.nwb`); got != "PyNWB 3.1.3\n" {

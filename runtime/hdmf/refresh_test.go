@@ -6,6 +6,7 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/internal/testschema/gen/kit"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/hdf5"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
 	"github.com/hdmfgen/hdmfgen/runtime/memory"
 	"github.com/hdmfgen/hdmfgen/runtime/table"
@@ -13,7 +14,7 @@ import (
 )
 
 func TestRefreshMovesAReaderToTheLatestSave(t *testing.T) {
-	for _, at := range []hdmf.Location{memory.New(), zarr.Dir(t.TempDir() + "/a.zarr")} {
+	for _, at := range []hdmf.Location{memory.New(), hdf5.File(t.TempDir() + "/a.h5"), zarr.Dir(t.TempDir() + "/a.zarr")} {
 		samples, cells := hdmf.Growable[float64](), &kit.Cells{}
 		check(t, table.Append(ctx, cells, kit.CellsRow{Depth: 1}))
 		root := rootOf("cells", cells, "old", series(1))
