@@ -4,7 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/hdmfgen/hdmfgen/spec/internal/document"
 )
+
+var nearest = document.Nearest
 
 // Position is a place in a source. Line and Column count from 1, Column in
 // characters; both are 0 where the place is a whole file.

@@ -44,10 +44,7 @@ type Options struct {
 // every mistake that it finds, and a nil Schema if any of them is an error.
 // Warnings cover only the namespaces that were asked for.
 func Load(schema Source, o Options) (*Schema, Diagnostics) {
-	l := &loader{
-		parsed: map[string]listing{}, beside: map[string][]*shelf{}, chosen: map[string]*unit{},
-		warn: map[*file]bool{}, slots: make(chan struct{}, runtime.GOMAXPROCS(0)),
-	}
+	l := newLoader()
 	own := l.shelve(schema)
 	for _, src := range o.Include {
 		l.shelves = append(l.shelves, l.shelve(src))
@@ -97,6 +94,13 @@ type loader struct {
 	parsing sync.WaitGroup
 	// slots limits how many sources are parsed at once.
 	slots chan struct{}
+}
+
+func newLoader() *loader {
+	return &loader{
+		parsed: map[string]listing{}, beside: map[string][]*shelf{}, chosen: map[string]*unit{},
+		warn: map[*file]bool{}, slots: make(chan struct{}, runtime.GOMAXPROCS(0)),
+	}
 }
 
 // listing is a parsed namespace file, and the namespaces that it lists.
@@ -320,10 +324,7 @@ func (u *unit) reader(e *entry) func() *file {
 	if u.file.cached {
 		return u.cachedReader(e)
 	}
-	path := e.source.text
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(filepath.Dir(u.file.name), filepath.FromSlash(path))
-	}
+	path := sourcePath(u.file.name, e.source.text)
 	info, err := os.Stat(path)
 	if err == nil && !info.Mode().IsRegular() {
 		err = errors.New("it is not a regular file")

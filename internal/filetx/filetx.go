@@ -29,6 +29,17 @@ func CheckFolder(dir string) error {
 	return nil
 }
 
+// CheckParents fails if something other than a plain folder, such as a symbolic
+// link that may lead anywhere, is on the way from dir to the file of that name.
+func CheckParents(dir, name string) error {
+	for folder := filepath.Dir(name); folder != "."; folder = filepath.Dir(folder) {
+		if info, err := os.Lstat(filepath.Join(dir, folder)); err == nil && !info.IsDir() {
+			return fmt.Errorf("%s is in the way: the output needs a plain folder there", filepath.Join(dir, folder))
+		}
+	}
+	return nil
+}
+
 // Apply makes the changes in dir, and makes folders as needed. If it fails, dir
 // is as it was.
 func Apply(dir string, changes []Change) error {

@@ -1,9 +1,9 @@
-package spec
+package document
 
 import "strings"
 
-// nearest returns the candidate that word most likely misspells, or "".
-func nearest(word string, candidates []string) string {
+// Nearest returns the candidate that word most likely misspells, or "".
+func Nearest(word string, candidates []string) string {
 	const longest = 100
 	if len(word) > longest {
 		return ""

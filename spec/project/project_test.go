@@ -1,0 +1,194 @@
+package project_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/hdmfgen/hdmfgen/spec"
+	"github.com/hdmfgen/hdmfgen/spec/project"
+)
+
+// save writes files, each given as a name and a text.
+func save(t *testing.T, namesAndTexts ...string) {
+	t.Helper()
+	for file := range slices.Chunk(namesAndTexts, 2) {
+		check(t, os.MkdirAll(filepath.Dir(file[0]), 0o777))
+		check(t, os.WriteFile(file[0], []byte(file[1]), 0o666))
+	}
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func find(t *testing.T, dir string) *project.Project {
+	t.Helper()
+	p, found := project.Find(dir)
+	if p == nil {
+		t.Fatalf("no project in %s: %v", dir, found)
+	}
+	return p
+}
+
+func namespace(name, entries string) string {
+	return fmt.Sprintf("namespaces: [{name: %s, version: 1.0.0, doc: d, schema: [%s]}]\n", name, entries)
+}
+
+const everyKey = `schema: spec
+include: ../shared
+deps: [a@1.10]
+generate: {output: gen, import: {core: x.org/core}, package: {a: b}, rename: {A@b: C}, wide: [a], exact: b, quiet: true}
+check: {strict: true, disable: [name-style], format: json}
+docs: {output: reference, no-imports: true}
+export: {output: python}
+breaking:
+  accept:
+  - {rule: file-required, subject: A@b}
+`
+
+func TestFindReadsEveryKey(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, text := range []string{everyKey, "\ufeff" + strings.ReplaceAll(everyKey, "\n", "\r\n")} {
+		save(t, "p/hdmfgen.yaml", text, "p/a/b/x", "")
+		p := find(t, "p/a/b")
+		got := filepath.ToSlash(fmt.Sprintln(p.Dir, p.Schema, p.Include, p.Deps, p.Generate, p.Check, p.Docs, p.Export, p.Breaking))
+		const want = "p p/spec [shared] [{a@1.10 p/hdmfgen.yaml:3:8}] {p/gen map[core:x.org/core] map[a:b] map[A@b:C] [a] [b] true} " +
+			"{true [name-style] json} {p/reference true} {p/python} {[{file-required A@b p/hdmfgen.yaml:10:5}]}\n"
+		if got != want {
+			t.Errorf("got  %swant %s", got, want)
+		}
+	}
+	if p, found := project.Find("."); p != nil || found != nil {
+		t.Errorf("above the project: got %v, %v", p, found)
+	}
+}
+
+func TestMistakesHaveAPlace(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                                         "names no schema",
+		"- a":                                      ":1:1: error: `hdmfgen.yaml` must hold a mapping",
+		"shema: a":                                 ":1:1: error: `shema` is not a key of `hdmfgen.yaml`; did you mean `schema`?",
+		"schema: a\ngenerate:\n  out: x":           ":3:3: error: `out` is not a key of `generate`; write one of exact, import,",
+		"schema: a\nschema: b":                     ":2:1: error: the key `schema` is already given",
+		"schema: ''":                               ":1:9: error: `schema` must hold text",
+		"schema: a\ndeps: [{git: x}]":              ":2:8: error: `deps` must hold text",
+		"schema: a\ncheck: {strict: yes}":          ":2:17: error: `strict` must be `true` or `false`",
+		"schema: a\ncheck: {disable: nam-style}":   "did you mean `name-style`?",
+		"schema: a\nbreaking: {accept: {rule: x}}": "needs `rule` and `subject`",
+	} {
+		if p, found := project.Parse(".", []byte(text)); p != nil || len(found) != 1 || !strings.Contains(found[0].String(), want) {
+			t.Errorf("%q: got %v, want %s", text, found, want)
+		}
+	}
+}
+
+func TestOwns(t *testing.T) {
+	t.Chdir(t.TempDir())
+	save(t, "hdmfgen.yaml", "schema: spec/namespace.yaml", "spec/namespace.yaml", namespace("a", "source: a.yaml"), "spec/a.yaml", "groups: []",
+		"spec/other.yaml", "groups: []", "more/x/namespace.yaml", namespace("b", ""))
+	p := find(t, ".")
+	for path, want := range map[string]bool{
+		"spec": true, ".": true, "./spec/namespace.yaml": true, "spec/a.yaml": true, "spec/other.yaml": false, "more": false, "absent": false,
+	} {
+		if p.Owns(path) != want {
+			t.Errorf("Owns(%s) is %v", path, !want)
+		}
+	}
+}
+
+func TestStoreKeepsTheLayout(t *testing.T) {
+	const head = "# Ours.\nschema: spec\n"
+	for before, after := range map[string]string{
+		"":                                    "\ndeps:\n- a@2\n- \"b, c\"\n",
+		"deps: [] # None.\ncheck:\n":          "deps: # None.\n- a@2\n- \"b, c\"\ncheck:\n",
+		"deps: [a@1]\n":                       "deps:\n- a@2\n- \"b, c\"\n",
+		"deps:\n  # Why.\n  - a@1 # Pin.\n":   "deps:\n  # Why.\n  - a@2 # Pin.\n  - \"b, c\"\n",
+		"deps:\r\n- a@2\r\n\r\ncheck: {}\r\n": "deps:\r\n- a@2\r\n- \"b, c\"\r\n\r\ncheck: {}\r\n",
+		"deps: [\n  a@1]\n":                   "",
+	} {
+		t.Chdir(t.TempDir())
+		save(t, "hdmfgen.yaml", head+before)
+		err := find(t, ".").Store([]string{"a@2", "b, c"}, nil, nil)
+		text, _ := os.ReadFile("hdmfgen.yaml")
+		if after == "" && (err == nil || string(text) != head+before) || after != "" && (err != nil || !strings.HasSuffix(string(text), after)) {
+			t.Errorf("%q became %q (%v)", before, text, err)
+		}
+	}
+}
+
+func TestCopyIsPinned(t *testing.T) {
+	t.Chdir(t.TempDir())
+	save(t, "p/hdmfgen.yaml", "schema: namespace.yaml\n", "p/namespace.yaml", namespace("mine", "namespace: core"),
+		"nwb/core/namespace.yaml", namespace("core", "{namespace: hdmf-common}, {source: a.yaml}"), "nwb/core/a.yaml", "groups: []\n",
+		"nwb/core/unlisted.yaml", "a: b", "nwb/license.txt", "Ours.", "nwb/license.py", "",
+		"nwb/hdmf-common-schema/common/namespace.yaml", namespace("hdmf-common", ""), "nwb/hdmf-common-schema/LICENSE", "Theirs.")
+	c, err := project.CopyPath("nwb/core/namespace.yaml", "")
+	check(t, err)
+	c.Source = "../nwb"
+	store := func() { check(t, find(t, "p").Store([]string{c.Source}, []*project.Copy{c}, nil)) }
+	store()
+	check(t, os.RemoveAll("nwb"))
+	p := find(t, "p")
+	pins, err := p.Pins()
+	if err != nil || len(pins[0].Files) != 5 || pins[0].Files["license.txt"] == "" || pins[0].Files["hdmf-common-schema/LICENSE"] == "" {
+		t.Fatalf("got %v, %v", pins, err)
+	}
+	save(t, "p/deps/core/core/a.yaml", "groups: []\r\n", "p/deps/core/.DS_Store", "")
+	include, found := p.Sources(t.Context())
+	check(t, found.Err())
+	if s, found := spec.Load(spec.Path(p.Schema), spec.Options{Include: include}); s == nil || len(s.Namespaces) != 3 {
+		t.Fatal(found)
+	}
+
+	expect := func(want string) {
+		t.Helper()
+		if _, found := find(t, "p").Pinned(); !strings.Contains(filepath.ToSlash(fmt.Sprint(found)), want) {
+			t.Errorf("got %v, want %s", found, want)
+		}
+	}
+	save(t, "p/deps/core/core/a.yaml", "datasets: []\n")
+	expect("p/deps/core/core/a.yaml: error: this file of a dependency has changed")
+	check(t, os.Remove("p/deps/core/core/a.yaml"))
+	expect("a.yaml: error: cannot read")
+	store()
+	expect("[]")
+	save(t, "p/deps/core/core/b.namespace.yaml", namespace("core", ""))
+	expect("b.namespace.yaml: error: this file is no part")
+	save(t, "p/hdmfgen.yaml", "schema: namespace.yaml\ndeps: [elsewhere]\n")
+	expect("hdmfgen.yaml:2:8: error: the project has no copy")
+	save(t, "p/hdmfgen.lock", `{"deps": [{"name": "core", "files": {"../../namespace.yaml": ""}}]}`)
+	expect("leads out of its folder")
+}
+
+func TestCopyStaysInsideItsRoot(t *testing.T) {
+	dir := t.TempDir()
+	t.Chdir(dir)
+	save(t, "private.yaml", "a: b", "up/namespace.yaml", namespace("a", "source: ../private.yaml"), "link/namespace.yaml", namespace("a", "source: a.yaml"))
+	check(t, os.Symlink("../private.yaml", "link/a.yaml"))
+	for _, folder := range []string{"up", "link"} {
+		if _, err := project.CopyPath(folder, filepath.Join(dir, folder)); err == nil || !strings.Contains(err.Error(), "escapes") {
+			t.Errorf("%s: got %v", folder, err)
+		}
+	}
+}
+
+func TestPublicHoldsNoSecret(t *testing.T) {
+	for source, want := range map[string]string{
+		"https://me:secret@example.com/a.git@v1": "https://example.com/a.git@v1",
+		"https://example.com/a.nwb?token=secret": "https://example.com/a.nwb",
+		"ssh://git:secret@example.com/a@v1":      "ssh://git@example.com/a@v1",
+		"git@example.com:a/b@v1":                 "git@example.com:a/b@v1",
+		"../what?":                               "../what?",
+	} {
+		if got := project.Public(source); got != want {
+			t.Errorf("%s is recorded as %s", source, got)
+		}
+	}
+}
