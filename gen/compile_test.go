@@ -19,7 +19,8 @@ import (
 )
 
 // probe prints the rules of every type in the namespaces that it is given, and
-// tries each cast: it must return a part of the same object, or nil for nil.
+// tries each cast: it must return a part of the same object, or nil for nil. Getters
+// must take nil too.
 const probe = `package main
 
 import (
@@ -39,6 +40,12 @@ func main() {
 				fmt.Println("New makes another type")
 			}
 			for m := range x.Type().Methods() {
+				if strings.HasSuffix(m.Name, "Array") || strings.HasSuffix(m.Name, "Blob") || strings.HasSuffix(m.Name, "Column") {
+					empty, none := m.Func.Call([]reflect.Value{x})[0], m.Func.Call([]reflect.Value{reflect.Zero(x.Type())})[0]
+					if !strings.HasSuffix(m.Name, "Column") && (!empty.IsNil() || !none.IsNil()) {
+						fmt.Println(m.Name, "returns something")
+					}
+				}
 				if !strings.HasPrefix(m.Name, "As") {
 					continue
 				}

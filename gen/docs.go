@@ -174,7 +174,7 @@ func setDoc(model *mapping.Model, f *mapping.Field) comment {
 }
 
 func getterDoc(s *mapping.Struct, g *mapping.Getter) comment {
-	return commentf("%s returns %s with the dtype that %s gives it: %s.",
+	return commentf("%s returns %s with the dtype that %s gives it: %s. It is nil if x or the field is.",
 		g.Name, g.Field.Name, s.Name, mapping.DescribeDType(g.Member.DType))
 }
 

@@ -1,6 +1,8 @@
 package gen
 
 import (
+	"slices"
+
 	"github.com/dave/jennifer/jen"
 
 	"github.com/hdmfgen/hdmfgen/gen/internal/mapping"
@@ -27,6 +29,7 @@ func emit(model *mapping.Model, u *unit) *jen.File {
 	}
 	for _, s := range u.structs {
 		e.structType(s)
+		e.constructor(s)
 		e.interfaceType(s)
 		e.casts(s)
 		e.getters(s)
@@ -127,12 +130,15 @@ func (e *emitter) casts(s *mapping.Struct) {
 }
 
 func (e *emitter) getters(s *mapping.Struct) {
-	for _, g := range s.Getters {
+	for _, g := range slices.Concat(s.Getters, s.InheritedGetters) {
 		view := e.qual(mapping.HDMF, "BlobOf")
 		if g.Elem != nil {
 			view = e.qual(mapping.HDMF, "View").Types(e.expr(g.Elem))
 		}
-		e.method(getterDoc(s, g), s, g.Name).Add(e.expr(g.Result())).Block(jen.Return(view.Call(selector(g.Selector))))
+		e.method(getterDoc(s, g), s, g.Name).Add(e.expr(g.Result())).Block(
+			jen.If(jen.Id("x").Op("==").Nil()).Block(jen.Return(jen.Nil())),
+			jen.Return(view.Call(selector(g.Selector))),
+		)
 	}
 }
 
@@ -169,7 +175,7 @@ func (e *emitter) table(s *mapping.Struct) {
 			e.field(g, categoryDoc(c), c.Field.Name, c.Type, c.Field.Tag)
 		}
 	})
-	for _, c := range row.Columns {
+	for _, c := range slices.Concat(row.Columns, s.InheritedColumns) {
 		e.method(commentf("%s returns the cells of the column %q.", c.Method, c.Member.Name), s, c.Method).
 			Op("*").Add(e.qual(mapping.Table, "Column")).Types(e.expr(c.Cell)).
 			Block(jen.Return(e.qual(mapping.Table, "Col").Types(e.expr(c.Cell)).Call(jen.Id("x"), jen.Lit(c.Member.Name))))

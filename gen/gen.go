@@ -62,6 +62,10 @@ type Output struct {
 	// Warnings say where the bindings of a requested namespace have a name or a
 	// field that its author may not expect.
 	Warnings spec.Diagnostics
+
+	// beside returns the files for packages that also hold a user's own code, or nil
+	// if Files will do.
+	beside func(mapping.Declared) ([]File, error)
 }
 
 // File is one formatted Go source file.
@@ -84,8 +88,23 @@ func Generate(schema *spec.Schema, o Options) (*Output, error) {
 	if err := checkImportPath(model, o.ImportPath); err != nil {
 		return nil, err
 	}
+	files, err := render(model)
+	if err != nil {
+		return nil, err
+	}
+	beside := func(declared mapping.Declared) ([]File, error) {
+		model, err := mapping.Build(schema, mapping.Options(o))
+		if err != nil || !model.GiveWay(declared) {
+			return nil, err
+		}
+		return render(model)
+	}
+	return &Output{Files: files, Warnings: model.Warnings, beside: beside}, nil
+}
+
+func render(model *mapping.Model) ([]File, error) {
 	units := plan(model)
-	out := &Output{Files: make([]File, len(units)), Warnings: model.Warnings}
+	files := make([]File, len(units))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, u := range units {
@@ -94,14 +113,11 @@ func Generate(schema *spec.Schema, o Options) (*Output, error) {
 			if err := emit(model, u).Render(&code); err != nil {
 				return fmt.Errorf("formatting %s: %w", u.path, err)
 			}
-			out.Files[i] = File{u.path, code.Bytes()}
+			files[i] = File{u.path, code.Bytes()}
 			return nil
 		})
 	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	return out, nil
+	return files, group.Wait()
 }
 
 func checkImportPath(model *mapping.Model, importPath string) error {

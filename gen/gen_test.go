@@ -107,7 +107,7 @@ func TestGolden(t *testing.T) {
 	}
 }
 
-// outline returns the structs of f and the methods that not every type has,
+// outline returns the structs and constructors of f, and the methods that not every type has,
 // without comments.
 func outline(t failer, f gen.File) (decls []string) {
 	files := token.NewFileSet()
@@ -118,7 +118,7 @@ func outline(t failer, f gen.File) (decls []string) {
 		check(t, format.Node(&text, token.NewFileSet(), decl))
 		fn, isFunc := decl.(*ast.FuncDecl)
 		switch code := text.String(); {
-		case isFunc && (fn.Recv == nil || fn.Name.Name == "HDMFType" || plainCast(fn.Name.Name, code)):
+		case isFunc && (fn.Name.Name == "Namespace" || fn.Name.Name == "HDMFType" || plainCast(fn.Name.Name, code)):
 		case isFunc:
 			decls = append(decls, strings.Join(strings.Fields(code), " ")+"\n")
 		case strings.HasPrefix(code, "type ") && strings.Contains(code, " struct {"):

@@ -28,7 +28,8 @@ func header(ns *spec.Namespace) string {
 // Write brings the folder dir up to date, and makes it if need be. It leaves
 // files that are already right alone, and removes the generated files of its
 // own namespaces that it no longer has. It never changes a file that it did
-// not generate. If it fails, dir is as it was.
+// not generate, and a constructor whose name such a file declares gets another.
+// If it fails, dir is as it was.
 func (o *Output) Write(dir string) error {
 	changes, err := o.compare(dir)
 	if err != nil {
@@ -54,8 +55,12 @@ func (o *Output) compare(dir string) ([]filetx.Change, error) {
 	if err := filetx.CheckFolder(dir); err != nil {
 		return nil, err
 	}
+	files, err := o.filesFor(dir)
+	if err != nil {
+		return nil, err
+	}
 	var changes []filetx.Change
-	for _, f := range o.Files {
+	for _, f := range files {
 		if !filepath.IsLocal(f.Path) {
 			return nil, fmt.Errorf("%q lies outside %s", f.Path, dir)
 		}

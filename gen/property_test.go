@@ -181,7 +181,7 @@ func TestAnyValidSchemaCompiles(t *testing.T) {
 
 // runtimeImporter reads the compiled packages that bindings import.
 func runtimeImporter(t *testing.T) types.Importer {
-	listing := testenv.Run(t, exec.CommandContext(t.Context(), "go", "list", "-export", "-deps", "-f", "{{.ImportPath}} {{.Export}}", "../runtime/table", "../runtime/hdmfimpl"))
+	listing := testenv.Run(t, exec.CommandContext(t.Context(), "go", "list", "-export", "-deps", "-f", "{{.ImportPath}} {{.Export}}", "../runtime/table", "../runtime/hdmfimpl", "../runtime/check/tables"))
 	files := map[string]string{}
 	for line := range strings.Lines(listing) {
 		path, file, _ := strings.Cut(strings.TrimSpace(line), " ")
@@ -226,6 +226,8 @@ func typeCheck(t failer, out *gen.Output, others types.Importer) (api []string) 
 		for _, name := range p.Scope().Names() {
 			if declared, ok := p.Scope().Lookup(name).(*types.TypeName); ok {
 				api = append(api, declarations(t, declared.Type().(*types.Named))...)
+			} else if function, ok := p.Scope().Lookup(name).(*types.Func); ok {
+				api = append(api, function.String())
 			}
 		}
 	}

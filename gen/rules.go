@@ -138,6 +138,7 @@ func (e *emitter) rules(rules []schema.Rule) jen.Code {
 			l.value("Value", r.Value)
 			l.value("Default", r.Default)
 			l.text("Name", r.Name)
+			l.text("DefaultName", r.DefaultName)
 			l.text("Doc", r.Doc)
 			if len(r.Fields) > 0 {
 				l.set("Fields", e.rules(r.Fields))

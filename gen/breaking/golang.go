@@ -15,6 +15,8 @@ const (
 	ruleGoMoved   = "go-moved"
 	ruleGoParent  = "go-parent"
 	ruleGoType    = "go-type"
+
+	ruleGoConstructor = "go-constructor"
 )
 
 // Options says how the bindings of both schemas are generated. The fields mean
@@ -107,7 +109,11 @@ func (c *goComparison) comparePackage(old, now *mapping.Package) {
 		case same.Name != s.Name:
 			c.report(ruleGoRenamed, s.In(nil), s.Type.Pos, same.Type.Pos, "is now %s", same.In(nil))
 		default:
+			before := len(c.changes)
 			c.compareStruct(s, same)
+			if len(c.changes) == before {
+				c.compareConstructor(s, same)
+			}
 		}
 	}
 }
@@ -138,6 +144,18 @@ func (c *goComparison) compareStruct(old, now *mapping.Struct) {
 		case is.owner != was.owner && !was.method:
 			c.report(ruleGoMoved, subject, was.pos, is.pos, "is now a field of %s, which breaks literals", is.owner)
 		}
+	}
+}
+
+// compareConstructor leaves out a change that comes from the parent, and is reported there.
+func (c *goComparison) compareConstructor(old, now *mapping.Struct) {
+	signature := func(s *mapping.Struct) string { return s.Constructor.Signature(nil) }
+	subject := old.Package.Name + "." + old.Constructor.Name
+	switch {
+	case old.Constructor.Name != now.Constructor.Name:
+		c.report(ruleGoRenamed, subject, old.Type.Pos, now.Type.Pos, "is now %s.%s", now.Package.Name, now.Constructor.Name)
+	case signature(old) != signature(now) && (old.Parent == nil || signature(old.Parent) == signature(now.Parent)):
+		c.report(ruleGoConstructor, subject, old.Type.Pos, now.Type.Pos, "now takes %s, and took %s", signature(now), signature(old))
 	}
 }
 

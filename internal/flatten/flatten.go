@@ -93,7 +93,7 @@ func SameValue(a, b any) bool {
 // rootRule returns the rule for an object of type t itself.
 func rootRule(t *spec.Type) schema.Rule {
 	r := Rule(Self, t.Root)
-	r.Name, r.Quantity = t.Root.Name, ""
+	r.Name, r.DefaultName, r.Quantity = t.Root.Name, t.Root.DefaultName, ""
 	return r
 }
 

@@ -7,6 +7,7 @@ import (
 	"reflect"
 
 	"github.com/hdmfgen/hdmfgen/runtime/internal/graph"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 type setHandle = graph.SetHandle
@@ -59,6 +60,10 @@ func (s *Set[T]) All(ctx context.Context) iter.Seq2[Entry[T], error] {
 // file, even for a nil value: see [Set.Replace] and [Set.Delete].
 func (s *Set[T]) Put(name string, value T) { change(s, name, graph.Change{Object: value}) }
 
+// Add is Put under the name that the value's type gives by default, such as "LFP". The
+// write reports a type that has none, and a name that is already another object's.
+func (s *Set[T]) Add(value T) { add(s, value) }
+
 // Replace is Put for a name whose stored object, with all that is in it, may be dropped.
 func (s *Set[T]) Replace(name string, value T) {
 	change(s, name, graph.Change{Object: value, Replace: true})
@@ -75,6 +80,12 @@ func (s *Set[T]) Delete(name string) { change(s, name, graph.Change{Replace: tru
 
 // The rest has no type parameter, since every package of bindings compiles the
 // methods again for each kind of set that it has.
+
+func add(h graph.SetHolder, x graph.Object) {
+	if !graph.IsNil(x) {
+		change(h, schema.DefaultName(graph.TypeToWrite(x)), graph.Change{Object: x, ByDefault: true})
+	}
+}
 
 func change(h graph.SetHolder, name string, c graph.Change) {
 	if graph.IsNil(c.Object) {

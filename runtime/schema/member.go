@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -71,6 +72,9 @@ func Of(t *Type) *Member { return resolve(t).root }
 
 // Parent returns the type that t extends, or nil.
 func Parent(t *Type) *Type { return resolve(t).parent }
+
+// DefaultName returns the name that t fixes or suggests for its objects, or "".
+func DefaultName(t *Type) string { return cmp.Or(Of(t).Name, Of(t).DefaultName) }
 
 // Is reports whether t is, or extends, the type named "namespace:Name".
 func Is(t *Type, qualified string) bool {

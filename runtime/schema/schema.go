@@ -115,8 +115,9 @@ type Rule struct {
 	// Value is the fixed value and Default the default: a bool, string, int,
 	// int64, uint64 or float64, or a []any of values. Dates are strings.
 	Value, Default any
-	// Name is the name that the type fixes for its objects, on "." only.
-	Name string
+	// Name is the name that the type fixes for its objects, and DefaultName the one
+	// that it suggests, on "." only.
+	Name, DefaultName string
 	// Doc is the description of a table's column, and "" for other members.
 	Doc string
 }

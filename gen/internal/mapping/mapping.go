@@ -54,7 +54,11 @@ type Struct struct {
 	Compounds   []*Compound
 	Refinements []Refinement
 	// Row is set for tables.
-	Row *Row
+	Row         *Row
+	Constructor *Constructor
+	// InheritedGetters and InheritedColumns are the methods of ancestors that it declares again.
+	InheritedGetters []*Getter
+	InheritedColumns []*Column
 
 	byTag   map[string][]*Field
 	getters map[string]*Getter

@@ -25,7 +25,9 @@ func (m *Model) nameAll(chosen map[string]string) error {
 		for _, s := range sortedStructs(p) {
 			m.nameMembers(s)
 		}
+		m.mapConstructors(p)
 		for _, s := range p.Structs {
+			s.inheritMethods()
 			m.warnOfMisfits(s)
 		}
 	}

@@ -57,6 +57,9 @@ type Change struct {
 	Link   bool
 	// Replace allows what is stored under the name to be dropped.
 	Replace bool
+	// ByDefault marks a name that the object's type chose, and Displaces one that
+	// another unsaved object had.
+	ByDefault, Displaces bool
 }
 
 // Change records a change to one name.
@@ -66,7 +69,9 @@ func (s *Set) Change(name string, c Change) {
 	if s.changes == nil {
 		s.changes = map[string]Change{}
 	}
-	c.Replace = c.Replace || s.changes[name].Replace
+	old := s.changes[name]
+	c.Replace = c.Replace || old.Replace
+	c.Displaces = c.ByDefault && old.Object != nil && (old.Displaces || StateOf(old.Object) != StateOf(c.Object))
 	s.changes[name] = c
 	s.edits.Add(1)
 }

@@ -53,6 +53,12 @@ func (f fields) entry(group *draft, name string, c graph.Change, at lookup, m *s
 	t := graph.TypeToWrite(c.Object)
 	slot := m.SlotFor(t)
 	switch err := filetree.CheckName(name); {
+	case c.ByDefault && name == "":
+		f.fault(group, "", "", ruleName, "the type %s has no default name; call Put with one, in place of Add", t.Name)
+		return
+	case c.Displaces:
+		f.fault(group, name, "", ruleName, "Add gave this name to a second object; call Put with a name for each")
+		return
 	case err != nil:
 		f.fault(group, "", "", ruleName, "%v", err)
 		return

@@ -76,6 +76,15 @@ type Primary struct {
 	ShutterSource *string `hdmf:"shutter@source"`
 }
 
+// NewPrimary returns a new [Primary] with the members that it requires.
+func NewPrimary(detImage *hdmf.Array[uint16], motor *hdmf.Array[float64], shutter *hdmf.Array[string]) *Primary {
+	x := new(Primary)
+	x.DetImage = detImage
+	x.Motor = motor
+	x.Shutter = shutter
+	return x
+}
+
 // AnyPrimary is [Primary] or any type that extends it, as a pointer.
 type AnyPrimary interface {
 	hdmf.Object

@@ -50,6 +50,16 @@ type Session struct {
 	Recordings hdmf.Set[AnyRecording] `hdmf:"recordings/*"`
 }
 
+// NewSession returns a new [Session] with the members that it requires. The
+// argument recording is the first of its kind in Recordings.
+func NewSession(start time.Time, subject string, recordingName string, recording AnyRecording) *Session {
+	x := new(Session)
+	x.Start = start
+	x.Subject = subject
+	x.Recordings.Put(recordingName, recording)
+	return x
+}
+
 // AnySession is [Session] or any type that extends it, as a pointer.
 type AnySession interface {
 	hdmf.Object
@@ -123,6 +133,13 @@ type Device struct {
 	Model string `hdmf:"@model"`
 }
 
+// NewDevice returns a new [Device] with the members that it requires.
+func NewDevice(model string) *Device {
+	x := new(Device)
+	x.Model = model
+	return x
+}
+
 // AnyDevice is [Device] or any type that extends it, as a pointer.
 type AnyDevice interface {
 	hdmf.Object
@@ -167,6 +184,14 @@ type Recording struct {
 	//
 	// Required.
 	Device AnyDevice `hdmf:"device"`
+}
+
+// NewRecording returns a new [Recording] with the members that it requires.
+func NewRecording(device AnyDevice, rate float64) *Recording {
+	x := new(Recording)
+	x.Device = device
+	x.Rate = rate
+	return x
 }
 
 // AnyRecording is [Recording] or any type that extends it, as a pointer.
@@ -217,6 +242,15 @@ type Voltage struct {
 	//
 	// Optional; dtype float32; scalar; default 0.25.
 	SamplesMicrovoltsPerCount *float32 `hdmf:"samples@microvolts_per_count"`
+}
+
+// NewVoltage returns a new [Voltage] with the members that it requires.
+func NewVoltage(device AnyDevice, rate float64, samples *hdmf.Array[int16]) *Voltage {
+	x := new(Voltage)
+	x.Device = device
+	x.Rate = rate
+	x.Samples = samples
+	return x
 }
 
 // AnyVoltage is [Voltage] or any type that extends it, as a pointer.
@@ -286,6 +320,16 @@ type Video struct {
 	//
 	// Optional; dtype binary; scalar.
 	Still *hdmf.Blob `hdmf:"still"`
+}
+
+// NewVideo returns a new [Video] with the members that it requires.
+func NewVideo(device AnyDevice, rate float64, clip *hdmf.Blob, clipMediaType string) *Video {
+	x := new(Video)
+	x.Device = device
+	x.Rate = rate
+	x.Clip = clip
+	x.ClipMediaType = clipMediaType
+	return x
 }
 
 // AnyVideo is [Video] or any type that extends it, as a pointer.

@@ -29,6 +29,15 @@ type Tuned struct {
 	Harmonics *hdmf.Array[float64] `hdmf:"harmonics"`
 }
 
+// NewTuned returns a new [Tuned] with the members that it requires.
+func NewTuned(data hdmf.AnyArray, dataUnit string, frequency float64) *Tuned {
+	x := new(Tuned)
+	x.Data = data
+	x.DataUnit = dataUnit
+	x.Frequency = frequency
+	return x
+}
+
 // AnyTuned is [Tuned] or any type that extends it, as a pointer.
 type AnyTuned interface {
 	kit.AnySeries

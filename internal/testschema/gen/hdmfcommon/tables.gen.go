@@ -16,6 +16,13 @@ type Data struct {
 	Values hdmf.AnyArray `hdmf:"."`
 }
 
+// NewData returns a new [Data] with the members that it requires.
+func NewData(values hdmf.AnyArray) *Data {
+	x := new(Data)
+	x.Values = values
+	return x
+}
+
 // AnyData is [Data] or any type that extends it, as a pointer.
 type AnyData interface {
 	hdmf.Object
@@ -57,6 +64,14 @@ type VectorData struct {
 	//
 	// Required; dtype text; scalar.
 	Description string `hdmf:"@description"`
+}
+
+// NewVectorData returns a new [VectorData] with the members that it requires.
+func NewVectorData(values hdmf.AnyArray, description string) *VectorData {
+	x := new(VectorData)
+	x.Values = values
+	x.Description = description
+	return x
 }
 
 // AnyVectorData is [VectorData] or any type that extends it, as a pointer.
@@ -116,6 +131,15 @@ type VectorIndex struct {
 	Target AnyVectorData `hdmf:"@target"`
 }
 
+// NewVectorIndex returns a new [VectorIndex] with the members that it requires.
+func NewVectorIndex(values hdmf.AnyArray, description string, target AnyVectorData) *VectorIndex {
+	x := new(VectorIndex)
+	x.Values = values
+	x.Description = description
+	x.Target = target
+	return x
+}
+
 // AnyVectorIndex is [VectorIndex] or any type that extends it, as a pointer.
 type AnyVectorIndex interface {
 	AnyVectorData
@@ -144,7 +168,11 @@ func (x *VectorIndex) AsData() *Data {
 }
 
 // ValuesArray returns Values with the dtype that VectorIndex gives it: uint8.
+// It is nil if x or the field is.
 func (x *VectorIndex) ValuesArray() *hdmf.Array[uint8] {
+	if x == nil {
+		return nil
+	}
 	return hdmf.View[uint8](x.Values)
 }
 
@@ -181,6 +209,14 @@ type ElementIdentifiers struct {
 	Data
 }
 
+// NewElementIdentifiers returns a new [ElementIdentifiers] with the members
+// that it requires.
+func NewElementIdentifiers(values hdmf.AnyArray) *ElementIdentifiers {
+	x := new(ElementIdentifiers)
+	x.Values = values
+	return x
+}
+
 // AnyElementIdentifiers is [ElementIdentifiers] or any type that extends it, as
 // a pointer.
 type AnyElementIdentifiers interface {
@@ -201,8 +237,11 @@ func (x *ElementIdentifiers) AsData() *Data {
 }
 
 // ValuesArray returns Values with the dtype that ElementIdentifiers gives it:
-// int32.
+// int32. It is nil if x or the field is.
 func (x *ElementIdentifiers) ValuesArray() *hdmf.Array[int32] {
+	if x == nil {
+		return nil
+	}
 	return hdmf.View[int32](x.Values)
 }
 
@@ -229,6 +268,16 @@ type DynamicTableRegion struct {
 	//
 	// Required; dtype reference to DynamicTable; scalar.
 	Table AnyDynamicTable `hdmf:"@table"`
+}
+
+// NewDynamicTableRegion returns a new [DynamicTableRegion] with the members
+// that it requires.
+func NewDynamicTableRegion(values hdmf.AnyArray, description string, table AnyDynamicTable) *DynamicTableRegion {
+	x := new(DynamicTableRegion)
+	x.Values = values
+	x.Description = description
+	x.Table = table
+	return x
 }
 
 // AnyDynamicTableRegion is [DynamicTableRegion] or any type that extends it, as
@@ -260,8 +309,11 @@ func (x *DynamicTableRegion) AsData() *Data {
 }
 
 // ValuesArray returns Values with the dtype that DynamicTableRegion gives it:
-// int32.
+// int32. It is nil if x or the field is.
 func (x *DynamicTableRegion) ValuesArray() *hdmf.Array[int32] {
+	if x == nil {
+		return nil
+	}
 	return hdmf.View[int32](x.Values)
 }
 
@@ -294,6 +346,9 @@ var typeDynamicTableRegion = &hdmfimpl.Type{
 type Container struct {
 	hdmf.Base
 }
+
+// NewContainer returns a new [Container].
+func NewContainer() *Container { return new(Container) }
 
 // AnyContainer is [Container] or any type that extends it, as a pointer.
 type AnyContainer interface {
@@ -347,6 +402,15 @@ type DynamicTable struct {
 	// It takes:
 	//   - [VectorData], any number. More columns.
 	Items hdmf.Set[AnyVectorData] `hdmf:"*"`
+}
+
+// NewDynamicTable returns a new [DynamicTable] with the members that it
+// requires. It has the required columns, and no rows.
+func NewDynamicTable(description string) *DynamicTable {
+	x := new(DynamicTable)
+	x.Description = description
+	table.MakeColumns[DynamicTableRow](x)
+	return x
 }
 
 // AnyDynamicTable is [DynamicTable] or any type that extends it, as a pointer.
@@ -434,6 +498,15 @@ type AlignedDynamicTable struct {
 	// It takes:
 	//   - [DynamicTable], any number. The categories.
 	DynamicTableItems hdmf.Set[AnyDynamicTable] `hdmf:"*"`
+}
+
+// NewAlignedDynamicTable returns a new [AlignedDynamicTable] with the members
+// that it requires. It has the required columns, and no rows.
+func NewAlignedDynamicTable(description string) *AlignedDynamicTable {
+	x := new(AlignedDynamicTable)
+	x.Description = description
+	table.MakeColumns[AlignedDynamicTableRow](x)
+	return x
 }
 
 // AnyAlignedDynamicTable is [AlignedDynamicTable] or any type that extends it,

@@ -23,6 +23,15 @@ type EnumData struct {
 	Elements hdmfcommon.AnyVectorData `hdmf:"@elements"`
 }
 
+// NewEnumData returns a new [EnumData] with the members that it requires.
+func NewEnumData(values hdmf.AnyArray, description string, elements hdmfcommon.AnyVectorData) *EnumData {
+	x := new(EnumData)
+	x.Values = values
+	x.Description = description
+	x.Elements = elements
+	return x
+}
+
 // AnyEnumData is [EnumData] or any type that extends it, as a pointer.
 type AnyEnumData interface {
 	hdmfcommon.AnyVectorData
@@ -50,8 +59,12 @@ func (x *EnumData) AsData() *hdmfcommon.Data {
 	return &x.Data
 }
 
-// ValuesArray returns Values with the dtype that EnumData gives it: uint8.
+// ValuesArray returns Values with the dtype that EnumData gives it: uint8. It
+// is nil if x or the field is.
 func (x *EnumData) ValuesArray() *hdmf.Array[uint8] {
+	if x == nil {
+		return nil
+	}
 	return hdmf.View[uint8](x.Values)
 }
 
@@ -96,6 +109,15 @@ type Splits struct {
 	//
 	// Optional.
 	PartElements hdmfcommon.AnyVectorData `hdmf:"part_elements"`
+}
+
+// NewSplits returns a new [Splits] with the members that it requires. It has
+// the required columns, and no rows.
+func NewSplits(description string) *Splits {
+	x := new(Splits)
+	x.Description = description
+	table.MakeColumns[SplitsRow](x)
+	return x
 }
 
 // AnySplits is [Splits] or any type that extends it, as a pointer.

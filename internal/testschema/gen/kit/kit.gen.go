@@ -63,6 +63,9 @@ type Root struct {
 	Main AnySeries `hdmf:"main"`
 }
 
+// NewRoot returns a new [Root].
+func NewRoot() *Root { return new(Root) }
+
 // AnyRoot is [Root] or any type that extends it, as a pointer.
 type AnyRoot interface {
 	hdmfcommon.AnyContainer
@@ -162,6 +165,9 @@ type Device struct {
 	Partner AnyDevice `hdmf:"partner"`
 }
 
+// NewDevice returns a new [Device].
+func NewDevice() *Device { return new(Device) }
+
 // AnyDevice is [Device] or any type that extends it, as a pointer.
 type AnyDevice interface {
 	hdmfcommon.AnyContainer
@@ -251,6 +257,14 @@ type Series struct {
 	Device AnyDevice `hdmf:"device"`
 }
 
+// NewSeries returns a new [Series] with the members that it requires.
+func NewSeries(data hdmf.AnyArray, dataUnit string) *Series {
+	x := new(Series)
+	x.Data = data
+	x.DataUnit = dataUnit
+	return x
+}
+
 // AnySeries is [Series] or any type that extends it, as a pointer.
 type AnySeries interface {
 	hdmfcommon.AnyContainer
@@ -326,6 +340,13 @@ type Voltage struct {
 	Sites hdmfcommon.AnyDynamicTableRegion `hdmf:"sites"`
 }
 
+// NewVoltage returns a new [Voltage] with the members that it requires.
+func NewVoltage(data hdmf.AnyArray) *Voltage {
+	x := new(Voltage)
+	x.Data = data
+	return x
+}
+
 // AnyVoltage is [Voltage] or any type that extends it, as a pointer.
 type AnyVoltage interface {
 	AnySeries
@@ -353,8 +374,12 @@ func (x *Voltage) AsContainer() *hdmfcommon.Container {
 	return &x.Container
 }
 
-// DataArray returns Data with the dtype that Voltage gives it: int16.
+// DataArray returns Data with the dtype that Voltage gives it: int16. It is nil
+// if x or the field is.
 func (x *Voltage) DataArray() *hdmf.Array[int16] {
+	if x == nil {
+		return nil
+	}
 	return hdmf.View[int16](x.Data)
 }
 
@@ -398,6 +423,13 @@ type Media struct {
 	//
 	// Required; dtype binary; scalar.
 	Bytes *hdmf.Blob `hdmf:"bytes"`
+}
+
+// NewMedia returns a new [Media] with the members that it requires.
+func NewMedia(bytes *hdmf.Blob) *Media {
+	x := new(Media)
+	x.Bytes = bytes
+	return x
 }
 
 // AnyMedia is [Media] or any type that extends it, as a pointer.
@@ -515,6 +547,17 @@ type Values struct {
 	//
 	// Optional; dtype float32 stored as >f4; shape (*).
 	Swapped *hdmf.Array[float32] `hdmf:"swapped"`
+}
+
+// NewValues returns a new [Values] with the members that it requires.
+func NewValues(flag bool, large uint64, single float32, small int8, word string) *Values {
+	x := new(Values)
+	x.Flag = flag
+	x.Large = large
+	x.Single = single
+	x.Small = small
+	x.Word = word
+	return x
 }
 
 // AnyValues is [Values] or any type that extends it, as a pointer.
@@ -653,6 +696,15 @@ type Cells struct {
 	//
 	// Optional.
 	FrameIndex hdmfcommon.AnyVectorIndex `hdmf:"frame_index"`
+}
+
+// NewCells returns a new [Cells] with the members that it requires. It has the
+// required columns, and no rows.
+func NewCells(description string) *Cells {
+	x := new(Cells)
+	x.Description = description
+	table.MakeColumns[CellsRow](x)
+	return x
 }
 
 // AnyCells is [Cells] or any type that extends it, as a pointer.
