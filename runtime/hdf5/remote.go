@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
@@ -27,6 +28,15 @@ func URL(url string, opts ...Option) driver.Location {
 		o.apply(&p.client)
 	}
 	return readOnly{p}
+}
+
+// FileOrURL is [URL] for a name that starts with http:// or https://, and [File] for any
+// other. It is for a name that the program's user gives.
+func FileOrURL(name string, opts ...Option) driver.Location {
+	if lower := strings.ToLower(name); strings.HasPrefix(lower, "http://") || strings.HasPrefix(lower, "https://") {
+		return URL(name, opts...)
+	}
+	return File(name)
 }
 
 // Option adjusts [URL].

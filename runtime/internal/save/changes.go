@@ -51,18 +51,18 @@ func (p *plan) holdTables(used []graph.Loaded) bool {
 	return len(p.held) > before
 }
 
-// hold keeps rows from being added to a table until the drafts are made, so that
-// its columns, and the tables that refer to it, are seen at one moment.
-func (p *plan) hold(table *graph.State) {
-	if !p.held[table] {
-		table.Rows.RLock()
-		p.held[table] = true
+// hold keeps rows from being added to an object until the drafts are made, so that
+// arrays that grow together, and the tables that refer to a table, are seen at one moment.
+func (p *plan) hold(object *graph.State) {
+	if !p.held[object] {
+		object.Rows.RLock()
+		p.held[object] = true
 	}
 }
 
-func (p *plan) releaseTables() {
-	for table := range p.held {
-		table.Rows.RUnlock()
+func (p *plan) release() {
+	for object := range p.held {
+		object.Rows.RUnlock()
 	}
 }
 

@@ -42,9 +42,7 @@ func (p *plan) object(o graph.Object, slot *schema.Member) *draft {
 	if len(loaded.Record) == len(b.Fields) {
 		f.last = loaded.Record
 	}
-	if b.IsTable {
-		p.hold(s)
-	}
+	p.hold(s)
 	d, taken := f.owner, &objectDraft{Object: s.As(t), slot: slot, members: s.UnsavedMembers()}
 	taken.values, taken.changed = new(graph.Writer).Capture(taken.Object, f.last)
 	d.object, p.objects[s] = taken, d

@@ -94,7 +94,7 @@ type plan struct {
 	// recached is set if the cached schema grows.
 	recached bool
 
-	// held are the tables that take no rows until the plan is made.
+	// held are the objects that take no rows until the plan is made.
 	held   map[*graph.State]bool
 	faults []fault
 	// err is the first failure of a source file. Later steps do no harm after
@@ -156,7 +156,7 @@ func (p *plan) needFull() {
 
 // draftAll makes the drafts, starting from the root.
 func (p *plan) draftAll() {
-	defer p.releaseTables()
+	defer p.release()
 	for _, ns := range p.Schema.Namespaces {
 		p.ok(p.catalog.Add(ns))
 	}
