@@ -31,17 +31,17 @@ const (
 // Type is an exact element type. Compare types with [Type.Equal].
 type Type struct {
 	Kind Kind
-	// Size is the width in bytes. It is zero for Text, Reference and Sequence,
-	// and for Struct and Array, whose width [Type.ItemSize] works out.
-	Size int
 	// BigEndian is set only where byte order matters.
 	BigEndian bool
 	// UTF8 marks Text or FixedBytes as UTF-8 rather than ASCII.
 	UTF8 bool
-	// Unit is the step of a Datetime or Timedelta, such as "ns" or "10ms".
-	Unit string
 	// Region marks a Reference that also selects a part of its target.
 	Region bool
+	// Size is the width in bytes. It is zero for Text, Reference and Sequence,
+	// and for Struct and Array, whose width [Type.ItemSize] works out.
+	Size int
+	// Unit is the step of a Datetime or Timedelta, such as "ns" or "10ms".
+	Unit string
 	// Tag is the HDF5 tag of an Opaque type, or the description of an Other.
 	Tag string
 	// Labels names the values of an Int or Uint that is an enumeration.

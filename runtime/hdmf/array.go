@@ -69,7 +69,7 @@ func (a *Array[T]) Rounded() *Array[T] { return &Array[T]{view: viewOf(storeOf(a
 
 // Shape returns the length of each dimension, and none for a scalar. The first
 // is -1 for a stream that has not been stored.
-func (a *Array[T]) Shape() []int { return contentsOf(a.untyped()).Shape }
+func (a *Array[T]) Shape() []int { return storeOf(a.untyped()).Presented().Shape() }
 
 // Len returns the length of the first dimension, or 1 for a scalar.
 func (a *Array[T]) Len() int { return rowsOf(a.untyped()) }

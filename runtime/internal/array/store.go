@@ -88,11 +88,25 @@ func (s *Store) snapshot() *Contents {
 	return &c
 }
 
+// Shape returns the length of each dimension.
+func (s *Store) Shape() []int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.c.Shape)
+}
+
 // Rows returns the length of the first dimension.
 func (s *Store) Rows() int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.c.Rows()
+}
+
+// Appended returns how many rows were added since the array was last saved.
+func (s *Store) Appended() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.c.Appended
 }
 
 // Owner returns the dataset that the array was last read from or saved to, or nil.

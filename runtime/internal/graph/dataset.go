@@ -13,10 +13,13 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
-// Contents returns the dataset at e as it is stored.
-func (e *Entry) Contents() *array.Contents {
+// Contents returns the dataset at e as it is stored. It is short enough to be
+// inlined, which keeps the result off the heap.
+func (e *Entry) Contents() *array.Contents { return new(e.contents()) }
+
+func (e *Entry) contents() array.Contents {
 	n := e.Node()
-	c := &array.Contents{Type: n.Type, Shape: n.Shape, Storage: n.Storage, Source: Dataset{e}}
+	c := array.Contents{Type: n.Type, Shape: n.Shape, Storage: n.Storage, Source: Dataset{e}}
 	if n.Null {
 		c.Shape = []int{0}
 	}

@@ -27,6 +27,7 @@ func (e *Entry) Object(ctx context.Context, fallback *schema.Type) (Object, erro
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	e.fetchMembers(ctx)
 	e.File.loading.Lock()
 	defer e.File.loading.Unlock()
 	l := &loader{ctx: ctx}
@@ -44,6 +45,30 @@ func (e *Entry) Object(ctx context.Context, fallback *schema.Type) (Object, erro
 		return nil, err
 	}
 	return o, e.wrongValues()
+}
+
+// fetchMembers asks the driver for e's own members before File.loading is taken,
+// so that goroutines do not wait for each other's disk or network. The loader
+// meets any error again.
+func (e *Entry) fetchMembers(ctx context.Context) {
+	t, _ := e.Type(ctx)
+	if t == nil {
+		return
+	}
+	if b := BindingOf(t); b.Err == nil && e.listFor(ctx, b.Root) == nil {
+		for _, c := range b.Root.Children {
+			_, _ = e.Child(ctx, c.Name)
+		}
+	}
+}
+
+// listFor lists the group e where that is cheaper than asking for each absent
+// member of p, which it is unless a set makes it long.
+func (e *Entry) listFor(ctx context.Context, p *Part) (err error) {
+	if len(p.Sets) == 0 && len(p.Children) > 1 {
+		_, err = e.Names(ctx)
+	}
+	return err
 }
 
 // Store returns the array of the dataset e.
@@ -135,11 +160,8 @@ func (l *loader) part(p *Part, m *schema.Member, e *Entry) error {
 			}
 		}
 	}
-	// One listing is cheaper than asking for each absent name, unless a set makes it long.
-	if len(p.Sets) == 0 && len(p.Children) > 1 {
-		if _, err := e.Names(l.ctx); err != nil {
-			return err
-		}
+	if err := e.listFor(l.ctx, p); err != nil {
+		return err
 	}
 	for _, c := range p.Children {
 		if rule := m.Child(c.Name); rule != nil {

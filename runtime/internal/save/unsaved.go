@@ -38,7 +38,7 @@ type rowFinder struct {
 }
 
 func (w rowFinder) array(s *array.Store, path string) {
-	if s == nil || w.rows[s] != "" || s.Snapshot().Appended == 0 {
+	if s == nil || w.rows[s] != "" || s.Appended() == 0 {
 		return
 	}
 	// Another file that is being written saves its own.
@@ -81,7 +81,7 @@ func (w rowFinder) member(o graph.Object, path string) {
 func (rows unsavedRows) report() error {
 	var lines []string
 	for s, path := range rows {
-		lines = append(lines, fmt.Sprintf("%s: the last %d appended rows were not stored", path, s.Snapshot().Appended))
+		lines = append(lines, fmt.Sprintf("%s: the last %d appended rows were not stored", path, s.Appended()))
 	}
 	if lines == nil {
 		return nil
