@@ -220,8 +220,11 @@ func (f *File) Parents(ctx context.Context) (map[string]string, error) {
 	return parents, nil
 }
 
-// End makes the file refuse all further changes, for the reason given.
+// End makes the file refuse changes, for the reason given.
 func (f *File) End(err error) { f.ended.CompareAndSwap(nil, &err) }
+
+// Resume undoes End.
+func (f *File) Resume() { f.ended.Store(nil) }
 
 // CanChange returns the reason why the file cannot be changed, or nil.
 func (f *File) CanChange() error {

@@ -28,15 +28,27 @@ func (f *File) Refresh(ctx context.Context) error {
 	if changed := Changed(f.Used()); changed != nil {
 		return fmt.Errorf("%s: %s has been changed in memory, which a Refresh would undo", f.Location, changed[0].Path())
 	}
+	// A Zarr folder keeps no old values, so its writer can overtake the reading of one.
+	const mostTries = 10
+	for try := 1; ; try++ {
+		if partly, err := f.reload(ctx); !partly || try == mostTries {
+			return err
+		}
+		ctx = context.WithoutCancel(ctx)
+	}
+}
+
+// reload opens the location again. partly says that only some objects have followed.
+func (f *File) reload(ctx context.Context) (partly bool, _ error) {
 	d, err := f.Location.Open(ctx)
 	if err != nil {
-		return err
+		return false, err
 	}
 	f.loading.Lock()
 	defer f.loading.Unlock()
 	old, err := f.switchTo(ctx, d)
 	if err != nil {
-		return errors.Join(err, d.Close())
+		return false, errors.Join(err, d.Close())
 	}
 	// From here on the objects must follow, whatever becomes of the context.
 	l := &loader{ctx: context.WithoutCancel(ctx)}
@@ -52,7 +64,7 @@ func (f *File) Refresh(ctx context.Context) error {
 		l.made[i].loaded.clear()
 		err = l.fill(l.made[i])
 	}
-	return errors.Join(cmp.Or(err, f.listLocked(l.problems), f.root.wrongValues()), old.Close())
+	return err != nil, errors.Join(cmp.Or(err, f.listLocked(l.problems), f.root.wrongValues()), old.Close())
 }
 
 // switchTo gives the entries the nodes that they have in d, and returns the driver

@@ -117,19 +117,27 @@ func (c *commit) removeStash(ctx context.Context) error {
 }
 
 // rollBack takes back all that the commit has done, and returns cause. If that
-// fails too, the file takes no more changes, and stays as it was last flushed.
+// fails too, as it may on a full disk, the file stays as it was last flushed, and
+// takes no changes until a later save has taken back the rest.
 func (c *commit) rollBack(cause error) error {
-	ctx := context.WithoutCancel(c.ctx)
 	slices.Reverse(c.undo)
 	steps := slices.Concat(c.undo, c.restore)
 	c.undo, c.restore = nil, nil
-	for _, step := range steps {
-		if err := step(ctx); err != nil {
-			c.file.End(fmt.Errorf("an earlier save failed, and could not be taken back: %w", errors.Join(cause, err)))
-			break
-		}
+	if left, err := takeBack(c.ctx, steps); err != nil {
+		c.target.notTakenBack = left
+		c.file.End(fmt.Errorf("an earlier save failed, and could not be taken back: %w", errors.Join(cause, err)))
 	}
 	return cause
+}
+
+// takeBack runs steps, and returns those from the first that fails.
+func takeBack(ctx context.Context, steps []func(context.Context) error) ([]func(context.Context) error, error) {
+	for i, step := range steps {
+		if err := step(context.WithoutCancel(ctx)); err != nil {
+			return steps[i:], err
+		}
+	}
+	return nil, nil
 }
 
 // displace moves to the stash whatever must make way.

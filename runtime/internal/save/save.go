@@ -14,6 +14,8 @@ type File struct {
 	options Options
 	pending pending
 	stash   stash
+	// notTakenBack is the rest of a roll-back that has failed.
+	notTakenBack []func(context.Context) error
 }
 
 // Open opens a file for reading or, if update is set, for saving too.
@@ -39,6 +41,12 @@ func (f *File) Save(ctx context.Context) error {
 
 func (f *File) save(j *job) error {
 	defer j.end()
+	if f.notTakenBack != nil {
+		// After another failure the file stays ended, for the first reason.
+		if f.notTakenBack, _ = takeBack(j.ctx, f.notTakenBack); f.notTakenBack == nil {
+			f.Resume()
+		}
+	}
 	if err := f.CanChange(); err != nil {
 		return err
 	}
