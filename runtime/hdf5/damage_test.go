@@ -148,6 +148,60 @@ func TestDamagedCorpus(t *testing.T) {
 	t.Logf("%d of %d files gave errors; the slowest took %v, and the largest allocated %d MiB in all", refused, *damaged, slowest, mostMemory>>20)
 }
 
+// changeAll changes or removes whatever it can, and saves that.
+func changeAll(ctx context.Context, loc driver.Location) error {
+	f, err := loc.Update(ctx)
+	if err != nil {
+		return err
+	}
+	seen := map[string]bool{}
+	for i, paths := 0, []string{"/"}; i < len(paths) && ctx.Err() == nil; i++ {
+		path := paths[i]
+		n, err := f.Node(ctx, path)
+		if err != nil || n.ID != "" && seen[n.ID] || i%7 == 6 {
+			_ = f.Remove(ctx, path)
+			continue
+		}
+		seen[n.ID] = true
+		_ = f.SetAttrs(ctx, path, []driver.Attr{stringAttr("changed", textType, "yes")})
+		if n.Kind == driver.Group {
+			names, _ := f.List(ctx, path)
+			for _, name := range names {
+				paths = append(paths, filetree.Join(path, name))
+			}
+			_ = f.Make(ctx, filetree.Join(path, "new"), group)
+		} else if n.Kind == driver.Dataset && len(n.Shape) > 0 && chunk.Footprint(n.Type) < 1<<16 && filetree.Size(n) < 1<<24 {
+			first := driver.Box{Start: make([]int, len(n.Shape)), Count: slices.Repeat([]int{1}, len(n.Shape))}
+			value := driver.NewData(n.Type, 1)
+			_, _ = f.Read(ctx, path, first, value), f.Write(ctx, path, first, value)
+			_ = f.Resize(ctx, path, append([]int{n.Shape[0] + i%3 - 1}, n.Shape[1:]...))
+		}
+	}
+	return errors.Join(f.Flush(ctx), f.Close())
+}
+
+// TestDamagedFilesAreUpdated expects any answer, but in time and within memory.
+func TestDamagedFilesAreUpdated(t *testing.T) {
+	path, saved := filepath.Join(scratchFolder(t), "damaged.h5"), 0
+	for i := range *damaged / 2 {
+		name := []string{"earliest.h5", "latest.h5", "shared.h5"}[i%3]
+		b, how := spoil(sample(t, name), rand.New(rand.NewPCG(uint64(*firstSeed), uint64(i))))
+		must(t, os.WriteFile(path, b, 0o600))
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		before := allocated()
+		if changeAll(ctx, File(path).(driver.Configurable).With(driver.WriteOptions{NoSync: true})) == nil {
+			saved++
+		}
+		if memory := allocated() - before; ctx.Err() != nil || memory > 1<<30 {
+			t.Errorf("%s %s: %v after %d MiB", name, how, ctx.Err(), memory>>20)
+		}
+		cancel()
+	}
+	if saved < *damaged/8 {
+		t.Errorf("only %d files could be saved", saved)
+	}
+}
+
 func sample(t testing.TB, name string) []byte {
 	b, err := os.ReadFile(filepath.Join("testdata", "samples", name))
 	must(t, err)

@@ -3,6 +3,7 @@
 package hdf5
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/hdf5/store"
 )
 
 // TestLiveReads opens and reads a file over and over while it is being recorded.
@@ -97,6 +99,69 @@ func TestSecondWriterIsRefused(t *testing.T) {
 			wantError(t, startPython(t, "peers").call(nil, "edit", path, 1), nil, "lock")
 		}
 		must(t, errors.Join(advance(ctx, f, step+1), f.Close()))
+	}
+}
+
+// TestTruncationIsNoticed does what h5py's mode "w" does before it finds the lock.
+func TestTruncationIsNoticed(t *testing.T) {
+	ctx, path := t.Context(), filepath.Join(tempDir(t), "emptied.h5")
+	f, step, err := openRecording(ctx, path)
+	must(t, errors.Join(err, os.Truncate(path, 0)))
+	wantError(t, advance(ctx, f, step), nil, "another program has truncated the file")
+	must(t, f.Close())
+}
+
+func TestReadBesideLibhdf5InSWMRMode(t *testing.T) {
+	if !hasPython() {
+		t.Skip("it needs h5py")
+	}
+	path := filepath.Join(tempDir(t), "swmr.h5")
+	h5py := startPython(t, "peers")
+	must(t, h5py.call(nil, "append_in_swmr_mode", path, 10))
+	f := start(t, File(path).Open)
+	expect := func(name string, length int) {
+		if _, got, err := readAll(t.Context(), f, name); err != nil || !bytes.Equal(got.Bytes, ramp(0, length)) {
+			t.Errorf("%s has %d values, which are not the first %d: %v", name, len(got.Bytes), length, err)
+		}
+	}
+	expect("/a", 10)
+	must(t, h5py.call(nil, "append_in_swmr_mode", path, 50_000))
+	expect("/a", 10)
+	expect("/b", 50_010)
+}
+
+// overtaken is a file whose writer makes a Save just before one of the reads.
+type overtaken struct {
+	*frailDisk
+	readsLeft int
+	save      func()
+}
+
+func (o *overtaken) ReadAt(p []byte, offset int64) (int, error) {
+	o.readsLeft--
+	if o.readsLeft == -1 {
+		o.save()
+	}
+	return o.frailDisk.ReadAt(p, offset)
+}
+
+// TestReaderIsOvertakenWhileItOpens has a Save turn back the switch of the one
+// before, as it does if it reuses the space that that one has freed.
+func TestReaderIsOvertakenWhileItOpens(t *testing.T) {
+	for reads := range 6 {
+		ctx, disk := t.Context(), newFrailDisk(image{sectors: map[int64]*sector{}})
+		s := store.Create(disk)
+		addr, err := s.Put([]byte{0, 0})
+		must(t, errors.Join(err, s.Commit(ctx, nil), s.Commit(ctx, []store.Patch{{Stage: store.Switch, Addr: addr, Bytes: []byte{1}}})))
+		disk.watched = true
+		snapshot, err := store.OpenSnapshot(&overtaken{disk, reads, func() {
+			must(t, s.Commit(ctx, []store.Patch{{Stage: store.Switch, Addr: addr, Bytes: []byte{0, 1}}}))
+		}})
+		must(t, err)
+		seen := make([]byte, 2)
+		if err := snapshot.ReadAt(ctx, seen, int64(addr)); err != nil || seen[0]+seen[1] != 1 {
+			t.Errorf("a reader that is overtaken after %d reads sees %v, %v", reads, seen, err)
+		}
 	}
 }
 

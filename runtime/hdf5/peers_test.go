@@ -164,6 +164,16 @@ func testOdd(t *testing.T, path string) {
 		t.Errorf("the dangling reference leads to %q", got)
 	}
 
+	// An append that needs such a filter is refused, and can be taken back.
+	b, err := os.ReadFile(path)
+	must(t, errors.Join(err, os.WriteFile(path+".twin", b, 0o600)))
+	twin := start(t, File(path+".twin").Update)
+	wantError(t, twin.Resize(ctx, "/unknown", []int{2}), errors.ErrUnsupported)
+	must(t, twin.Resize(ctx, "/unknown", []int{4}))
+	wantError(t, twin.Write(ctx, "/unknown", span(3, 1), driver.Data{Bytes: []byte{1}}), errors.ErrUnsupported)
+	must(t, twin.Resize(ctx, "/unknown", []int{3}))
+	finish(t, twin)
+
 	// Chunks are copied without their filter, and a reference stays dangling.
 	copied := File(path + ".copy")
 	dst := start(t, copied.Create)
@@ -218,6 +228,21 @@ func TestCopyKeepsDetails(t *testing.T) {
 	}
 	finish(t, dst)
 	peer(t, "check_details", path+".copy")
+}
+
+func TestH5pyGoesOnWithUnusualObjects(t *testing.T) {
+	ctx, path := t.Context(), filepath.Join(t.TempDir(), "unusual.h5")
+	peer(t, "write_unusual", path)
+	src, dst := start(t, File(path).Open), start(t, File(path+".copy").Create)
+	must(t, errors.Join(filetree.Copy(ctx, dst, src, filetree.CopyOptions{}), src.Close()))
+	finish(t, dst)
+	peer(t, "check_scale", path+".copy")
+
+	f, text := start(t, File(path).Update), driver.Data{Strings: []string{"Go"}}
+	must(t, errors.Join(f.Make(ctx, "/ordered3/new", group), f.Make(ctx, "/ordered12/new", group),
+		f.Write(ctx, "/contiguous", span(0, 1), text), f.Write(ctx, "/chunked", span(0, 1), text), f.Resize(ctx, "/chunked", []int{2})))
+	finish(t, f)
+	peer(t, "edit_unusual", path)
 }
 
 // TestZstdAndLZF reads them with hdf5plugin.

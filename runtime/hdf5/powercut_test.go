@@ -53,6 +53,7 @@ type frailDisk struct {
 	now, durable image
 	versions     map[int64][]*sector
 	sizes        []int64
+	watched      bool
 	// beforeSync and beforeWrite may be nil, and may fail.
 	beforeSync, beforeWrite func() error
 }
@@ -62,7 +63,7 @@ func newFrailDisk(m image) *frailDisk {
 }
 
 func (d *frailDisk) String() string                { return "a frail disk" }
-func (d *frailDisk) HasReaders() bool              { return false }
+func (d *frailDisk) HasReaders() bool              { return d.watched }
 func (d *frailDisk) Publish(context.Context) error { return nil }
 func (d *frailDisk) Close() error                  { return nil }
 func (d *frailDisk) Size() (int64, error)          { return d.now.size, nil }
@@ -245,6 +246,35 @@ func TestFailedWrites(t *testing.T) {
 	}
 	if failures < 10 {
 		t.Errorf("only %d writes failed", failures)
+	}
+}
+
+// TestAppendIsTakenBackOnAFullDisk shrinks an array through chunks that wait in
+// memory and chunks that are stored, and then grows it over what they held.
+func TestAppendIsTakenBackOnAFullDisk(t *testing.T) {
+	const chunk, kept = 100_000, 10
+	for i, added := range []int{20, chunk, 20, chunk, 20, chunk} {
+		ctx, disk := t.Context(), newFrailDisk(image{sectors: map[int64]*sector{}})
+		f, err := writer.Create(ctx, disk, nil)
+		must(t, err)
+		storage := driver.Storage{Chunks: []int{chunk}, MaxShape: []int{driver.Unlimited}, Shuffle: i >= 4}
+		must(t, errors.Join(putBytes(ctx, f, "/a", ramp(0, kept), storage), f.Flush(ctx)))
+		must(t, errors.Join(f.Resize(ctx, "/a", []int{kept + added}), f.Write(ctx, "/a", span(kept, added), driver.Data{Bytes: ramp(1, 1+added)})))
+		if i >= 2 && i < 4 {
+			must(t, f.Flush(ctx))
+		}
+		disk.beforeWrite = func() error { return syscall.ENOSPC }
+		must(t, f.Resize(ctx, "/a", []int{kept}))
+		disk.beforeWrite = nil
+		must(t, f.Resize(ctx, "/a", []int{kept + added}))
+		for range 2 {
+			if _, got, err := readAll(ctx, f, "/a"); err != nil || !bytes.Equal(got.Bytes, append(ramp(0, kept), make([]byte, added)...)) {
+				t.Errorf("case %d: the rows that were taken back are there: %v", i, err)
+			}
+			finish(t, f)
+			f, err = writer.Update(ctx, disk, nil)
+			must(t, err)
+		}
 	}
 }
 

@@ -35,7 +35,7 @@ func (f *file) Read(ctx context.Context, path string, box driver.Box, dst driver
 			return v.array.Read(ctx, v.shape, box, dst)
 		}
 		if v.layout == C.H5D_VIRTUAL {
-			if err := f.checkSources(ctx, path, box, dst); err != nil {
+			if err := f.checkSources(ctx, path, box); err != nil {
 				return err
 			}
 		}

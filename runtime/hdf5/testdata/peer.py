@@ -110,7 +110,13 @@ def odd(f, folder):
     layout[1:7] = h5py.VirtualSource("source.h5", "rows", (6,))
     f.create_virtual_dataset("virtual", layout, fillvalue=-1)
     unknown = f.create_dataset(
-        "unknown", (4,), "u1", chunks=(4,), compression=32013, allow_unknown_filter=True
+        "unknown",
+        (3,),
+        "u1",
+        chunks=(4,),
+        maxshape=(4,),
+        compression=32013,
+        allow_unknown_filter=True,
     )
     unknown.id.write_direct_chunk((0,), b"opaque")
     f.create_dataset(
@@ -212,6 +218,45 @@ def check_details(path):
         del f["z"]
     with h5py.File(path) as f:
         assert f["a"][:].tolist() == [1, 2] and f["a"].attrs["named"] == 7
+
+
+def write_unusual(path):
+    """Write what libhdf5 is particular about once Go has changed or copied it."""
+    with h5py.File(path, "w") as f:
+        for count in 3, 12:
+            group = f.create_group(f"ordered{count}", track_order=True)
+            for i in range(count):
+                group.attrs[f"a{i}"] = i
+        text = {"dtype": h5py.string_dtype(), "fillvalue": "none"}
+        f.create_dataset("contiguous", (4,), **text)
+        f.create_dataset("chunked", (4,), chunks=(3,), maxshape=(None,), **text)
+        f["scale"] = [1, 2, 3, 4]
+        f["scale"].make_scale("time")
+        f["chunked"].dims[0].attach_scale(f["scale"])
+
+
+def edit_unusual(path):
+    with h5py.File(path, "r+") as f:
+        for count in 3, 12:
+            del f[f"ordered{count}"].attrs["a0"]
+            for i in range(count, 20):
+                f[f"ordered{count}"].attrs[f"a{i}"] = i
+        f["chunked"].resize((4,))
+        for name in "contiguous", "chunked":
+            f[name][2] = "h5py"
+    with h5py.File(path) as f:
+        for count in 3, 12:
+            assert dict(f[f"ordered{count}"].attrs) == {
+                f"a{i}": i for i in range(1, 20)
+            }
+        for name in "contiguous", "chunked":
+            assert f[name].asstr()[:].tolist() == ["Go", "none", "h5py", "none"]
+
+
+def check_scale(path):
+    with h5py.File(path) as f:
+        assert f["scale"].is_scale
+        assert f["chunked"].dims[0]["time"] == f["scale"]
 
 
 globals()[sys.argv[1]](*sys.argv[2:])

@@ -216,6 +216,23 @@ def edit(path, seed):
                 del f[name]
 
 
+swmr_files = {}
+
+
+def append_in_swmr_mode(path, count):
+    """Add to two datasets of a file that stays open."""
+    if path not in swmr_files:
+        f = swmr_files[path] = h5py.File(path, "w", libver="latest")
+        for name in "ab":
+            f.create_dataset(name, (0,), "u1", chunks=(100,), maxshape=(None,))
+            f[f"after {name}"] = np.zeros(20000, "u1")
+        f.swmr_mode = True
+    for d in swmr_files[path]["a"], swmr_files[path]["b"]:
+        d.resize(len(d) + count, 0)
+        d[-count:] = np.arange(len(d) - count, len(d)) % 251
+        d.flush()
+
+
 for line in sys.stdin:
     function, *arguments = json.loads(line)
     try:

@@ -272,6 +272,26 @@ func (a *Array) Forget() {
 	}
 }
 
+// Cut sets what the cached chunks hold outside kept to the fill value, and drops
+// those that hold nothing else. It saves none, so the backend does the same to its
+// stored chunks.
+func (a *Array) Cut(kept driver.Box) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, e := range a.cache.acquireAll(a) {
+		if Intersect(Bounds(a.Chunks, e.index), kept).Len() == 0 {
+			a.cache.drop(e)
+		} else if part := Intersect(e.box, kept); part.Len() < e.box.Len() {
+			data := alloc(a.Type, e.box.Len())
+			fillAll(data, a.Fill)
+			Copy(a.Type, data, e.box, e.data, e.box, part)
+			Release(e.data.Bytes)
+			e.data = data
+		}
+		a.cache.release(e)
+	}
+}
+
 // window returns the stretch of data, which holds box, that is one whole chunk.
 func (a *Array) window(data driver.Data, box, part driver.Box) (driver.Data, bool) {
 	if !slices.Equal(part.Count, a.Chunks) || !contiguous(box, part) {

@@ -97,18 +97,6 @@ func (r *Reader) ReadBulk(ctx context.Context, p []byte, offset int64) error {
 	})
 }
 
-// Prefetch caches metadata that is about to be read, in as few requests as it
-// can, which run in parallel. It is a hint: it passes over what is outside the
-// file, and over the last ranges if all would take more than half of the cache.
-func (r *Reader) Prefetch(ctx context.Context, ranges []Range) error {
-	return r.prefetch(ctx, &r.metadata, ranges)
-}
-
-// PrefetchBulk is Prefetch for what ReadBulk is about to read.
-func (r *Reader) PrefetchBulk(ctx context.Context, ranges []Range) error {
-	return r.prefetch(ctx, &r.bulk, ranges)
-}
-
 func (r *Reader) check(ctx context.Context, p []byte, offset int64) error {
 	if offset < 0 || offset > r.size-int64(len(p)) {
 		return fmt.Errorf("%d bytes at offset %d are not within the file's %d: %w", len(p), offset, r.size, io.ErrUnexpectedEOF)
@@ -129,8 +117,11 @@ func (r *Reader) readBlocks(ctx context.Context, s *shelf, p []byte, offset int6
 	return nil
 }
 
-func (r *Reader) prefetch(ctx context.Context, s *shelf, ranges []Range) error {
-	wanted := map[int64]bool{}
+// Prefetch caches what ReadBulk is about to read, in as few requests as it can,
+// which run in parallel. It is a hint: it passes over what is outside the file,
+// and over the last ranges if all would take more than half of the cache.
+func (r *Reader) Prefetch(ctx context.Context, ranges []Range) error {
+	s, wanted := &r.bulk, map[int64]bool{}
 	for _, part := range ranges {
 		if part.Off < 0 || part.Off >= r.size || part.Len <= 0 {
 			continue

@@ -30,11 +30,6 @@ type Symbols struct {
 	names names
 }
 
-// What an entry repeats or holds in its last bytes.
-const cachesGroup, cachesSoftLink = 1, 2
-
-const bucketPrefix = 8
-
 // NewSymbols returns an empty table.
 func NewSymbols(s *store.Store, file func() *wire.File) *Symbols {
 	t := newSymbols(s, file, wire.Undefined)
@@ -120,31 +115,22 @@ func (t symbolFormat) DecodeKey(_ context.Context, key []byte, _ wire.Addr) (s S
 
 func (t symbolFormat) BucketSize() (entries, bytes int) {
 	entries = t.store.Super.SymbolsInNode
-	return entries, bucketPrefix + entries*object.SymbolSize
+	return entries, object.SymbolNodePrefix + entries*object.SymbolSize
 }
 
 func (t symbolFormat) ReadBucket(ctx context.Context, addr wire.Addr) (symbols []Symbol, _ error) {
-	_, size := t.BucketSize()
-	c := t.file().Near(ctx, "symbol table node", addr, uint64(size))
-	c.Signature("SNOD")
-	c.Version(1, 1)
-	c.Skip(1)
+	c := object.SymbolNode(ctx, t.file(), addr)
 	name := func(at int) string {
 		text, err := t.names.at(c.File, at)
 		c.Stop(err)
 		return text
 	}
-	for n := c.U16(); len(symbols) < n && c.Err == nil; {
-		s := Symbol{nameAt: c.Int(8)}
-		s.Name, s.Addr = name(s.nameAt), c.Addr()
-		at, cached := c.Here(), c.U32()
-		c.Skip(4)
-		if target := c.Int(4); cached == cachesSoftLink {
-			s.Kind, s.Addr, s.targetAt, s.Target = message.Soft, 0, target, name(target)
-		} else if cached == cachesGroup {
-			s.CacheAt = at
+	for c.Left() > 0 {
+		stored := object.DecodeSymbol(&c)
+		s := Symbol{message.Link{Name: name(stored.NameAt), Kind: stored.Kind, Addr: stored.Addr}, stored.CacheAt, stored.NameAt, stored.TargetAt}
+		if s.Kind == message.Soft {
+			s.Target = name(s.targetAt)
 		}
-		c.Skip(12)
 		if s.Name == "" || s.Name == "." || strings.Contains(s.Name, "/") {
 			c.Fail("the name %.80q is impossible", s.Name)
 		}
@@ -160,7 +146,7 @@ func (t symbolFormat) AppendBucket(b []byte, entries []entry[Symbol]) []byte {
 		s.CacheAt = 0
 		addr, cached := s.Addr, 0
 		if s.Kind == message.Soft {
-			addr, cached = wire.Undefined, cachesSoftLink
+			addr, cached = wire.Undefined, object.CachesSoftLink
 		}
 		b = wire.AppendLengths(wire.AppendAddrs(wire.AppendLengths(b, s.nameAt), addr), cached, s.targetAt, 0)
 	}

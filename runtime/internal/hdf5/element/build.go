@@ -154,20 +154,28 @@ func (e *Element) InHeap() bool {
 		e.inner != nil && e.inner.InHeap() || slices.ContainsFunc(e.members, func(m member) bool { return m.InHeap() })
 }
 
-// HasBitFields reports whether any of the unsigned integers in Type is stored as a bit field.
-func (e *Element) HasBitFields() bool {
-	return e.stored.Class == message.BitField || e.inner != nil && e.inner.HasBitFields() ||
-		slices.ContainsFunc(e.members, func(m member) bool { return m.HasBitFields() })
+// hasDetail reports whether e itself is stored in a way that Type does not tell, and
+// that needs no other bytes: as a bit field, or as a string that a NUL terminates.
+// libhdf5 knows a dimension scale only by such a string.
+func (e *Element) hasDetail() bool {
+	return e.stored.Class == message.BitField || e.stored.Class == message.String && e.stored.Padding == message.NulTerminated
 }
 
-// CopyBitFields gives t, which [Datatype] has returned for e.Type, the bit fields of e.
-func (e *Element) CopyBitFields(t *message.Datatype) {
-	if e.stored.Class == message.BitField && t.Class == message.Integer {
-		t.Class = message.BitField
+// HasDetails reports whether [Element.CopyDetails] has anything to do.
+func (e *Element) HasDetails() bool {
+	return e.hasDetail() || e.inner != nil && e.inner.HasDetails() ||
+		slices.ContainsFunc(e.members, func(m member) bool { return m.HasDetails() })
+}
+
+// CopyDetails gives t, which [Datatype] has returned for e.Type, the bit fields and
+// the terminated strings of e.
+func (e *Element) CopyDetails(t *message.Datatype) {
+	if e.hasDetail() {
+		t.Class, t.Padding = e.stored.Class, e.stored.Padding
 	} else if e.inner != nil && t.Base != nil && t.Class != message.Enum {
-		e.inner.CopyBitFields(t.Base)
+		e.inner.CopyDetails(t.Base)
 	}
 	for i, m := range e.members {
-		m.CopyBitFields(t.Members[i].Type)
+		m.CopyDetails(t.Members[i].Type)
 	}
 }

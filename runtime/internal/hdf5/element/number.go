@@ -19,6 +19,9 @@ import (
 // widest is the most bytes that a number may have.
 const widest = 32
 
+// quietNaN has the bits that C gives a NaN, which those of math.NaN are not.
+const quietNaN = 0x7ff8 << 48
+
 // integerType also reports whether t is laid out as the type that it returns.
 func integerType(t *message.Datatype) (_ dtype.Type, standard bool) {
 	if t.Size > widest {
@@ -100,7 +103,7 @@ func floatOf(t *message.Datatype, stored []byte) (value float64, exact bool) {
 	if !f.ImpliedOne {
 		point--
 	}
-	value, exact = math.NaN(), true
+	value, exact = math.Float64frombits(quietNaN), true
 	switch isSpecial := exponent == 1<<f.ExponentSize-1; {
 	case isSpecial && mantissa.SetBit(mantissa, point, 0).Sign() == 0:
 		value = math.Inf(1)

@@ -44,7 +44,7 @@ func (g *Global) Collection(ctx context.Context, addr wire.Addr) (*Collection, e
 	}
 	c, err := readCollection(ctx, g.file, addr)
 	switch {
-	case err != nil:
+	case err != nil || g.file.IsFollowed():
 	case c.Size() <= smallCollection:
 		g.small.Put(addr.Hash(), c)
 	default:

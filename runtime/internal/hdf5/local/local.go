@@ -118,6 +118,12 @@ func OpenSource(ctx context.Context, open Opener, path string) (wire.Source, err
 // Size returns the size that the file had when it was opened.
 func (s *Source) Size() int64 { return s.size }
 
+// SizeNow implements wire.Growing. A file that has shrunk fails where it is read.
+func (s *Source) SizeNow() int64 {
+	size, _ := sizeOf(s.file)
+	return max(size, s.size)
+}
+
 // ReadAt fills p.
 func (s *Source) ReadAt(ctx context.Context, p []byte, offset int64) error {
 	if err := ctx.Err(); err != nil {

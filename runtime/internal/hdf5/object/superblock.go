@@ -14,6 +14,9 @@ import (
 // Signature starts the superblock.
 const Signature = "\x89HDF\r\n\x1a\n"
 
+// The flags by which a newer superblock says that a writer has the file open.
+const openForWriting, openInSWMR = 1 << 0, 1 << 2
+
 // ErrNotHDF5 is the error for bytes that have no superblock.
 var ErrNotHDF5 = errors.New("not an HDF5 file")
 
@@ -64,9 +67,12 @@ func (f *File) readSuperblock(ctx context.Context) error {
 			c.Fail("addresses and lengths cannot have %d bytes", size)
 		}
 	}
-	// The flags that say whether a writer has the file open are passed over, so
-	// that a file can be read after its writer has died.
-	c.Skip([]int{9, 13, 1, 1}[min(f.Version, 3)])
+	// A file that is marked as open is read all the same, since its writer may have died.
+	if f.Version < 2 {
+		c.Skip(9 + 4*f.Version)
+	} else if c.U8()&openInSWMR != 0 {
+		f.Follow()
+	}
 	base, extension, end, driverInfo := c.Addr(), c.Addr(), c.Addr(), wire.Undefined
 	if f.Version < 2 {
 		extension, driverInfo = wire.Undefined, c.Addr()

@@ -44,7 +44,6 @@ func NewSuperblock() Superblock {
 
 // Superblock returns the superblock, unless the file cannot be changed.
 func (f *File) Superblock(ctx context.Context) (Superblock, error) {
-	const beingWritten = 1<<0 | 1<<2
 	s := NewSuperblock()
 	if f.OffsetSize != 8 || f.LengthSize != 8 {
 		return s, fmt.Errorf("%w: changing a file whose addresses have %d bytes and lengths %d; change a copy of it",
@@ -57,7 +56,7 @@ func (f *File) Superblock(ctx context.Context) (Superblock, error) {
 	}
 	s.Bytes = slices.Clone(b)
 	switch {
-	case f.Version == 3 && b[11]&beingWritten != 0:
+	case f.Version == 3 && b[11]&(openForWriting|openInSWMR) != 0:
 		// Such a writer may hold no lock.
 		return s, errors.New("the file is marked as open for writing; if its writer has died, h5clear -s clears the mark")
 	case f.Version >= 2:

@@ -11,8 +11,6 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/internal/hdf5/wire"
 )
 
-const symbolNode = "symbol table node"
-
 // symbolTable is a group in the earliest format: a B-tree over nodes of entries,
 // whose names are in a local heap.
 type symbolTable struct {
@@ -72,34 +70,21 @@ type listing struct {
 }
 
 func (l *listing) addNode(ctx context.Context, addr wire.Addr) error {
-	const prefixSize, softLink = 8, 2
-	f := l.tree.File
-	c := f.At(ctx, symbolNode, addr, prefixSize)
-	c.Signature("SNOD")
-	c.Version(1, 1)
-	c.Skip(1)
-	size := uint64(prefixSize + c.U16()*(f.LengthSize+f.OffsetSize+24))
-	if err := cmp.Or(c.Err, l.visited.Enter(f, symbolNode, addr, size)); err != nil {
-		return err
-	}
-	c = f.At(ctx, symbolNode, addr, size)
-	c.Skip(prefixSize)
+	c := SymbolNode(ctx, l.tree.File, addr)
+	c.Stop(l.visited.Enter(c.File, symbolNode, addr, uint64(len(c.Taken())+c.Left())))
 	for c.Left() > 0 {
-		link := message.Link{Name: l.name(ctx, &c, c.Length()), Addr: c.Addr()}
-		cached := c.U32()
-		c.Skip(4)
-		target := c.U32()
-		if cached == softLink {
-			link.Kind, link.Addr, link.Target = message.Soft, 0, l.name(ctx, &c, uint64(target))
+		s := DecodeSymbol(&c)
+		link := message.Link{Name: l.name(ctx, &c, s.NameAt), Kind: s.Kind, Addr: s.Addr}
+		if s.Kind == message.Soft {
+			link.Target = l.name(ctx, &c, s.TargetAt)
 		}
-		c.Skip(12)
 		l.links = append(l.links, link)
 	}
 	return c.Err
 }
 
-func (l *listing) name(ctx context.Context, c *wire.Cursor, offset uint64) string {
-	name, err := l.names.Name(ctx, offset)
+func (l *listing) name(ctx context.Context, c *wire.Cursor, offset int) string {
+	name, err := l.names.Name(ctx, uint64(offset))
 	c.Stop(err)
 	l.nameBytes += uint64(len(name))
 	if l.nameBytes > c.File.Size() {

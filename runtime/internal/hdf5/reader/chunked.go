@@ -30,14 +30,14 @@ type chunked struct {
 
 func (d *dataset) openChunked(ctx context.Context) (c *chunked, err error) {
 	c = &chunked{dataset: d}
-	c.pipeline, _ = codec.Filters(d.filters) // a filter that is missing fails only the chunks that need it
-	layout := chunk.Layout{Type: d.storedType(), Chunks: d.layout.Chunks, Fill: driver.Data{Bytes: d.fill}, Workers: d.file.workers()}
+	c.pipeline, _ = codec.Filters(d.Filters) // a filter that is missing fails only the chunks that need it
+	layout := chunk.Layout{Type: d.StoredType(), Chunks: d.Layout.Chunks, Fill: driver.Data{Bytes: d.Fill}, Workers: d.file.workers()}
 	c.array, c.tooLarge = chunk.NewArray(layout, c, d.file.chunks)
 	c.size = uint64(d.Size)
-	for _, length := range d.layout.Chunks {
+	for _, length := range d.Layout.Chunks {
 		c.size = max(c.size*uint64(length), c.size)
 	}
-	c.index, err = index.Open(ctx, &index.Dataset{File: d.file.stored.File, Layout: d.layout, MaxShape: d.MaxShape, ChunkSize: c.size})
+	c.index, err = index.Open(ctx, &index.Dataset{File: d.file.stored.File, Layout: d.Layout, MaxShape: d.MaxShape, ChunkSize: c.size})
 	return c, err
 }
 
@@ -62,7 +62,7 @@ func (c *chunked) read(ctx context.Context, box driver.Box, dst []byte) error {
 // memory is set aside for it: one damaged byte can make that a gigabyte.
 func (c *chunked) prove(ctx context.Context, box driver.Box) error {
 	const likelyRatio = 16
-	for position := range chunk.Positions(chunk.Covering(c.layout.Chunks, box)) {
+	for position := range chunk.Positions(chunk.Covering(c.Layout.Chunks, box)) {
 		at, err := c.index.Find(ctx, position)
 		if err == nil && at.Addr == wire.Undefined {
 			continue
@@ -89,7 +89,7 @@ func (c *chunked) prove(ctx context.Context, box driver.Box) error {
 // named adds the place of a chunk in the dataset to err, unless that is nil.
 func (c *chunked) named(position []int, err error) error {
 	if err != nil {
-		return fmt.Errorf("chunk at %v: %w", chunk.Bounds(c.layout.Chunks, position).Start, err)
+		return fmt.Errorf("chunk at %v: %w", chunk.Bounds(c.Layout.Chunks, position).Start, err)
 	}
 	return nil
 }
@@ -106,7 +106,7 @@ func (c *chunked) blame(at index.Chunk, err error) error {
 // Later ones are merged by the reading ahead that these set going.
 func (c *chunked) prefetch(ctx context.Context, box driver.Box) error {
 	const small, most = 256 << 10, 4096
-	grid := chunk.Covering(c.layout.Chunks, box)
+	grid := chunk.Covering(c.Layout.Chunks, box)
 	var ranges []remote.Range
 	for i := range min(grid.Len(), most) {
 		at, err := c.index.Find(ctx, chunk.Position(grid, i))
@@ -119,14 +119,14 @@ func (c *chunked) prefetch(ctx context.Context, box driver.Box) error {
 		}
 		ranges = append(ranges, remote.Range{Off: c.file.stored.Offset(at.Addr), Len: int64(at.Size)})
 	}
-	return c.file.remote.PrefetchBulk(ctx, ranges)
+	return c.file.remote.Prefetch(ctx, ranges)
 }
 
 // skipped returns the mask of the filters that a chunk has left out.
 func (c *chunked) skipped(position []int, at index.Chunk) uint32 {
-	all := uint32(1<<len(c.filters) - 1)
-	for axis, length := range c.layout.Chunks {
-		if c.layout.PlainEdges && length > c.Shape[axis]-position[axis]*length {
+	all := uint32(1<<len(c.Filters) - 1)
+	for axis, length := range c.Layout.Chunks {
+		if c.Layout.PlainEdges && length > c.Shape[axis]-position[axis]*length {
 			return all
 		}
 	}
@@ -173,7 +173,7 @@ func (c *chunked) Save(context.Context, []int, driver.Data) error { return error
 
 // each calls visit for the stored chunks that are inside the shape.
 func (c *chunked) each(ctx context.Context, visit func(position []int, at index.Chunk) error) error {
-	grid := chunk.Covering(c.layout.Chunks, driver.Whole(c.Shape))
+	grid := chunk.Covering(c.Layout.Chunks, driver.Whole(c.Shape))
 	return c.index.Each(ctx, func(position []int, at index.Chunk) error {
 		for axis, i := range position {
 			if i < 0 || i >= grid.Count[axis] {

@@ -18,7 +18,7 @@ const localGap, remoteGap = 16 << 10, 256 << 10
 func (d *dataset) readContiguous(ctx context.Context, box driver.Box, dst []byte) error {
 	f := d.file.stored
 	if len(d.Shape) == 0 || len(dst) <= slabSize && slices.Equal(box.Count, d.Shape) {
-		return f.ReadInto(ctx, "contents", dst, d.layout.Addr)
+		return f.ReadInto(ctx, "contents", dst, d.Layout.Addr)
 	}
 	gap := localGap
 	if d.file.remote != nil {
@@ -47,14 +47,14 @@ func (d *dataset) readContiguous(ctx context.Context, box driver.Box, dst []byte
 				piece.Count[a] = 1
 			}
 		}
-		addr, size := d.layout.Addr+wire.Addr(inFile*stride), piece.Count[axis]*stride
+		addr, size := d.Layout.Addr+wire.Addr(inFile*stride), piece.Count[axis]*stride
 		if wanted == stride {
 			return f.ReadInto(ctx, "contents", dst[inBox*stride:][:size], addr)
 		}
 		stored := chunk.Buffer(size)
 		defer chunk.Release(stored)
 		err := f.ReadInto(ctx, "contents", stored, addr)
-		chunk.Copy(d.storedType(), driver.Data{Bytes: dst}, box, driver.Data{Bytes: stored}, piece, chunk.Intersect(piece, box))
+		chunk.Copy(d.StoredType(), driver.Data{Bytes: dst}, box, driver.Data{Bytes: stored}, piece, chunk.Intersect(piece, box))
 		return err
 	})
 }

@@ -18,7 +18,7 @@ func (f *File) ReadUserBlock(ctx context.Context, p []byte, offset int64) error 
 	return f.source.ReadBulk(ctx, p, offset)
 }
 
-// SpecialType is a type that has bit fields, or is that of a named type.
+// SpecialType is a type that has bit fields or terminated strings, or is that of a named type.
 type SpecialType struct {
 	*element.Element
 	// Attribute has the type, or is "" for the object itself.
@@ -37,7 +37,7 @@ func (f *File) Details(ctx context.Context, path string) (_ message.Link, types 
 	}
 	add := func(attribute string, t *element.Element, m *message.Message) error {
 		named, err := f.namedType(ctx, e, m)
-		if named != "" || t.HasBitFields() {
+		if named != "" || t.HasDetails() {
 			types = append(types, SpecialType{t, attribute, named})
 		}
 		return err

@@ -51,37 +51,15 @@ func (m *Messages) Element(ctx context.Context, datatype *message.Message) (*ele
 	return m.file.elementOf(ctx, datatype)
 }
 
-// Description is what the header of a dataset says.
-type Description struct {
-	*element.Element
-	message.Dataspace
-	Layout  message.Layout
-	Filters message.Filters
-	// Fill is the stored element that stands for unwritten ones, or nil for zeros.
-	Fill []byte
-	// External says that the contents are in files that are not HDF5.
-	External bool
-}
-
 // Describe decodes the header of a dataset.
-func (m *Messages) Describe(ctx context.Context, h *object.Header) (Description, error) {
-	var d description
-	err := m.file.describeDataset(ctx, h, &d)
-	return Description{d.Element, d.Dataspace, d.layout, d.filters, d.fill, d.external}, err
-}
-
-func (d *Description) private() description {
-	return description{Element: d.Element, Dataspace: d.Dataspace, layout: d.Layout, filters: d.Filters, fill: d.Fill, external: d.External}
-}
-
-// Storage returns what a driver.Node says of the dataset.
-func (d *Description) Storage(ctx context.Context) driver.Storage {
-	return new(d.private()).storage(ctx)
+func (m *Messages) Describe(ctx context.Context, h *object.Header) (d Description, err error) {
+	err = m.file.describeDataset(ctx, h, &d)
+	return d, err
 }
 
 // ReadStored fills dst with a box of compact or contiguous contents, as they are stored.
 func (m *Messages) ReadStored(ctx context.Context, d *Description, box driver.Box, dst []byte) error {
-	return (&dataset{description: d.private(), file: &m.file}).readStored(ctx, box, dst)
+	return (&dataset{Description: *d, file: &m.file}).readStored(ctx, box, dst)
 }
 
 // PathOf returns a path of the object at addr, or [driver.Dangling].

@@ -43,18 +43,19 @@ func (f *File) describe(ctx context.Context, e *entry) (*driver.Node, error) {
 	switch kind {
 	case driver.Dataset:
 		// Most datasets are never read, so their descriptions are not kept.
-		var d description
+		var d Description
 		if err := f.describeDataset(ctx, &s.header, &d); err != nil {
 			return nil, err
 		}
-		if d.layout.Class == message.Virtual {
-			opened, err := f.datasetOf(ctx, e) // whose sources may decide its shape
+		// Sources may decide the shape, or a writer change it, and Read must agree.
+		if d.Layout.Class == message.Virtual || f.stored.IsFollowed() {
+			opened, err := f.datasetOf(ctx, e)
 			if err != nil {
 				return nil, err
 			}
-			d = opened.description
+			d = opened.Description
 		}
-		n.Type, n.Shape, n.Null, n.Storage = d.Type, d.Shape, d.Null, d.storage(ctx)
+		n.Type, n.Shape, n.Null, n.Storage = d.Type, d.Shape, d.Null, d.Storage(ctx)
 	case driver.NamedType:
 		t, err := f.elementOf(ctx, s.header.Find(message.TypeDatatype))
 		if err != nil {

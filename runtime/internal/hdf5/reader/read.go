@@ -2,12 +2,9 @@ package reader
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"iter"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
-	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/filetree"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
@@ -17,10 +14,6 @@ import (
 
 // slabSize is about how many stored bytes move in one step.
 const slabSize = 8 << 20
-
-// ErrExternal is the error for contents in raw files, which could be any file on
-// this machine.
-var ErrExternal = fmt.Errorf("%w: the contents are in external raw files; h5repack brings them inside", errors.ErrUnsupported)
 
 // Read implements driver.Reader.
 func (f *File) Read(ctx context.Context, path string, box driver.Box, dst driver.Data) error {
@@ -32,20 +25,12 @@ func (f *File) Read(ctx context.Context, path string, box driver.Box, dst driver
 }
 
 func (d *dataset) read(ctx context.Context, box driver.Box, dst driver.Data) error {
-	switch {
-	case d.Type.Kind == dtype.Other:
-		return fmt.Errorf("%w: the elements are of a type that Go cannot hold: %s", errors.ErrUnsupported, d.Type.Tag)
-	case d.external:
-		return ErrExternal
-	case d.Null:
-		return contract.Data(d.Type, []int{0}, dst)
-	}
-	switch err := contract.Box(d.Type, d.Shape, box, dst); {
-	case err != nil || box.Len() == 0:
+	switch err := d.Check(box, dst); {
+	case err != nil || d.Null || box.Len() == 0:
 		return err
 	case d.virtual != nil:
 		return d.readVirtual(ctx, box, dst)
-	case d.layout.Addr == wire.Undefined:
+	case d.Layout.Addr == wire.Undefined:
 		return d.fillIn(ctx, box, dst)
 	case d.Packed:
 		return d.readStored(ctx, box, dst.Bytes)
@@ -56,10 +41,10 @@ func (d *dataset) read(ctx context.Context, box driver.Box, dst driver.Data) err
 // fillIn sets all of dst, which holds box, to the fill value.
 func (d *dataset) fillIn(ctx context.Context, box driver.Box, dst driver.Data) error {
 	var value driver.Data
-	if d.fill != nil {
+	if d.Fill != nil {
 		value = driver.NewData(d.Type, 1)
 		decoder := d.file.decoder(d.entry)
-		if err := decoder.Decode(ctx, d.Element, d.fill, &value); err != nil {
+		if err := decoder.Decode(ctx, d.Element, d.Fill, &value); err != nil {
 			return err
 		}
 	}
@@ -99,12 +84,12 @@ func (d *dataset) slabs(box driver.Box) iter.Seq[driver.Box] {
 	for axis, first := range box.Start {
 		around.Start[axis] = first
 		if d.chunked != nil {
-			around.Start[axis] -= first % d.layout.Chunks[axis]
+			around.Start[axis] -= first % d.Layout.Chunks[axis]
 		}
 		around.Count[axis] = first + box.Count[axis] - around.Start[axis]
 	}
 	return func(yield func(driver.Box) bool) {
-		for slab := range filetree.Blocks(around.Count, d.layout.Chunks, d.Size, slabSize) {
+		for slab := range filetree.Blocks(around.Count, d.Layout.Chunks, d.Size, slabSize) {
 			for axis, first := range around.Start {
 				slab.Start[axis] += first
 			}
@@ -115,14 +100,11 @@ func (d *dataset) slabs(box driver.Box) iter.Seq[driver.Box] {
 	}
 }
 
-// storedType describes the elements as they are stored.
-func (d *dataset) storedType() dtype.Type { return dtype.Type{Kind: dtype.Opaque, Size: d.Size} }
-
 // readStored fills dst with the elements in box as they are stored.
 func (d *dataset) readStored(ctx context.Context, box driver.Box, dst []byte) error {
-	switch d.layout.Class {
+	switch d.Layout.Class {
 	case message.Compact:
-		chunk.Copy(d.storedType(), driver.Data{Bytes: dst}, box, driver.Data{Bytes: d.layout.Data}, driver.Whole(d.Shape), box)
+		chunk.Copy(d.StoredType(), driver.Data{Bytes: dst}, box, driver.Data{Bytes: d.Layout.Data}, driver.Whole(d.Shape), box)
 		return nil
 	case message.Contiguous:
 		return d.readContiguous(ctx, box, dst)

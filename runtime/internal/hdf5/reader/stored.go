@@ -18,7 +18,7 @@ import (
 func (f *File) StoredSize(ctx context.Context, path string) (size int64, err error) {
 	d, err := f.findDataset(ctx, path)
 	switch {
-	case err != nil || d.virtual != nil || d.Null || d.layout.Addr == wire.Undefined:
+	case err != nil || d.virtual != nil || d.Null || d.Layout.Addr == wire.Undefined:
 	case d.chunked == nil:
 		size = int64(driver.Box{Count: d.Shape}.Len() * d.Size)
 	default:
@@ -41,19 +41,19 @@ func (f *File) StoredParts(ctx context.Context, path string) (parts []driver.Box
 
 func (d *dataset) storedParts(ctx context.Context) (parts []driver.Box, err error) {
 	switch _, err := d.plainFill(ctx); {
-	case err != nil || d.external || d.virtual != nil || !d.Plain && !isZero(d.fill):
+	case err != nil || d.External || d.virtual != nil || !d.Plain && !isZero(d.Fill):
 		return nil, errors.ErrUnsupported
-	case d.layout.Addr == wire.Undefined:
+	case d.Layout.Addr == wire.Undefined:
 		return nil, nil
 	case d.chunked == nil:
 		return nil, errors.ErrUnsupported
 	}
-	all := chunk.Covering(d.layout.Chunks, driver.Whole(d.Shape)).Len()
+	all := chunk.Covering(d.Layout.Chunks, driver.Whole(d.Shape)).Len()
 	err = d.chunked.each(ctx, func(position []int, _ index.Chunk) error {
 		if len(parts) >= all/2 {
 			return errors.ErrUnsupported
 		}
-		parts = append(parts, chunk.Bounds(d.layout.Chunks, position))
+		parts = append(parts, chunk.Bounds(d.Layout.Chunks, position))
 		return nil
 	})
 	if err != nil {
@@ -68,13 +68,13 @@ func (d *dataset) storedParts(ctx context.Context) (parts []driver.Box, err erro
 // that was made from this one's Node.
 func (f *File) EachChunk(ctx context.Context, path string, use func(start []int, stored []byte, skipped uint32) error) error {
 	d, err := f.findDataset(ctx, path)
-	if err == nil && (d.chunked == nil || !d.Verbatim || !d.Plain && !isZero(d.fill)) {
+	if err == nil && (d.chunked == nil || !d.Verbatim || !d.Plain && !isZero(d.Fill)) {
 		err = errors.ErrUnsupported
 	}
 	if err == nil {
 		err = d.chunked.each(ctx, func(position []int, at index.Chunk) error {
 			return d.chunked.withStored(ctx, at, func(stored []byte) error {
-				return use(chunk.Bounds(d.layout.Chunks, position).Start, stored, d.chunked.skipped(position, at))
+				return use(chunk.Bounds(d.Layout.Chunks, position).Start, stored, d.chunked.skipped(position, at))
 			})
 		})
 	}

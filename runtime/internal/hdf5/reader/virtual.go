@@ -12,6 +12,7 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/filetree"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/hdf5/message"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/hdf5/selection"
@@ -72,14 +73,14 @@ func (d *dataset) openVirtual(ctx context.Context) (*virtual, error) {
 }
 
 func (d *dataset) storedMappings(ctx context.Context) ([]message.Mapping, error) {
-	if d.layout.Addr == wire.Undefined {
+	if d.Layout.Addr == wire.Undefined {
 		return nil, nil
 	}
-	collection, err := d.file.heap.Collection(ctx, d.layout.Addr)
+	collection, err := d.file.heap.Collection(ctx, d.Layout.Addr)
 	if err != nil {
 		return nil, err
 	}
-	b, addr, err := collection.Object(d.layout.HeapObject)
+	b, addr, err := collection.Object(d.Layout.HeapObject)
 	c := d.file.stored.Over("list of sources", addr, b)
 	c.Stop(err)
 	return message.DecodeMappings(&c), c.Err
@@ -236,6 +237,44 @@ func (d *dataset) readVirtual(ctx context.Context, box driver.Box, dst driver.Da
 		if err == nil {
 			err = g.flush(ctx)
 		}
+	}
+	return err
+}
+
+// CheckSources returns the error that reading a box of the dataset at path would
+// give for a source that is missing or refused. It decodes no contents.
+func (f *File) CheckSources(ctx context.Context, path string, box driver.Box) error {
+	d, err := f.findDataset(ctx, path)
+	if err != nil {
+		return err
+	}
+	return d.checkSources(ctx, box)
+}
+
+func (d *dataset) checkSources(ctx context.Context, box driver.Box) error {
+	if d.External {
+		return ErrExternal
+	} else if d.virtual == nil {
+		return nil
+	}
+	ctx, err := deeper(ctx)
+	if err == nil {
+		err = chunk.CheckBox(d.Shape, box)
+	}
+	for i := 0; i < len(d.virtual.mappings) && err == nil; i++ {
+		m := &d.virtual.mappings[i]
+		if m.failure != nil {
+			return m.failure
+		}
+		g := gathering{virtual: d, mapping: m}
+		err = m.elements.Runs(box, func(_, _, _ int) error {
+			if g.source != nil {
+				return nil
+			} else if err := g.open(ctx); err != nil {
+				return err
+			}
+			return g.source.checkSources(ctx, driver.Whole(g.source.Shape))
+		})
 	}
 	return err
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,8 +52,8 @@ func (s *Store) Amend(p Patch) {
 // the device fails to sync or to take back a patch is that Save or the new one
 // left for the next writer to settle.
 func (s *Store) Commit(ctx context.Context, patches []Patch) error {
-	if s.failure != nil {
-		return s.failure
+	if err := s.checkSize(); err != nil {
+		return err
 	} else if !s.shared {
 		return s.commitFirst(ctx)
 	}
@@ -170,7 +171,20 @@ func (s *Store) makeRoom(end, spare wire.Addr) error {
 	return nil
 }
 
+// checkSize notices a program that takes no heed of the lock. libhdf5 is one when
+// it creates a file: it empties the old one first, and only then finds it locked.
+func (s *Store) checkSize() error {
+	size, err := s.device.Size()
+	if err == nil && size < s.size && s.failure == nil {
+		s.failure = errors.New("another program has truncated the file while it was being written")
+	}
+	return cmp.Or(s.failure, err)
+}
+
 func (s *Store) writeTrailer(size int64) error {
+	if err := s.checkSize(); err != nil {
+		return err
+	}
 	_, err := s.device.WriteAt(trailer{s.latest, s.kept}.encode(size), size-trailerSize)
 	return err
 }

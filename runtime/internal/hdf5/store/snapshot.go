@@ -34,17 +34,28 @@ type pin struct {
 // returns nil if the file can be read as it is.
 func OpenSnapshot(file Bytes) (*Snapshot, error) {
 	last, size, err := findTrailer(file)
-	if last == nil {
-		return nil, err
+	for last != nil {
+		judged := last.latest
+		r, failure := readRecord(file, judged)
+		if r == nil {
+			return nil, failure
+		}
+		if switched, err := r.hasSwitched(file); err != nil {
+			return nil, err
+		} else if switched {
+			return newSnapshot(file, size, r, true), nil
+		}
+		// A later Save may have reused the old space, and so turned each switch back.
+		last, size, err = findTrailer(file)
+		if last != nil && last.latest == judged {
+			return newSnapshot(file, size, r, false), nil
+		}
 	}
-	r, err := readRecord(file, last.latest)
-	if r == nil {
-		return nil, err
-	}
-	switched, err := r.hasSwitched(file)
-	if err != nil {
-		return nil, err
-	}
+	return nil, err
+}
+
+// newSnapshot returns the file as it is before r, or after it if that has switched.
+func newSnapshot(file Bytes, size int64, r *record, switched bool) *Snapshot {
 	s := &Snapshot{file: file, size: size, latest: r.recordPlace, pinned: map[int64][]pin{}}
 	for _, c := range slices.Backward(r.changes) {
 		if switched {
@@ -53,7 +64,7 @@ func OpenSnapshot(file Bytes) (*Snapshot, error) {
 			s.pin(c.offset, c.old)
 		}
 	}
-	return s, nil
+	return s
 }
 
 func (s *Snapshot) pin(offset int64, b []byte) {

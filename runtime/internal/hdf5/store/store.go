@@ -186,6 +186,8 @@ func (s *Store) repair(last *trailer) error {
 func (s *Store) Close() error {
 	if !s.shared || s.failure != nil {
 		return nil // the next writer needs the trailer
+	} else if err := s.checkSize(); err != nil {
+		return err
 	}
 	clear(s.dirty)
 	if s.Super.End() > s.kept {

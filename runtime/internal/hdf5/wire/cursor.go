@@ -36,8 +36,8 @@ func (f *File) At(ctx context.Context, what string, addr Addr, n uint64) Cursor 
 
 // Near is At for a structure of at most n bytes, which may end the file.
 func (f *File) Near(ctx context.Context, what string, addr Addr, n uint64) Cursor {
-	if uint64(addr) < f.size {
-		n = min(n, f.size-uint64(addr))
+	if size := f.Size(); uint64(addr) < size {
+		n = min(n, size-uint64(addr))
 	}
 	return f.At(ctx, what, addr, n)
 }

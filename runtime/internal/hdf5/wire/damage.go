@@ -34,7 +34,7 @@ func (v *Visited) Enter(f *File, what string, addr Addr, n uint64) error {
 		return err
 	}
 	v.bytes += n
-	again := v.bytes > f.size || v.many[addr]
+	again := v.bytes > f.Size() || v.many[addr]
 	for _, a := range v.few[:v.n] {
 		again = again || a == addr
 	}

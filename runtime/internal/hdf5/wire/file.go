@@ -28,6 +28,9 @@ type Source interface {
 	ReadBulk(ctx context.Context, p []byte, offset int64) error
 }
 
+// Growing is a Source that can tell its present size, for [File.Follow].
+type Growing interface{ SizeNow() int64 }
+
 const (
 	pageSize = 16 << 10
 	// A file keeps at most this many pages, and this many blocks of up to maxBlock bytes.
@@ -44,6 +47,8 @@ type File struct {
 	size   uint64
 	pages  Table[block]
 	blocks Table[block]
+	// growing is the source too, while the file is followed.
+	growing Growing
 }
 
 // block is some bytes that never change, with the place and stored size that
@@ -63,8 +68,21 @@ func NewFile(source Source, base int64) *File {
 	}
 }
 
+// Follow is for a file that libhdf5 may be writing in its SWMR mode. That changes
+// structures in place, each after those that it leads to. So they must be read in
+// the opposite order, and from now on none is cached.
+func (f *File) Follow() { f.growing, _ = f.source.(Growing) }
+
+// IsFollowed reports whether bytes may differ when they are read again.
+func (f *File) IsFollowed() bool { return f.growing != nil }
+
 // Size returns the address of the end of the file.
-func (f *File) Size() uint64 { return f.size }
+func (f *File) Size() uint64 {
+	if f.growing != nil {
+		return uint64(f.growing.SizeNow() - f.base)
+	}
+	return f.size
+}
 
 // Offset returns where addr is among the bytes of the source.
 func (f *File) Offset(addr Addr) int64 { return f.base + int64(addr) }
@@ -72,7 +90,7 @@ func (f *File) Offset(addr Addr) int64 { return f.base + int64(addr) }
 // Holds returns an error unless the n bytes at addr are inside the file. Here
 // and below, what names the structure for that error.
 func (f *File) Holds(what string, addr Addr, n uint64) error {
-	if uint64(addr) > f.size || n > f.size-uint64(addr) || n > math.MaxInt {
+	if size := f.Size(); uint64(addr) > size || n > size-uint64(addr) || n > math.MaxInt {
 		return f.Damaged(what, addr, "%d bytes there do not fit in the file", n)
 	}
 	return nil
@@ -83,7 +101,7 @@ func (f *File) Bytes(ctx context.Context, what string, addr Addr, n uint64) ([]b
 	if err := f.Holds(what, addr, n); err != nil || n == 0 {
 		return nil, err
 	}
-	if n > 4*pageSize {
+	if n > 4*pageSize || f.IsFollowed() {
 		b := make([]byte, n)
 		return b, f.explain(what, addr, f.source.ReadAt(ctx, b, f.Offset(addr)))
 	}
@@ -104,6 +122,9 @@ func (f *File) Ahead(ctx context.Context, what string, addr Addr) ([]byte, error
 	}
 	if err := f.Holds(what, addr, 1); err != nil {
 		return nil, err
+	}
+	if f.IsFollowed() {
+		return f.Bytes(ctx, what, addr, min(pageSize/4, f.Size()-uint64(addr)))
 	}
 	offset := f.Offset(addr)
 	number := offset / pageSize
@@ -147,7 +168,7 @@ func (f *File) Remember(addr Addr, n uint64, load func() ([]byte, error)) ([]byt
 		return b.bytes, nil
 	}
 	b, err := load()
-	if err == nil && len(b) <= maxBlock {
+	if err == nil && len(b) <= maxBlock && !f.IsFollowed() {
 		f.blocks.Put(addr.Hash(), &block{addr, n, b})
 	}
 	return b, err

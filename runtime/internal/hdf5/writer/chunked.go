@@ -29,9 +29,10 @@ type chunked struct {
 	decoders, encoders chunk.Pipeline
 	skipped            uint32
 
-	// mu guards tree, which is nil until it is needed.
+	// mu guards cuts and tree, which is nil until it is needed.
 	mu   sync.Mutex
 	tree *cowtree.Chunks
+	cuts cuts
 
 	// shownRows is the most rows that any Save has had. overwritten says that one of
 	// them has changed since the last.
@@ -44,7 +45,7 @@ type chunked struct {
 }
 
 func (d *dataset) openChunked(l message.Layout) *chunked {
-	c := &chunked{dataset: d, shape: l.Chunks}
+	c := &chunked{dataset: d, shape: l.Chunks, cuts: cuts{}}
 	c.decoders, _ = codec.Filters(d.Filters) // a filter that is missing fails only the chunks that need it
 	for i, f := range d.Filters {
 		if d.canApply(f) {
@@ -53,7 +54,7 @@ func (d *dataset) openChunked(l message.Layout) *chunked {
 			c.skipped |= 1 << i
 		}
 	}
-	c.array, c.tooLarge = chunk.NewArray(chunk.Layout{Type: d.storedType(), Chunks: l.Chunks, MaxShape: d.MaxShape, Fill: driver.Data{Bytes: d.Fill}}, c, d.file.chunks)
+	c.array, c.tooLarge = chunk.NewArray(chunk.Layout{Type: d.StoredType(), Chunks: l.Chunks, MaxShape: d.MaxShape, Fill: driver.Data{Bytes: d.Fill}}, c, d.file.chunks)
 	if l.Index == message.BTree1 {
 		c.tree = cowtree.OpenChunks(d.file.store, d.file.bytes, l)
 	}
@@ -149,11 +150,16 @@ func (c *chunked) Load(ctx context.Context, position []int, dst driver.Data) (bo
 	}
 	if err != nil {
 		return false, fmt.Errorf("chunk at %v: %w", chunk.Bounds(c.shape, position).Start, err)
+	} else if at.Addr != wire.Undefined {
+		c.applyCut(position, dst)
 	}
 	return at.Addr != wire.Undefined, nil
 }
 
 func (c *chunked) Save(ctx context.Context, position []int, src driver.Data) error {
+	if err := c.separateFills(ctx, src.Bytes); err != nil {
+		return err
+	}
 	if done, err := c.appendInPlace(ctx, position, src.Bytes); done || err != nil {
 		return err
 	}
@@ -172,6 +178,7 @@ func (c *chunked) put(ctx context.Context, position []int, stored []byte, skippe
 		c.file.store.Free(addr, 0)
 		return err
 	}
+	c.cuts.remove(position)
 	return nil
 }
 
@@ -183,7 +190,7 @@ func (c *chunked) appendInPlace(ctx context.Context, position []int, whole []byt
 		return false, nil
 	}
 	at, err := c.find(ctx, position)
-	if err != nil || at.Addr == wire.Undefined || at.Size != uint64(len(whole)) {
+	if _, isCut := c.cutOf(position); err != nil || isCut || at.Addr == wire.Undefined || at.Size != uint64(len(whole)) {
 		return false, err
 	}
 	offset := func(row int) int {
@@ -194,6 +201,9 @@ func (c *chunked) appendInPlace(ctx context.Context, position []int, whole []byt
 }
 
 func (c *chunked) settle(ctx context.Context) error {
+	if err := c.storeCuts(ctx); err != nil {
+		return err
+	}
 	root, err := c.tree.Write(ctx)
 	if err != nil {
 		return err

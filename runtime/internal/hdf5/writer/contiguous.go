@@ -59,14 +59,12 @@ func (d *dataset) startCopy(ctx context.Context, replaced bool) (wire.Addr, erro
 	}
 	step := chunk.Buffer(min(max(stepSize/d.Size, 1)*d.Size, size))
 	defer chunk.Release(step)
-	if isBlank {
-		all := driver.Whole([]int{len(step) / d.Size})
-		chunk.Fill(d.storedType(), driver.Data{Bytes: step}, all, all, driver.Data{Bytes: d.Fill})
-	}
 	for done := 0; done < size && err == nil; done += len(step) {
 		part := step[:min(len(step), size-done)]
 		err = ctx.Err()
-		if err == nil && !isBlank {
+		if err == nil && isBlank {
+			err = d.fill(ctx, part)
+		} else if err == nil {
 			err = s.Read(d.Layout.Addr+wire.Addr(done), part)
 		}
 		if err == nil {

@@ -28,6 +28,8 @@ type dataset struct {
 	// strings is where a dataset that has been saved puts what goes in the heap.
 	strings stream
 	held    holding
+	// heapFill is the fill value, if another writer has put that in the heap.
+	heapFill *driver.Data
 }
 
 func (f *File) datasetOf(ctx context.Context, n *node) (*dataset, error) {
@@ -43,6 +45,9 @@ func (f *File) datasetOf(ctx context.Context, n *node) (*dataset, error) {
 		return nil, err
 	}
 	d := &dataset{Description: description, file: f, node: n}
+	if err := d.readHeapFill(ctx); err != nil {
+		return nil, err
+	}
 	switch d.Layout.Class {
 	case message.Chunked:
 		d.chunked = d.openChunked(d.Layout)
@@ -96,26 +101,10 @@ func (f *File) withDataset(ctx context.Context, op, path string, do func(*datase
 	})
 }
 
-// check refuses a box that cannot be read or written.
-func (d *dataset) check(box driver.Box, data driver.Data) error {
-	switch {
-	case d.Type.Kind == dtype.Other:
-		return fmt.Errorf("%w: the elements are of a type that Go cannot hold: %s", errors.ErrUnsupported, d.Type.Tag)
-	case d.External:
-		return reader.ErrExternal
-	case d.Null:
-		return contract.Data(d.Type, []int{0}, data)
-	}
-	return contract.Box(d.Type, d.Shape, box, data)
-}
-
-// storedType describes the elements as they are stored.
-func (d *dataset) storedType() dtype.Type { return dtype.Type{Kind: dtype.Opaque, Size: d.Size} }
-
 // Read implements driver.Reader.
 func (f *File) Read(ctx context.Context, path string, box driver.Box, dst driver.Data) error {
 	return f.withDataset(ctx, "read", path, func(d *dataset) error {
-		switch err := d.check(box, dst); {
+		switch err := d.Check(box, dst); {
 		case err != nil || d.Null || box.Len() == 0:
 			return err
 		case d.Layout.Class == message.Virtual:
@@ -145,7 +134,7 @@ func (d *dataset) readStored(ctx context.Context, box driver.Box, dst []byte) er
 	case d.chunked != nil:
 		return d.chunked.read(ctx, box, dst)
 	case d.Layout.Addr == wire.Undefined:
-		chunk.Fill(d.storedType(), driver.Data{Bytes: dst}, box, box, driver.Data{Bytes: d.Fill})
+		chunk.Fill(d.StoredType(), driver.Data{Bytes: dst}, box, box, driver.Data{Bytes: d.Fill})
 		return nil
 	}
 	if err := d.file.reload(ctx); err != nil {
@@ -157,7 +146,7 @@ func (d *dataset) readStored(ctx context.Context, box driver.Box, dst []byte) er
 // Write implements driver.File.
 func (f *File) Write(ctx context.Context, path string, box driver.Box, src driver.Data) error {
 	return f.withDataset(ctx, "write", path, func(d *dataset) error {
-		if err := d.check(box, src); err != nil || d.Null || box.Len() == 0 {
+		if err := d.Check(box, src); err != nil || d.Null || box.Len() == 0 {
 			return err
 		} else if d.Layout.Class == message.Virtual {
 			return fmt.Errorf("%w: writing to a virtual dataset; write to its sources", errors.ErrUnsupported)
@@ -165,12 +154,8 @@ func (f *File) Write(ctx context.Context, path string, box driver.Box, src drive
 		// Every element is encoded before any is written, since one may be refused.
 		stored := src.Bytes
 		if !d.Packed {
-			to := destination{f, &f.shared, &d.held}
-			if d.chunked != nil && d.node.saved != nil {
-				to.stream = &d.strings
-			}
 			stored = make([]byte, box.Len()*d.Size)
-			if err := d.Element.Encode(ctx, to, stored, &src); err != nil {
+			if err := d.Element.Encode(ctx, d.destination(), stored, &src); err != nil {
 				return err
 			}
 		}
@@ -179,6 +164,14 @@ func (f *File) Write(ctx context.Context, path string, box driver.Box, src drive
 		}
 		return d.writeContiguous(ctx, box, stored)
 	})
+}
+
+// destination returns where the elements put what goes in the heap.
+func (d *dataset) destination() destination {
+	if d.chunked != nil && d.node.saved != nil {
+		return destination{d.file, &d.strings, &d.held}
+	}
+	return destination{d.file, &d.file.shared, &d.held}
 }
 
 // Resize implements driver.File.

@@ -55,6 +55,8 @@ type File struct {
 	stubs stubs
 	slots *sector
 	heaps
+	// heapMu guards the heaps while chunks are saved, which is in parallel.
+	heapMu sync.Mutex
 	types  map[simpleType]*storedType
 	chunks *chunk.Cache
 	// appending says that the chunks being saved are about to be committed.

@@ -122,10 +122,20 @@ func (f *File) readHeader(ctx context.Context, n *node) (*object.Header, error) 
 	}
 	n.contents = contents{version: version(h.Version), links: max(h.Links, 1)}
 	for _, m := range h.Messages {
-		if m.Type != message.TypeContinuation && m.Type != message.TypeLinkCount {
+		switch m.Type {
+		case message.TypeContinuation, message.TypeLinkCount:
+			continue
+		case message.TypeAttributeInfo:
+			// Our headers have no creation order, so this must not promise one.
+			c := m.Cursor(f.bytes())
+			m.Body = message.DecodeAttributeInfo(&c).Encode()
+			if c.Err != nil {
+				return nil, c.Err
+			}
+		default:
 			m.Body = slices.Clone(m.Body) // or it would hold on to a whole page
-			n.messages = append(n.messages, m)
 		}
+		n.messages = append(n.messages, m)
 	}
 	n.saved = &saved{contents: n.contents, block: wire.Undefined}
 	return h, nil

@@ -96,7 +96,7 @@ func (d destination) Keep(b []byte) (wire.Addr, uint32, error) {
 	object = wire.AppendPadded(wire.AppendLengths(object, c.count+1, len(b)), b)
 	object = wire.AppendLengths(object, 0, c.size-c.used-size)
 	err := d.store.Write(at+heapPrefix, object[heapPrefix:])
-	if err == nil && c.sealed {
+	if err == nil && c.sealed && !d.store.IsFresh(c.addr) { // as it still is if the commit failed early
 		d.store.Amend(store.Patch{Stage: store.Prepare, Addr: at, Bytes: object[:heapPrefix]})
 	} else if err == nil {
 		err = d.store.Write(at, object[:heapPrefix])

@@ -26,8 +26,8 @@ func (f *File) BeginCopy(ctx context.Context, src driver.Reader) error {
 	})
 }
 
-// CopyDetails gives the copy at path the text of its original's link, its bit fields
-// and its named types.
+// CopyDetails gives the copy at path the text of its original's link, and its
+// special types.
 func (f *File) CopyDetails(ctx context.Context, src driver.Reader, path string) error {
 	from, ok := src.(*reader.File)
 	if !ok {
@@ -66,7 +66,7 @@ func (f *File) retype(ctx context.Context, n *node, special reader.SpecialType) 
 		return nil // so the copy has some other type
 	}
 	plain := datatype.Encode()
-	special.CopyBitFields(datatype)
+	special.CopyDetails(datatype)
 	body := datatype.Encode()
 	// The copy may have been given another type on purpose.
 	isCopy := func(m *message.Message) bool {

@@ -1,7 +1,7 @@
 package writer
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -34,7 +34,7 @@ func (c *chunked) prepareFor(ctx context.Context, shape []int) error {
 	return nil
 }
 
-// clearLeftovers trims the chunks that hold the last row.
+// clearLeftovers cuts the chunks that hold the last row.
 func (c *chunked) clearLeftovers(ctx context.Context) error {
 	if c.Shape[0]%c.shape[0] == 0 {
 		return nil
@@ -46,61 +46,42 @@ func (c *chunked) clearLeftovers(ctx context.Context) error {
 	if last.Len() > 1<<12 {
 		return c.shrink(ctx, whole)
 	}
-	if err := c.emptyCache(ctx); err != nil {
-		return err
-	}
+	c.array.Cut(whole)
 	for position := range chunk.Positions(last) {
-		if err := c.trim(ctx, position, whole, c.Save); err != nil {
-			return err
-		}
+		c.cutTo(position, whole)
 	}
 	return nil
 }
 
-func (c *chunked) emptyCache(ctx context.Context) error {
-	err := c.array.Flush(ctx)
-	if err == nil {
-		c.array.Forget()
-	}
-	return err
-}
-
-// shrink drops all that is outside kept. It writes the chunks that are cut in two
-// before it changes the index, so that a failure loses nothing.
+// shrink drops all that is outside kept. It writes nothing, because it is how an
+// append is taken back when the disk is full.
 func (c *chunked) shrink(ctx context.Context, kept driver.Box) error {
-	if err := c.emptyCache(ctx); err != nil {
-		return err
-	}
 	all, err := c.tree.All(ctx)
 	if err != nil {
 		return err
 	}
-	var dropped, trimmed []cowtree.Chunk
+	var dropped, cutInTwo []cowtree.Chunk
 	for _, stored := range all {
 		bounds := chunk.Bounds(c.shape, stored.Position)
 		if inside := chunk.Intersect(bounds, kept).Len(); inside == 0 {
 			dropped = append(dropped, stored)
-		} else if inside < bounds.Len() && err == nil {
-			err = c.trim(ctx, stored.Position, kept, func(_ context.Context, _ []int, values driver.Data) error {
-				return c.encoders.Encode(values.Bytes, func(b []byte) (err error) {
-					stored.Addr, err = c.file.store.Put(b)
-					stored.Size, stored.Skipped = uint64(len(b)), c.skipped
-					trimmed = append(trimmed, stored)
-					return err
-				})
-			})
+		} else if inside < bounds.Len() && !c.predates(stored, kept) {
+			cutInTwo = append(cutInTwo, stored)
 		}
 	}
-	if err != nil {
-		for _, stored := range trimmed {
-			c.file.store.Free(stored.Addr, 0)
+	// A chunk that does not decode would stop every Save.
+	values := driver.Data{Bytes: chunk.Buffer(driver.Box{Count: c.shape}.Len() * c.Size)}
+	defer chunk.Release(values.Bytes)
+	for _, stored := range cutInTwo {
+		if _, err := c.Load(ctx, stored.Position, values); err != nil || ctx.Err() != nil {
+			return cmp.Or(err, ctx.Err())
 		}
-		return err
 	}
 	// All has read every node, so none of this can fail.
 	c.touch()
-	for _, stored := range trimmed {
-		err = errors.Join(err, c.tree.Put(ctx, stored.Position, stored.Chunk))
+	c.array.Cut(kept)
+	for _, stored := range cutInTwo {
+		c.cutTo(stored.Position, kept)
 	}
 	for _, stored := range dropped {
 		err = errors.Join(err, c.tree.Remove(ctx, stored))
@@ -108,22 +89,11 @@ func (c *chunked) shrink(ctx context.Context, kept driver.Box) error {
 	return err
 }
 
-// trim passes save a chunk with the fill value outside kept, unless it is so already.
-func (c *chunked) trim(ctx context.Context, position []int, kept driver.Box, save func(context.Context, []int, driver.Data) error) error {
-	t, bounds := c.storedType(), chunk.Bounds(c.shape, position)
-	before, after := driver.Data{Bytes: chunk.Buffer(bounds.Len() * c.Size)}, driver.Data{Bytes: chunk.Buffer(bounds.Len() * c.Size)}
-	defer chunk.Release(before.Bytes)
-	defer chunk.Release(after.Bytes)
-	if found, err := c.Load(ctx, position, before); !found {
-		return err
-	}
-	chunk.Fill(t, after, bounds, bounds, driver.Data{Bytes: c.Fill})
-	chunk.Copy(t, after, bounds, before, bounds, chunk.Intersect(bounds, kept))
-	if bytes.Equal(before.Bytes, after.Bytes) {
-		return ctx.Err()
-	}
-	c.touch()
-	return save(ctx, position, after)
+// predates reports whether a chunk was stored when all the rows were within kept.
+// One with no filters may have been appended to since.
+func (c *chunked) predates(stored cowtree.Chunk, kept driver.Box) bool {
+	return len(c.Filters) > 0 && !c.file.store.IsFresh(stored.Addr) &&
+		slices.Equal(kept.Count[1:], c.Shape[1:]) && kept.Count[0] >= c.shownRows
 }
 
 // A chunk takes its full size however little it holds, so those of an array that
@@ -145,7 +115,7 @@ func (c *chunked) rechunk(ctx context.Context, rows int) error {
 	all, err := c.tree.All(ctx)
 	for i := 0; i < len(all) && err == nil; i++ {
 		box := chunk.Intersect(chunk.Bounds(c.shape, all[i].Position), driver.Whole(c.Shape))
-		values := driver.NewData(c.storedType(), box.Len())
+		values := driver.NewData(c.StoredType(), box.Len())
 		if err = c.array.Read(ctx, c.Shape, box, values); err == nil {
 			err = next.array.Write(ctx, c.Shape, box, values)
 		}

@@ -23,6 +23,9 @@ func (c *chunked) storedChunks(ctx context.Context) ([]cowtree.Chunk, error) {
 	if err == nil && c.array != nil {
 		err = c.array.Flush(ctx)
 	}
+	if err == nil {
+		err = c.storeCuts(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -138,7 +141,11 @@ func (f *File) CopyContents(ctx context.Context, path string, src driver.Reader,
 		} else if err := c.usable(ctx); err != nil {
 			return err
 		}
-		return c.emptyCache(ctx)
+		err := c.array.Flush(ctx)
+		if err == nil {
+			c.array.Forget()
+		}
+		return err
 	})
 	if err != nil {
 		return err
