@@ -18,9 +18,13 @@ import (
 //
 // A nil id is the row's number, or one more than the last id if that is higher;
 // if a row has that already, it is one more than the highest. A repeated id is an
-// error. A nil slice is an empty cell, and any other nil leaves the column out,
-// which every row must then do. A column that is a region must exist first, to
-// say which table it points into: see [Region].
+// error. A nil slice is an empty cell. Any other nil leaves the column out, unless
+// other rows have it: then a nil float is NaN, and any other nil an error. A column
+// that is a region must exist first, to say which table it points into: see [Region].
+//
+// R is a row struct or a map[string]any. A key that a map lacks counts as nil,
+// unless the schema requires its column. Once the table has rows, a new key is an
+// error, unless the schema names it or an earlier map had it as nil: see [AddColumn].
 func Append[R any](ctx context.Context, t Table, rows ...R) error {
 	if graph.IsNil(t) {
 		return errNilTable
@@ -67,7 +71,7 @@ func tryAppend[R any](ctx context.Context, s *graph.State, rows []R) error {
 func appendRows(ctx context.Context, t *graph.State, rows reflect.Value) error {
 	tx := transaction{rows: rows, table: t}
 	defer tx.end()
-	if _, err := tx.stage(ctx, t, nil); err != nil {
+	if _, err := tx.stage(ctx, t, field{typ: rows.Type().Elem()}); err != nil {
 		return err
 	}
 	return tx.commit(ctx)
@@ -76,7 +80,7 @@ func appendRows(ctx context.Context, t *graph.State, rows reflect.Value) error {
 // transaction is one Append. It stages the rows for a table and for each category
 // inside it, which changes nothing that a user sees, and then commits them all.
 type transaction struct {
-	// rows is the slice of row structs.
+	// rows is the slice of structs or maps.
 	rows  reflect.Value
 	table *graph.State
 	// categories are the tables inside table, which it has locked.
@@ -92,14 +96,14 @@ func (tx *transaction) tables(yield func(*graph.State) bool) {
 	}
 }
 
-// stage stages the part of each row that belongs to t, which is the struct at path.
-func (tx *transaction) stage(ctx context.Context, t *graph.State, path []int) (*appender, error) {
+// stage stages the part of each row that belongs to t, which is in the field outer.
+func (tx *transaction) stage(ctx context.Context, t *graph.State, outer field) (*appender, error) {
 	kept, row := cacheOf(t), tx.rows.Type().Elem()
 	a := kept.appender
-	if a == nil || a.row != row || !slices.Equal(a.path, path) || !a.current() {
-		a = &appender{table: t, row: row, path: path, ids: &kept.ids, isReshaped: true}
+	if a == nil || a.row != row || !slices.Equal(a.outer.index, outer.index) || a.outer.key != outer.key || !a.current() || !a.takesKeys(tx.rows) {
+		a = &appender{table: t, row: row, outer: outer, ids: &kept.ids, isReshaped: true}
 		kept.appender = a
-		if err := a.bind(ctx); err != nil {
+		if err := a.bind(ctx, tx.rows); err != nil {
 			return nil, err
 		}
 	}
@@ -123,7 +127,7 @@ func (tx *transaction) stageCategory(ctx context.Context, c *category, rows int)
 		return busyError{c.table}
 	}
 	tx.categories = append(tx.categories, c.table)
-	a, err := tx.stage(ctx, c.table, c.index)
+	a, err := tx.stage(ctx, c.table, c.field)
 	if err == nil && a.rows != rows {
 		return fmt.Errorf("it has %d rows, and the table around it %d", a.rows, rows)
 	}

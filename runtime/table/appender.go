@@ -13,13 +13,15 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/table/layout"
 )
 
-// appender adds rows of one struct type to one table. The table keeps it from
+// appender adds rows of one type to one table. The table keeps it from
 // call to call, for as long as nothing else changes its columns.
 type appender struct {
 	table *graph.State
-	// row is the type of the rows, and path leads to this table's part of one.
-	row  reflect.Type
-	path []int
+	// row is the type of the rows, and outer this table's part of one.
+	row   reflect.Type
+	outer field
+	// keys has the names that it takes from rows that are maps.
+	keys map[string]bool
 	// survey is the table's layout before this appender added to it.
 	survey *survey
 	// rows is how many the table has.
@@ -27,7 +29,7 @@ type appender struct {
 
 	// idLevel is the dataset of ids, and idField their field in a row, or nil.
 	idLevel *level
-	idField []int
+	idField *field
 	ids     *idSet
 
 	sinks      []*sink
@@ -58,26 +60,27 @@ func (a *appender) current() bool {
 }
 
 // bind finds the column or category for each field of the row.
-func (a *appender) bind(ctx context.Context) (err error) {
-	part := a.row
-	if a.path != nil {
-		part = a.row.FieldByIndex(a.path).Type
-	}
-	fields, err := fieldsOf(part)
-	if err != nil {
+func (a *appender) bind(ctx context.Context, rows reflect.Value) (err error) {
+	if a.survey, a.rows, err = surveyWithRows(ctx, a.table); err != nil {
 		return err
 	}
-	if a.survey, a.rows, err = surveyWithRows(ctx, a.table); err != nil {
+	var fields []field
+	if a.row == mapType {
+		fields, err = a.fieldsOfMaps(rows.Interface().([]map[string]any))
+	} else {
+		fields, err = fieldsOf(a.outer.typ)
+	}
+	if err != nil {
 		return err
 	}
 	if err := a.bindIDs(ctx); err != nil {
 		return columnError(a.table, layout.ID, err)
 	}
 	for _, f := range fields {
-		f.index = slices.Concat(a.path, f.index)
+		f.index = slices.Concat(a.outer.index, f.index)
 		switch {
 		case f.name == layout.ID:
-			a.idField = f.index
+			a.idField = &f
 		case f.isCategory():
 			err = a.bindCategory(f)
 		default:
@@ -89,7 +92,7 @@ func (a *appender) bind(ctx context.Context) (err error) {
 			return columnError(a.table, f.name, err)
 		}
 	}
-	return a.checkComplete(ctx, part, fields)
+	return a.checkComplete(ctx, a.outer.typ, fields)
 }
 
 func (a *appender) bindIDs(ctx context.Context) error {
@@ -196,10 +199,16 @@ func (a *appender) openLabels(ctx context.Context, s *graph.State) (*labelList, 
 	return &labelList{level: l}, nil
 }
 
+// identityAttrs are the attributes that a table has beyond those of its schema.
+var identityAttrs = []string{schema.NamespaceKey, schema.IDKey}
+
 // create returns a level for a new dataset, which commit will put in the table.
 func (a *appender) create(f field, fallback string) (*level, error) {
 	if m := a.survey.Member(f.name); m != nil || a.level(f.name) != nil {
 		return nil, fmt.Errorf("it needs the name %q, which another member of the table has", f.name)
+	}
+	if schema.Of(a.table.Type()).Attr(f.name) != nil || slices.Contains(identityAttrs, f.name) {
+		return nil, fmt.Errorf("it needs the name %q, which an attribute of the table has", f.name)
 	}
 	o := a.newObject(f, fallback)
 	if !holdsArray(o) || !a.table.CanHold(f.name, o) {
@@ -241,19 +250,23 @@ func describeAs(o graph.Object, slot *schema.Member, f field) {
 	setAttr(o, "description", doc)
 }
 
-// stage stages the table's own columns of each struct in the slice rows.
+// stage stages the table's own columns of each row in the slice rows.
 func (a *appender) stage(ctx context.Context, rows reflect.Value) error {
 	for i := range rows.Len() {
 		row, number := rows.Index(i), a.rows+i
 		var id reflect.Value
 		if a.idField != nil {
-			id = row.FieldByIndex(a.idField)
+			id, _ = a.idField.in(row)
 		}
 		if err := a.ids.stage(ctx, a.idLevel, id); err != nil {
 			return columnError(a.table, layout.ID, fmt.Errorf("row %d: %w", number, err))
 		}
 		for _, s := range a.sinks {
-			if err := s.stage(ctx, row.FieldByIndex(s.index), number); err != nil {
+			cell, given := s.in(row)
+			if !given && s.isRequired {
+				return columnError(a.table, s.name, fmt.Errorf("row %d: the schema requires it, and the map has no such key", number))
+			}
+			if err := s.stage(ctx, cell, number); err != nil {
 				return columnError(a.table, s.name, fmt.Errorf("row %d: %w", number, err))
 			}
 		}
@@ -293,6 +306,9 @@ func (a *appender) listColumns() {
 	listed, _ := names(a.table.Object(), "colnames")
 	// A new list, since a copy of the struct may share the old one.
 	listed = append([]string{}, listed...)
+	if len(listed) == 0 { // which stands for all, so none may drop out
+		listed = append(listed, slices.DeleteFunc(a.survey.Names(), func(name string) bool { return a.level(name) != nil })...)
+	}
 	for _, s := range a.sinks {
 		if len(s.levels) > 0 && !slices.Contains(listed, s.name) {
 			listed = append(listed, s.name)

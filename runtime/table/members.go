@@ -29,6 +29,8 @@ type cache struct {
 	ids      idSet
 	// rows is a *[]R with room for one row, for Append.
 	rows any
+	// announced are the keys that maps have had as nil, before their columns existed.
+	announced []string
 }
 
 // cacheOf needs the write lock of t.
@@ -167,13 +169,19 @@ func reference(ctx context.Context, s *graph.State, attr, holder string) (*graph
 
 // isA reports whether s is stored as, or extends, a type of that name.
 func isA(s *graph.State, name string) bool {
-	for t := s.Type(); t != nil; t = schema.Parent(t) {
-		if t.Name == name {
-			return true
-		}
+	if extends(s.Type(), name) {
+		return true
 	}
 	_, stored := hdmf.TypeName(s.Object())
 	return stored == name
+}
+
+// extends reports whether t, which may be nil, or an ancestor of it has that name.
+func extends(t *schema.Type, name string) bool {
+	for t != nil && t.Name != name {
+		t = schema.Parent(t)
+	}
+	return t != nil
 }
 
 // column returns the values of a column and then each index, the outermost last.

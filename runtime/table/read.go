@@ -7,6 +7,7 @@ import (
 	"iter"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/hdmfgen/hdmfgen/runtime/internal/graph"
 )
@@ -19,7 +20,8 @@ type Column[Cell any] struct {
 	name  string
 }
 
-// Col returns the column of that name. See the package's comment for Cell.
+// Col returns the column of that name, which is "category/column" for one in a
+// category. See the package's comment for Cell.
 func Col[Cell any](t Table, name string) *Column[Cell] { return &Column[Cell]{t, name} }
 
 // Cell returns the cell of a row, counting from 0.
@@ -60,6 +62,13 @@ func readColumn(ctx context.Context, table Table, name string, row *int, dst any
 
 // findColumn returns the column of that name as it is now.
 func findColumn(ctx context.Context, t *graph.State, name string) (*source, error) {
+	if strings.Contains(name, "/") {
+		columns, err := openNamed(ctx, t, []string{name})
+		if err != nil {
+			return nil, err
+		}
+		return columns[0].source, nil
+	}
 	lockToRead(t)
 	defer t.Rows.RUnlock()
 	parts, count, err := surveyWithRows(ctx, t)
@@ -81,7 +90,7 @@ func columnError(t *graph.State, name string, err error) error {
 
 // Rows yields the rows that t has now, and stops after an error. It reads only
 // the columns that R names. A field stays nil if the table lacks its column; one
-// that cannot be nil makes that an error.
+// that cannot be nil makes that an error. A map[string]any has all the [Columns].
 func Rows[R any](ctx context.Context, t Table) iter.Seq2[R, error] {
 	return func(yield func(R, error) bool) {
 		var none R
@@ -90,7 +99,7 @@ func Rows[R any](ctx context.Context, t Table) iter.Seq2[R, error] {
 			return
 		}
 		r := new(rowReader)
-		count, err := r.open(ctx, graph.StateOf(t), reflect.TypeFor[R](), nil)
+		count, err := r.open(ctx, graph.StateOf(t), field{typ: reflect.TypeFor[R]()})
 		for first, step := 0, 16; err == nil && first < count; {
 			rows := make([]R, min(step, count-first))
 			if step, err = r.read(ctx, reflect.ValueOf(rows), first); err != nil {
@@ -109,8 +118,10 @@ func Rows[R any](ctx context.Context, t Table) iter.Seq2[R, error] {
 	}
 }
 
-// rowReader reads the columns of a row struct.
+// rowReader reads the columns of a row.
 type rowReader struct {
+	// only, unless it is empty, has the keys that a row which is a map is to have.
+	only    []string
 	columns []rowColumn
 	// entered are the tables that open is in, and so has locked.
 	entered []*graph.State
@@ -122,13 +133,9 @@ type rowColumn struct {
 	table *graph.State
 }
 
-// open adds the columns of t, for a row struct that is at outer in the whole
-// row. It returns the number of rows.
-func (r *rowReader) open(ctx context.Context, t *graph.State, row reflect.Type, outer []int) (int, error) {
-	fields, err := fieldsOf(row)
-	if err != nil {
-		return 0, err
-	}
+// open adds the columns of t, for the part of a row that is in the field
+// outer. It returns the number of rows.
+func (r *rowReader) open(ctx context.Context, t *graph.State, outer field) (int, error) {
 	if slices.Contains(r.entered, t) {
 		return 0, fmt.Errorf("the %s is a category of itself", describe(t))
 	}
@@ -140,8 +147,12 @@ func (r *rowReader) open(ctx context.Context, t *graph.State, row reflect.Type, 
 	if err != nil {
 		return 0, err
 	}
+	fields, err := r.fields(parts, outer)
+	if err != nil {
+		return 0, err
+	}
 	for _, f := range fields {
-		f.index = slices.Concat(outer, f.index)
+		f.index = slices.Concat(outer.index, f.index)
 		if f.isCategory() {
 			err = r.openCategory(ctx, parts, f, count)
 		} else {
@@ -152,6 +163,21 @@ func (r *rowReader) open(ctx context.Context, t *graph.State, row reflect.Type, 
 		}
 	}
 	return count, nil
+}
+
+// fields returns those in outer, which for a map are whatever t has.
+func (r *rowReader) fields(t *survey, outer field) (fields []field, err error) {
+	if outer.typ != mapType {
+		return fieldsOf(outer.typ)
+	}
+	for _, name := range t.mapNames() {
+		f := mapField(outer.key, name)
+		wants := func(key string) bool { return key == f.key || f.isCategory() && strings.HasPrefix(key, f.key) }
+		if len(r.only) == 0 || slices.ContainsFunc(r.only, wants) {
+			fields = append(fields, f)
+		}
+	}
+	return fields, nil
 }
 
 func (r *rowReader) openColumn(ctx context.Context, t *survey, f field, count int) error {
@@ -177,7 +203,7 @@ func (r *rowReader) openCategory(ctx context.Context, t *survey, f field, count 
 		return graph.NotFound("%s has no category %q", describe(t.table), f.name)
 	default:
 		var rows int
-		if rows, err = r.open(ctx, m.Object, f.typ, f.index); err == nil {
+		if rows, err = r.open(ctx, m.Object, f); err == nil {
 			err = checkRows(rows, count)
 		}
 	}
@@ -194,6 +220,13 @@ const batchBytes = 4 << 20
 // read next.
 func (r *rowReader) read(ctx context.Context, rows reflect.Value, first int) (int, error) {
 	weight := rows.Len() * max(int(rows.Type().Elem().Size()), 1)
+	if rows.Type().Elem() == mapType {
+		const entryBytes = 64
+		weight += rows.Len() * len(r.columns) * entryBytes
+		for i := range rows.Len() {
+			rows.Index(i).Set(reflect.MakeMapWithSize(mapType, len(r.columns)))
+		}
+	}
 	for _, c := range r.columns {
 		c.weight = 0
 		cells, err := c.cells(ctx, c.typ, first, rows.Len())
@@ -201,7 +234,7 @@ func (r *rowReader) read(ctx context.Context, rows reflect.Value, first int) (in
 			return 0, columnError(c.table, c.name, err)
 		}
 		for i := range rows.Len() {
-			rows.Index(i).FieldByIndex(c.index).Set(cells.Index(i))
+			c.set(rows.Index(i), cells.Index(i))
 		}
 		weight += c.weight
 	}

@@ -11,18 +11,47 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
-// field is a column, or a category, of a row struct.
+// field is a column, or a category, of a row.
 type field struct {
 	name, doc string
 	// goName is the field's own name, and index its place in the struct.
 	goName string
 	index  []int
 	typ    reflect.Type
+
+	// key is the field's in a row that is a map. For a category it is what the keys
+	// of its columns start with.
+	key string
+	// sample is the type of the cells at hand, where typ is any, or nil.
+	sample reflect.Type
+	// isRequired is set if the column must exist, and a map must have the key.
+	isRequired bool
+}
+
+// in returns the field's cell in a row, and whether the row has one.
+func (f *field) in(row reflect.Value) (reflect.Value, bool) {
+	if row.Kind() == reflect.Struct {
+		return row.FieldByIndex(f.index), true
+	}
+	cell, ok := row.Interface().(map[string]any)[f.key]
+	return reflect.ValueOf(&cell).Elem(), ok
+}
+
+// set sets that cell.
+func (f *field) set(row, cell reflect.Value) {
+	if row.Kind() == reflect.Struct {
+		row.FieldByIndex(f.index).Set(cell)
+	} else {
+		row.Interface().(map[string]any)[f.key] = cell.Interface()
+	}
 }
 
 // isCategory reports whether the field holds a row of another table.
 func (f field) isCategory() bool {
 	t := f.typ
+	if f.key != "" {
+		return t == mapType
+	}
 	if t.Kind() != reflect.Struct || t.NumField() == 0 || elem.IsObject(reflect.PointerTo(t)) {
 		return false
 	}
@@ -37,7 +66,7 @@ func fieldsOf(row reflect.Type) ([]field, error) {
 		return known.([]field), nil
 	}
 	if row.Kind() != reflect.Struct {
-		return nil, fmt.Errorf("a row must be a struct, and %s is not", row)
+		return nil, fmt.Errorf("a row must be a struct or a map[string]any, and %s is neither", row)
 	}
 	fields, err := addFields(nil, row, nil)
 	if err != nil {

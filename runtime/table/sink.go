@@ -3,6 +3,7 @@ package table
 // This file finds or makes the datasets of a column, and stage.go fills them.
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,9 +52,9 @@ func (s *sink) bind(ctx context.Context) error {
 	}
 	if len(parts) == 0 {
 		slot := a.slot(s.name)
-		mustExist := !canBeNil(s.typ) || slot != nil && slot.Min > 0
+		mustExist := !canBeNil(s.typ) || s.isRequired || slot != nil && slot.Min > 0
 		if mustExist || s.typ.Kind() == reflect.Slice && (slot == nil || slices.Contains(a.survey.colnames, s.name)) {
-			return s.start(ctx, a.rows, s.typ)
+			return s.start(ctx, a.rows, cmp.Or(s.sample, s.typ))
 		}
 		return nil
 	}
@@ -75,9 +76,18 @@ func (s *sink) bind(ctx context.Context) error {
 	// An empty column can join a table that has rows, unless the file has it so.
 	isEmpty := !slices.ContainsFunc(s.levels, func(l *level) bool { return l.rows > 0 })
 	if isEmpty && (a.rows == 0 || hdmf.Path(s.levels[0].object) == "") {
-		return s.start(ctx, a.rows, s.typ)
+		return s.start(ctx, a.rows, s.formOfEmpty())
 	}
 	return s.resume(ctx)
+}
+
+// formOfEmpty returns the type of cell to start an empty column with. Cells of the
+// type any must suit it as it is, unless it is one that was only put in the table.
+func (s *sink) formOfEmpty() reflect.Type {
+	if slices.Contains(s.owner.survey.colnames, s.name) && !s.levels[0].isGuess {
+		return s.typ
+	}
+	return cmp.Or(s.sample, s.typ)
 }
 
 // resume checks that a column which has rows can take more.
@@ -133,9 +143,12 @@ func (s *sink) findRegion() error {
 }
 
 // start makes what is missing of a column that has no rows yet, for cells of the
-// type cell. It gives the column empty cells for the table's earlier rows.
+// type cell. It gives the column empty cells, or NaN, for the table's earlier rows.
 func (s *sink) start(ctx context.Context, earlier int, cell reflect.Type) error {
 	a := s.owner
+	if err := checkNesting(cell); err != nil {
+		return err
+	}
 	if len(s.levels) == 0 {
 		fallback := "VectorData"
 		if s.name == layout.ID {
@@ -163,11 +176,11 @@ func (s *sink) start(ctx context.Context, earlier int, cell reflect.Type) error 
 	if err := s.chooseType(leaf); err != nil {
 		return err
 	}
-	if earlier > 0 && len(s.levels) == 1 {
+	if earlier > 0 && len(s.levels) == 1 && (!canBeNil(s.typ) || !s.takesNaN()) {
 		return fmt.Errorf("the table's %d earlier rows have no value in it", earlier)
 	}
 	for range earlier {
-		if err := s.endCell(ctx, len(s.levels)-1); err != nil {
+		if err := s.addNil(ctx); err != nil {
 			return err
 		}
 	}
@@ -271,8 +284,12 @@ func (s *sink) setForm(t dtype.Type, dims []int) error {
 	if values.typed {
 		return nil
 	}
-	values.startOver(t, dims)
 	rule := values.rule
+	// In a map, 0 is an int whatever its column is meant to hold.
+	if wanted, ok := dtype.FromName(rule.DType); ok && isAny(s.typ) && t.Kind == dtype.Int && (wanted.Kind == dtype.Float || wanted.Kind == dtype.Uint) {
+		t.Kind, t.Size = wanted.Kind, 8
+	}
+	values.startOver(t, dims)
 	isFamily := rule.DType == "reference" && t.Kind == dtype.Reference || rule.DType == "compound" && t.Kind == dtype.Struct
 	if rule.Numpy == "" && !isFamily && !values.typ.Satisfies(rule.DType) {
 		return fmt.Errorf("the schema asks for %s, and the cell has %s", rule.DType, t)

@@ -15,9 +15,11 @@ import (
 
 // source is a column at one moment, for reading.
 type source struct {
-	store *array.Store
-	// levels are the data and then each index, the outermost last.
+	object graph.Object
+	// levels are the data and then each index, the outermost last, as they were
+	// in stores.
 	levels []*array.Contents
+	stores []*array.Store
 	// weight is about how many bytes have been read.
 	weight int
 }
@@ -31,7 +33,7 @@ func openSource(ctx context.Context, t *survey, name string, rows int) (*source,
 	if len(parts) == 0 {
 		return nil, err
 	}
-	s := new(source)
+	s := &source{object: parts[0].Object.Object()}
 	for i, part := range parts {
 		values, err := readable(ctx, part.Object)
 		if i == 0 && err == nil && part.HasLabels {
@@ -40,10 +42,7 @@ func openSource(ctx context.Context, t *survey, name string, rows int) (*source,
 		if err != nil {
 			return nil, err
 		}
-		if i == 0 {
-			s.store = values
-		}
-		s.levels = append(s.levels, values.Snapshot())
+		s.levels, s.stores = append(s.levels, values.Snapshot()), append(s.stores, values)
 	}
 	if err := checkRows(s.rows(), rows); err != nil {
 		return nil, err
@@ -104,7 +103,7 @@ func (s *source) read(ctx context.Context, t reflect.Type, level, first, count i
 	case level > 0:
 		return s.readRagged(ctx, t, level, first, count)
 	case array.IsHolder(t) || isAny(t) && len(s.levels[0].Shape) > 1:
-		return build(t, count, nil, func(cell reflect.Value, i int) { assignArray(cell, s.cut(first+i, 1, 1)) })
+		return build(t, count, nil, func(cell reflect.Value, i int) { assignArray(cell, s.cut(0, first+i, 1, 1)) })
 	}
 	return s.readBlock(ctx, t, s.levels[0].Shape[1:], first, count)
 }
@@ -122,13 +121,13 @@ func build(t reflect.Type, count int, err error, set func(cell reflect.Value, i 
 	return cells, nil
 }
 
-// cut returns rows of the data without reading them, less its first dimensions.
-func (s *source) cut(first, count, dropped int) *array.Store {
+// cut returns rows of a level without reading them, less its first dimensions.
+func (s *source) cut(level, first, count, dropped int) *array.Store {
 	var kept []int
-	for dim := dropped; dim < len(s.levels[0].Shape); dim++ {
+	for dim := dropped; dim < len(s.levels[level].Shape); dim++ {
 		kept = append(kept, dim)
 	}
-	return s.store.Cut(s.levels[0].RowBox(first, count), kept)
+	return s.stores[level].Cut(s.levels[level].RowBox(first, count), kept)
 }
 
 // readRagged is read for an index. Its cells share one slice of the level below.
@@ -140,7 +139,7 @@ func (s *source) readRagged(ctx context.Context, t reflect.Type, level, first, c
 	list := t
 	switch {
 	case level == 1 && array.IsHolder(t):
-		return build(t, count, nil, func(cell reflect.Value, i int) { assignArray(cell, s.cut(bounds[i], bounds[i+1]-bounds[i], 0)) })
+		return build(t, count, nil, func(cell reflect.Value, i int) { assignArray(cell, s.cut(0, bounds[i], bounds[i+1]-bounds[i], 0)) })
 	case isAny(t) && level == 1 && s.levels[0].Blob:
 		list = reflect.TypeFor[[]byte]()
 	case isAny(t):

@@ -3,6 +3,7 @@ package table
 // This file turns the cells of a column into the staged rows of its levels.
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,20 +31,45 @@ func (s *sink) stage(ctx context.Context, cell reflect.Value, row int) error {
 	switch {
 	case absent && len(s.levels) == 0:
 		return nil
-	case absent && len(s.levels) == 1:
-		return errors.New("the cell is nil, but the table has this column, so every row needs a value")
 	case absent:
-		return s.endCell(ctx, len(s.levels)-1)
+		return s.addNil(ctx)
 	case len(s.levels) == 0:
 		t := s.typ
 		if isAny(t) {
-			t = cell.Elem().Type()
+			t = cmp.Or(s.sample, typeOfCell(cell, maxNesting), t)
 		}
 		if err := s.start(ctx, row, t); err != nil {
 			return err
 		}
 	}
 	return s.add(ctx, cell, len(s.levels)-1)
+}
+
+// addNil stages the cell of a row that has none: an empty one, or NaN.
+func (s *sink) addNil(ctx context.Context) error {
+	switch {
+	case len(s.levels) > 1:
+		return s.endCell(ctx, len(s.levels)-1)
+	case !s.takesNaN():
+		return errors.New("the cell is nil, but the table has this column, and only a float or a ragged cell can be left out")
+	}
+	if err := s.setForm(dtype.Type{Kind: dtype.Float, Size: 8}, nil); err != nil {
+		return err
+	}
+	count := driver.Box{Count: s.levels[0].dims}.Len()
+	return s.addValues(ctx, reflect.ValueOf(slices.Repeat([]float64{math.NaN()}, count)), 1)
+}
+
+// takesNaN reports whether the column holds floats, or its field does.
+func (s *sink) takesNaN() bool {
+	data := s.levels[0]
+	held := data.typ
+	if !data.typed {
+		held, _ = dtype.FromName(data.rule.DType)
+	}
+	_, leaf := cellForm(s.typ)
+	own, _ := dtype.FromGo(leaf)
+	return s.labels == nil && s.region == nil && (held.Kind == dtype.Float || own.Kind == dtype.Float)
 }
 
 // add stages v as one row of the level at that depth, where 0 is the data.

@@ -21,6 +21,10 @@
 //	any                    whatever the column holds
 //	a row struct           the row of a category, in an aligned table
 //
+// Where the columns are known only at run time, a row is a map[string]any,
+// [Columns] lists them and [AddColumn] adds one. Package tabletext writes a table
+// as CSV or JSON Lines.
+//
 // The cells of an enumerated column (EnumData) are its labels. A part of a table
 // that could not be read, such as a link that was not followed, is an error
 // wherever it is needed, and never passes for an absent or empty column.

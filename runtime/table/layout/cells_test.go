@@ -65,7 +65,7 @@ func TestOnlyNeededLabelsAreRead(t *testing.T) {
 		t.Fatal(err)
 	}
 	got := driver.NewData(column.Type, 3)
-	err := column.Read(t.Context(), driver.Whole(column.Shape), got)
+	err = column.Read(t.Context(), driver.Whole(column.Shape), got)
 	if !slices.Equal(got.Strings, []string{"b", "a", "b"}) {
 		t.Errorf("got %q, %v", got.Strings, err)
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hdmfgen/hdmfgen/internal/render"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/table/layout"
@@ -27,9 +28,9 @@ type catFlags struct {
 	locator
 	format, output string
 	force          bool
-	row            int  // -1 for all
-	part           span // from --range
-	terminal       bool // the output is one
+	row            int         // -1 for all
+	part           render.Span // from --range
+	terminal       bool        // the output is one
 }
 
 func catCommand() *cobra.Command {
@@ -60,7 +61,7 @@ CSV and anything else as text. It streams, and reads only what --range covers.`,
 			return flags.run(cmd, args[0], args[1])
 		},
 	}
-	addChoice(cmd, &flags.format, "format", "how to print it", "text", "json", "csv", "raw")
+	addChoice(cmd, &flags.format, "format", "how to print it", "text", "json", "jsonl", "csv", "raw")
 	cmd.Flags().StringVar(&part, "range", "", "only the bytes or rows in `START:END`, without END; either may be left out")
 	cmd.Flags().IntVar(&flags.row, "row", 0, "only the cell in row `N` of a ragged column")
 	cmd.Flags().StringVarP(&flags.output, "output", "o", "", "write to `FILE`")
@@ -69,26 +70,26 @@ CSV and anything else as text. It streams, and reads only what --range covers.`,
 	return cmd
 }
 
-func parseRange(text string) (span, error) {
+func parseRange(text string) (render.Span, error) {
 	first, last, ok := strings.Cut(cmp.Or(text, ":"), ":")
 	from, errFrom := strconv.Atoi(cmp.Or(first, "0"))
 	to, errTo := strconv.Atoi(cmp.Or(last, strconv.Itoa(toTheEnd)))
 	if !ok || errFrom != nil || errTo != nil || from < 0 || last != "" && to < from {
-		return span{}, usagef("--range %q is not START:END, such as 100:200, 100: or :200", text)
+		return render.Span{}, usagef("--range %q is not START:END, such as 100:200, 100: or :200", text)
 	}
-	return span{from, to}, nil
+	return render.Span{From: from, To: to}, nil
 }
 
 // within returns the part of whole that s picks. Its end may overshoot.
-func (s span) within(whole span, unit string) (span, error) {
-	n := whole.to - whole.from
-	if s.from > n {
-		return span{}, fmt.Errorf("the range starts at %d, but there are only %d %s", s.from, n, unit)
+func within(s, whole render.Span, unit string) (render.Span, error) {
+	n := whole.To - whole.From
+	if s.From > n {
+		return render.Span{}, fmt.Errorf("the range starts at %d, but there are only %d %s", s.From, n, unit)
 	}
-	if s.to == toTheEnd || s.to > n {
-		s.to = n
+	if s.To == toTheEnd || s.To > n {
+		s.To = n
 	}
-	return span{whole.from + s.from, whole.from + s.to}, nil
+	return render.Span{From: whole.From + s.From, To: whole.From + s.To}, nil
 }
 
 func (f catFlags) run(cmd *cobra.Command, source, path string) error {
@@ -100,7 +101,10 @@ func (f catFlags) run(cmd *cobra.Command, source, path string) error {
 	defer file.Close()
 	printTo := func(w io.Writer) error {
 		out := bufio.NewWriterSize(w, 64<<10)
-		if err := f.print(cmd.Context(), out, file, path); err != nil {
+		switch err := f.print(cmd.Context(), out, file, path); {
+		case errors.As(err, new(render.FormError)):
+			return usagef("%s: %w", at, err)
+		case err != nil:
 			return fmt.Errorf("%s: %w", at, err)
 		}
 		if !isURL(source) { // an audit of a server takes a request for each object
@@ -165,30 +169,30 @@ func (f catFlags) print(ctx context.Context, w *bufio.Writer, r driver.Reader, a
 	if n, err = withExactTypes(ctx, r, path, n, attr); err != nil {
 		return err
 	}
-	var c column
+	var c render.Column
 	switch {
 	case attr != "":
-		c.data, err = attrValues(path, n.Attr(attr))
+		c.Data, err = render.AttrValues(path, n.Attr(attr))
 	case f.format == "raw":
-		c.data, err = datasetValues(r, path, n)
+		c.Data, err = render.DatasetValues(r, path, n)
 	default:
-		c.data, err = columnValues(ctx, r, &layout.Stored{Path: path, Node: n})
+		c.Data, err = render.ColumnValues(ctx, r, &layout.Stored{Path: path, Node: n})
 	}
 	if err == nil && attr == "" && f.row >= 0 {
-		c.indexes, err = indexesOf(ctx, r, path)
+		err = c.FindIndexes(ctx, r, path)
 	}
 	if err != nil {
 		return err
 	}
-	rows := span{0, c.rows()}
+	rows := render.Span{To: c.Rows()}
 	switch {
 	case f.row < 0:
-	case len(c.indexes) == 0:
+	case !c.IsRagged():
 		return usagef("%s is no ragged column; pick rows with --range %d:%d", arg, f.row, f.row+1)
-	case f.row >= c.rows():
-		return fmt.Errorf("%s has no row %d; it has %d", path, f.row, c.rows())
+	case f.row >= c.Rows():
+		return fmt.Errorf("%s has no row %d; it has %d", path, f.row, c.Rows())
 	default:
-		if c, rows, err = c.cell(ctx, f.row); err != nil {
+		if c, rows, err = c.Cell(ctx, f.row); err != nil {
 			return err
 		}
 	}
@@ -230,84 +234,82 @@ func withExactTypes(ctx context.Context, r driver.Reader, path string, n *driver
 	return &adjusted, err
 }
 
-func (f catFlags) printRows(ctx context.Context, w *bufio.Writer, c column, rows span) error {
-	v, format := c.data, f.format
+func (f catFlags) printRows(ctx context.Context, w *bufio.Writer, c render.Column, rows render.Span) error {
+	v, format := c.Data, f.format
 	switch {
-	case len(c.indexes) > 0 && format != "" && format != "json":
-		return usagef("a cell of %s is itself ragged, and needs --format json", v.path)
-	case len(c.indexes) > 0:
-		format = "json"
-	case format == "raw" || format == "" && v.isBlob():
+	case c.IsRagged() && format != "" && format != "json" && format != "jsonl":
+		return usagef("a cell of %s is itself ragged, and needs --format json", v.Path)
+	case c.IsRagged():
+		format = cmp.Or(format, "json")
+	case format == "raw" || format == "" && v.IsBlob():
 		return f.printBytes(ctx, w, v, rows)
 	}
-	rows, err := f.part.within(rows, "rows")
+	rows, err := within(f.part, rows, "rows")
 	if err != nil {
 		return err
 	}
-	c.readUpTo(rows.to)
-	switch {
-	case format == "csv":
-		return v.writeCSV(ctx, w, rows)
-	case format != "json":
-		return v.writeText(ctx, w, rows)
-	case len(v.shape) == 0:
-		err = v.writeJSON(ctx, w, 0, nil)
-	default:
-		err = c.writeJSONRows(ctx, w, rows)
+	c.ReadUpTo(rows.To)
+	switch format {
+	case "csv":
+		return v.WriteCSV(ctx, w, rows)
+	case "json":
+		return cmp.Or(c.WriteJSON(ctx, w, rows), w.WriteByte('\n'))
+	case "jsonl":
+		return c.WriteJSONLines(ctx, w, rows)
 	}
-	return cmp.Or(err, w.WriteByte('\n'))
+	return v.WriteText(ctx, w, rows)
 }
 
-func (f catFlags) printBytes(ctx context.Context, w io.Writer, v *values, rows span) error {
+func (f catFlags) printBytes(ctx context.Context, w io.Writer, v *render.Values, rows render.Span) error {
 	if f.terminal {
 		return usagef("raw bytes are not for a terminal; pass -o FILE, pipe them on, or choose another --format")
 	}
-	plain, err := v.asBytes(ctx)
+	plain, err := v.AsBytes(ctx)
 	if err != nil {
 		return err
 	}
 	if plain != v {
-		rows = span{0, plain.rows()}
+		rows = render.Span{To: plain.Rows()}
 	}
-	rowBytes := plain.rowLen() * plain.typ.ItemSize()
-	part, err := f.part.within(span{rows.from * rowBytes, rows.to * rowBytes}, "bytes")
+	rowBytes := plain.RowBytes()
+	part, err := within(f.part, render.Span{From: rows.From * rowBytes, To: rows.To * rowBytes}, "bytes")
 	if err != nil {
 		return err
 	}
-	return plain.writeBytes(ctx, w, part)
+	return plain.WriteBytes(ctx, w, part)
 }
 
 func (f catFlags) printTable(ctx context.Context, w *bufio.Writer, r driver.Reader, path string, n *driver.Node) error {
-	columns, err := tableColumns(ctx, r, path, n, 0)
+	columns, err := render.TableColumns(ctx, r, path, n)
 	switch {
 	case err != nil:
 		return err
 	case f.row >= 0:
 		return usagef("--row is for a ragged column; pick a table's rows with --range %d:%d", f.row, f.row+1)
 	case f.format == "raw" || f.format == "text":
-		return usagef("%s is a table, which comes as csv or json", path)
+		return usagef("%s is a table, which comes as csv, json or jsonl", path)
 	}
-	rows, err := f.part.within(span{0, columns[0].rows()}, "rows")
+	rows, err := within(f.part, render.Span{To: columns[0].Rows()}, "rows")
 	if err != nil {
 		return err
 	}
 	if err := markBlobs(ctx, r, path, columns); err != nil {
 		return err
 	}
-	for _, c := range columns {
-		c.readUpTo(rows.to)
+	switch f.format {
+	case "json":
+		return cmp.Or(render.WriteTableJSON(ctx, w, columns, rows), w.WriteByte('\n'))
+	case "jsonl":
+		return render.WriteTableJSONLines(ctx, w, columns, rows)
 	}
-	if f.format == "json" {
-		return cmp.Or(writeTableJSON(ctx, w, columns, rows), w.WriteByte('\n'))
-	}
-	return writeTableCSV(ctx, w, columns, rows)
+	return render.WriteTableCSV(ctx, w, columns, rows)
 }
 
 // markBlobs gives the uint8 columns that the schema calls binary that type.
-func markBlobs(ctx context.Context, r driver.Reader, table string, columns []column) (err error) {
+func markBlobs(ctx context.Context, r driver.Reader, table string, columns []render.Column) (err error) {
 	var exact fileschema.Exact
 	for _, c := range columns {
-		if c.data.typ.Kind != dtype.Uint || c.data.typ.Size != 1 || len(c.indexes) == 0 {
+		if c.Data.Type.Kind != dtype.Uint || c.Data.Type.Size != 1 || !c.IsRagged() {
 			continue
 		}
 		if exact == nil {
@@ -315,7 +317,7 @@ func markBlobs(ctx context.Context, r driver.Reader, table string, columns []col
 				return err
 			}
 		}
-		c.data.typ = exact.Type(c.data.path, c.data.typ)
+		c.Data.Type = exact.Type(c.Data.Path, c.Data.Type)
 	}
 	return nil
 }

@@ -7,8 +7,10 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/internal/testschema/gen/hdmfcommon"
 	"github.com/hdmfgen/hdmfgen/internal/testschema/gen/hdmfexperimental"
+	"github.com/hdmfgen/hdmfgen/internal/testschema/gen/kit"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
 	"github.com/hdmfgen/hdmfgen/runtime/table"
+	"github.com/hdmfgen/hdmfgen/runtime/table/tabletext"
 	"github.com/hdmfgen/hdmfgen/runtime/zarr"
 )
 
@@ -57,6 +59,7 @@ func TestCatAndValidateAgreeOnColumns(t *testing.T) {
 
 func TestCatMovesItsWindowOverAnIndex(t *testing.T) {
 	t.Chdir(t.TempDir())
+	const indexWindow = 1 << 16 // as in package render
 	type row struct {
 		Values [][]int `hdmf:"values"`
 	}
@@ -75,5 +78,29 @@ func TestCatMovesItsWindowOverAnIndex(t *testing.T) {
 	}
 	if got := expectRun(t, "cat long.zarr / --range 1:", exitOK).stdout; got != want.String() {
 		t.Errorf("got %d bytes that end in %q", len(got), got[max(len(got)-60, 0):])
+	}
+}
+
+func TestTabletextWritesWhatCatDoes(t *testing.T) {
+	inDataFolder(t)
+	ctx, cells := t.Context(), &kit.Cells{DynamicTable: hdmfcommon.DynamicTable{Description: "."}}
+	row := kit.CellsRow{Depth: 1, Label: new("@a"), Frame: []byte("jpeg"), Mask: hdmf.NewArray([]uint8{1, 2}, 1, 2)}
+	mustSucceed(t, table.Append(ctx, cells, row), hdmf.Write(ctx, zarr.Dir("cells.zarr"), cells))
+	writeCues(t, "cues.zarr", []string{"cues"}, []int32{0, 1}, 1, 0, 1)
+	for _, c := range [][2]string{
+		{"cells.zarr", "/"}, {"cues.zarr", "/"}, {"clean.nwb", "/units"}, {"clean.nwb", "/intervals/trials"}, {"clean.nwb", "/intervals/epochs"},
+		{"clean.nwb", "/processing/tables/aligned"}, {"clean.nwb", "/general/extracellular_ephys/electrodes"},
+	} {
+		f, err := hdmf.Open(ctx, location(c[0]), kit.Namespace(), hdmf.Lenient())
+		mustSucceed(t, err)
+		defer f.Close()
+		stored, err := hdmf.Get[table.Table](ctx, f, c[1])
+		var csv, lines strings.Builder
+		mustSucceed(t, err, tabletext.WriteCSV(ctx, &csv, stored), tabletext.WriteJSONLines(ctx, &lines, stored))
+		for format, got := range map[string]string{"csv": csv.String(), "jsonl": lines.String()} {
+			if want := run(t, "cat", "--format", format, c[0], c[1]).stdout; got != want || got == "" {
+				t.Errorf("%s: got\n%swant\n%s", c, got, want)
+			}
+		}
 	}
 }

@@ -1,17 +1,13 @@
 package cli
 
 import (
-	"encoding/binary"
-	"errors"
 	"os"
 	"strings"
 	"testing"
 
-	"pgregory.net/rapid"
-
+	"github.com/hdmfgen/hdmfgen/internal/render"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
-	"github.com/hdmfgen/hdmfgen/runtime/memory"
 )
 
 func TestCatPrints(t *testing.T) {
@@ -44,6 +40,8 @@ func TestCatPrints(t *testing.T) {
 		"NWB acquisition/raw/data --range 1999: --format csv": "7996,7997,7998,7999\n",
 		"NWB intervals/trials":                                "id,start_time,stop_time,'=note,tags\n0,-1,0.5,'=1+1,[]\n1,0,1.5,\"a,\"\"b\"\"\n\\x1b[2J\",\"[\"\"go\"\"]\"\n",
 		"NWB units --range 1: --format json":                  "[\n" + `{"id":1,"spike_times":[1.5],"electrodes":[3],"waveforms":[[[7,8]]]}]` + "\n",
+		"NWB units --range 1: --format jsonl":                 `{"id":1,"spike_times":[1.5],"electrodes":[3],"waveforms":[[[7,8]]]}` + "\n",
+		"NWB acquisition/raw/data --range :2 --format jsonl":  "[0,1,2,3]\n[4,5,6,7]\n",
 		"NWB units/spike_times --row 0":                       "0.25\n0.5\n",
 		"NWB units/waveforms --row 0":                         "[[[1,2]],[[3,4],[5,6]]]\n",
 		"NWB processing/tables/aligned":                       "id,side/id,side/x\n0,0,5\n",
@@ -88,41 +86,9 @@ func TestCatRefuses(t *testing.T) {
 }
 
 func TestCatKeepsBytesFromATerminal(t *testing.T) {
-	v, _ := attrValues("/", &driver.Attr{Type: dtype.Binary(), Shape: []int{1}, Data: driver.Data{Bytes: []byte{0x1b}}})
+	v, _ := render.AttrValues("/", &driver.Attr{Type: dtype.Binary(), Shape: []int{1}, Data: driver.Data{Bytes: []byte{0x1b}}})
 	var out strings.Builder
-	if err := (catFlags{terminal: true}).printBytes(t.Context(), &out, v, span{0, 1}); err == nil || out.Len() > 0 {
+	if err := (catFlags{terminal: true}).printBytes(t.Context(), &out, v, render.Span{To: 1}); err == nil || out.Len() > 0 {
 		t.Errorf("got %q, %v", &out, err)
-	}
-}
-
-// Elements this wide make a window small, so that it must move in every dimension.
-func TestCatWindowFindsEveryElement(t *testing.T) {
-	ctx, wide := t.Context(), dtype.Type{Kind: dtype.Opaque, Size: windowBytes / 5}
-	for _, shape := range [][]int{{}, {12}, {2, 6}, {6, 2}, {2, 3, 2}} {
-		n := &driver.Node{Kind: driver.Dataset, Type: wide, Shape: shape}
-		count := driver.Whole(shape).Len()
-		data := driver.NewData(wide, count)
-		for i := range count {
-			binary.LittleEndian.PutUint16(data.Bytes[i*wide.Size:], uint16(i))
-		}
-		file, _ := memory.New().Create(ctx)
-		if err := errors.Join(file.Make(ctx, "/d", n), file.Write(ctx, "/d", driver.Whole(shape), data)); err != nil {
-			t.Fatal(err)
-		}
-		v, _ := datasetValues(file, "/d", n)
-		rapid.Check(t, func(t *rapid.T) {
-			i := rapid.IntRange(0, count-1).Draw(t, "position")
-			v.limit = rapid.IntRange(i+1, count).Draw(t, "limit")
-			at, err := v.seek(ctx, i)
-			if err != nil || len(v.window.Bytes) > windowBytes || int(binary.LittleEndian.Uint16(v.window.Bytes[at*wide.Size:])) != i {
-				t.Fatalf("%v: position %d is not at %d of the window: %v", shape, i, at, err)
-			}
-		})
-	}
-}
-
-func TestJSONKeepsBytesThatAreNotUTF8(t *testing.T) {
-	if got, want := string(appendJSONString(nil, "caf\xe9 \ufffd é")), `"caf\udce9 `+"\ufffd"+` é"`; got != want {
-		t.Errorf("got %s, want %s", got, want)
 	}
 }

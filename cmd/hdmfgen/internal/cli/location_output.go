@@ -12,7 +12,12 @@ import (
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
+
+	"github.com/hdmfgen/hdmfgen/internal/render"
 )
+
+// Nearly every command prints text from a schema or a file through these.
+var printable, printableLines = render.Printable, render.PrintableLines
 
 // choice is the value of a flag that takes one of a few words.
 type choice struct {
@@ -63,7 +68,7 @@ func printJSON(w io.Writer, v any) error {
 		if r < utf8.RuneSelf-1 {
 			out = append(out, byte(r))
 		} else {
-			out = appendJSONRune(out, r)
+			out = render.AppendJSONRune(out, r)
 		}
 	}
 	_, err := w.Write(out)

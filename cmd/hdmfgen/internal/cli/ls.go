@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hdmfgen/hdmfgen/internal/render"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/filetree"
@@ -233,7 +234,7 @@ func listAttributes(n *driver.Node) []*listed {
 			if a.Type.Kind == dtype.Opaque && a.Type.Size == 1 && len(a.Shape) == 1 {
 				a.Type.Size, a.Shape = a.Shape[0], nil // one blob
 			}
-			e.Value = appendJSONList(nil, &a.Type, a.Data, a.Shape)
+			e.Value = render.AppendJSONList(nil, &a.Type, a.Data, a.Shape)
 		}
 		list[i] = e
 	}

@@ -1,4 +1,4 @@
-package cli
+package render
 
 import (
 	"strconv"
@@ -7,9 +7,9 @@ import (
 	"unicode/utf8"
 )
 
-// printable returns text from a schema or a file as one line that a terminal
+// Printable returns text from a schema or a file as one line that a terminal
 // only shows: control characters and invalid bytes become Go escapes.
-func printable(text string) string {
+func Printable(text string) string {
 	var b strings.Builder
 	for len(text) > 0 {
 		r, size := utf8.DecodeRuneInString(text)
@@ -23,13 +23,13 @@ func printable(text string) string {
 	return b.String()
 }
 
-// printableLines is printable, but keeps line breaks and tabs.
-func printableLines(text string) string {
+// PrintableLines is Printable, but keeps line breaks and tabs.
+func PrintableLines(text string) string {
 	lines := strings.Split(strings.TrimRight(text, "\n"), "\n")
 	for i, line := range lines {
 		cells := strings.Split(line, "\t")
 		for j, cell := range cells {
-			cells[j] = printable(cell)
+			cells[j] = Printable(cell)
 		}
 		lines[i] = strings.Join(cells, "\t")
 	}
