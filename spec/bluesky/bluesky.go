@@ -6,6 +6,9 @@ package bluesky
 
 import (
 	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/spec"
@@ -36,6 +39,25 @@ type DataKey struct {
 	// multiplied by the one and increased by the other. Zero means none.
 	Conversion float64 `json:"conversion,omitempty"`
 	Offset     float64 `json:"offset,omitempty"`
+	// Other has the JSON of any further members that an imported key came with, such
+	// as "external", "choices", "limits" and "precision".
+	Other map[string]json.RawMessage `json:"-"`
+}
+
+// MarshalJSON writes the fields, and then those members of Other that they leave out.
+func (k DataKey) MarshalJSON() ([]byte, error) {
+	type fields DataKey // which lacks this method
+	object := asJSON(fields(k))
+	var written map[string]json.RawMessage
+	if err := json.Unmarshal(object, &written); err != nil {
+		return nil, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(k.Other)) {
+		if written[name] == nil {
+			object = fmt.Appendf(object[:len(object)-1], ",%s:%s}", asJSON(name), k.Other[name])
+		}
+	}
+	return object, nil
 }
 
 // The values of DataKey.DType.
@@ -60,10 +82,11 @@ const (
 
 // original holds those parts of an imported key that its dataset does not show.
 type original struct {
-	Name       *string         `json:"name,omitempty"`
-	DType      string          `json:"dtype,omitempty"`
-	Shape      []*int          `json:"shape,omitempty"`
-	DTypeNumpy json.RawMessage `json:"dtype_numpy,omitempty"`
+	Name       *string                    `json:"name,omitempty"`
+	DType      string                     `json:"dtype,omitempty"`
+	Shape      []*int                     `json:"shape,omitempty"`
+	DTypeNumpy json.RawMessage            `json:"dtype_numpy,omitempty"`
+	Other      map[string]json.RawMessage `json:"other,omitempty"`
 }
 
 // coarse returns the DataKey.DType of data with that type and rank. This package

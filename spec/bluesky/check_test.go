@@ -66,7 +66,10 @@ func TestVerdictsOnAKey(t *testing.T) {
 		{"number", "[]", `"dtype_numpy":"<U0"`, "error dtype-mismatch", asCheck, "is text"},
 		{"number", "[]", `"dtype_numpy":[["a","<f8"]]`, "error dtype-mismatch", asCheck, "{a float64}"},
 		{"number", "[]", `"dtype_numpy":"<f4","dtype_str":"<f8"`, "error dtype-mismatch", asCheck, "also gives float64"},
-		{"number", "[5]", `"dtype_numpy":"<f8"`, "error shape-mismatch", "warning shape-mismatch", "contradicts its shape"},
+		{"number", "[5]", `"dtype_numpy":"<f8"`, "warning shape-mismatch", asCheck, "contradicts its shape"},
+		{"number", "[1,4096]", `"dtype_numpy":"<u4"`, "", asCheck, ""},
+		{"integer", "[10,4096]", `"dtype_numpy":"<u4","external":"STREAM:"`, "", asCheck, ""},
+		{"integer", "[1,4096]", `"dtype_numpy":"<f4"`, "error dtype-mismatch", asCheck, "write the dtype `array`"},
 		{"array", "[]", `"dtype_numpy":"<f8"`, "error shape-mismatch", "warning shape-mismatch", "contradicts its dtype"},
 		{"array", "[4294967296,4294967296]", `"dtype_numpy":"<f8"`, "error shape-mismatch", asCheck, "too large"},
 
@@ -105,7 +108,7 @@ func TestEveryMistakeIsReportedAtItsPlace(t *testing.T) {
 	}
 	want := []string{
 		`in.json:2:99 dtype-numpy "<f3"`, `in.json:3:3 key-name "a.b"`, `in.json:3:3 data-key "a.b"`,
-		`in.json:3:59 dtype-mismatch "<f4"`, `in.json:4:51 data-key 1}}}}`, `in.json:5:16 descriptor {}]`, `in.json:6:20 syntax `,
+		`in.json:3:59 dtype-mismatch "<f4"`, `in.json:4:51 data-key 1}}}}`, `in.json:5:16 descriptor {}]`, `in.json:6:20 cut-off `,
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %q\nwant %q", got, want)
@@ -144,6 +147,39 @@ func TestDescriptorsAsPeopleSaveThem(t *testing.T) {
 	} {
 		if got, found := importText(text); len(found) > 0 || want == nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: the schema differs; %v", name, found)
+		}
+	}
+}
+
+func TestALogThatIsCutOffGivesItsDescriptors(t *testing.T) {
+	const (
+		descriptor = `["descriptor", {"data_keys": {"k": {"source": "s", "dtype": "string", "shape": [], "dtype_numpy": "<U2"}}}]`
+		event      = `["event", {"data": {"k": "µ€\u00b5\ud83d\ude00\n"}, "time": -1.5e+3, "filled": [true, null, NaN]}]`
+	)
+	want, _ := importText(descriptor)
+	utf16 := func(text string) string {
+		text, _ = xunicode.UTF16(xunicode.LittleEndian, xunicode.UseBOM).NewEncoder().String(text)
+		return text
+	}
+	for _, c := range [][2]string{
+		{descriptor + "\n", event}, {descriptor + "\r\n", descriptor}, {"[\n" + descriptor + ",\n", event + "]"},
+		{utf16(descriptor + "\n"), utf16(event)[2:]},
+	} {
+		for end := 1; end < len(c[1]); end++ {
+			for _, after := range []string{"", "\x00\x00\x00\x00"} {
+				text := c[0] + c[1][:end] + after
+				if got, found := importText(text); verdicts(found) != "warning cut-off" || !reflect.DeepEqual(got, want) {
+					t.Fatalf("%q: got %v", text, found)
+				}
+			}
+		}
+	}
+	for _, text := range []string{
+		descriptor[:40], descriptor + "\n" + event[:20] + "\n" + event + "\n" + event, descriptor + "\n" + `["event" {}]`,
+		descriptor + "\n" + `{"data_keys":` + "\n{}\n",
+	} {
+		if _, found := importText(text); verdicts(found) != "error syntax" {
+			t.Errorf("%q: got %v", text, found)
 		}
 	}
 }

@@ -35,13 +35,17 @@ func (in *input) descriptors(visit func(descriptor)) {
 		return
 	}
 	found := false
-	mistake := scanDocuments(in.text, func(v value) {
+	search := func(v value) {
 		in.search(v, func(d descriptor) {
 			found = true
 			visit(d)
 		})
-	})
+	}
+	start, mistake := scanDocuments(in.text, search)
+	isCutOff := mistake != nil && !mistake.Limit && in.endsEarly(mistake.At) && !in.isBrokenDescriptor(in.salvage(start, search))
 	switch {
+	case isCutOff && found:
+		in.warnf(mistake.At, ruleCutOff, "", "the file is cut off, so its last document is passed over")
 	case mistake != nil && mistake.Limit:
 		in.errorf(mistake.At, ruleLimit, "", "%s", mistake.Message)
 	case mistake != nil:

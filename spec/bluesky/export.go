@@ -168,6 +168,7 @@ func (d dataset) key(place string) DataKey {
 		DType:  coarse(d.exact, len(d.lengths)),
 		Shape:  nullable(d.lengths),
 		Units:  cmp.Or(d.text(unitAttr), d.text("units")),
+		Other:  o.Other,
 	}
 	if _, ok := kindsOf[o.DType]; ok {
 		k.DType = o.DType

@@ -1,8 +1,10 @@
 package bluesky
 
 import (
+	"bytes"
 	"cmp"
 	"io"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -108,6 +110,13 @@ func (in *input) widen(k, later *key) {
 		k.lengths[i], k.Shape[i] = spec.Any, nil
 		if n != spec.Any {
 			in.warnf(later.at, ruleStream, "", "dimension %d of %s differs from an earlier descriptor, so any length is allowed", i+1, quote(k.name))
+		}
+	}
+	for _, name := range slices.Concat(slices.Sorted(maps.Keys(k.Other)), slices.Sorted(maps.Keys(later.Other))) {
+		if !bytes.Equal(k.Other[name], later.Other[name]) && !k.varying[name] {
+			delete(k.Other, name)
+			k.varying[name] = true
+			in.warnf(later.at, ruleStream, "", "%s of %s differs from an earlier descriptor, so it is left out", quote(name), quote(k.name))
 		}
 	}
 	if k.Units != later.Units && k.Units != "" {

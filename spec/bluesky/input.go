@@ -28,6 +28,7 @@ const (
 const (
 	ruleFile          = "file"
 	ruleSyntax        = "syntax"
+	ruleCutOff        = "cut-off"
 	ruleLimit         = "limit"
 	ruleDescriptor    = "descriptor"
 	ruleDataKey       = "data-key"
@@ -72,7 +73,7 @@ func readInput(name string, r io.Reader) *input {
 		in.errorf(wholeFile, ruleFile, "", "%v", err)
 		return in
 	}
-	in.text = strings.TrimPrefix(string(content), "\ufeff")
+	in.text = withoutCutRune(strings.TrimPrefix(string(content), "\ufeff"))
 	if !utf8.ValidString(in.text) {
 		in.errorf(firstInvalid(in.text), ruleFile, "save the file as UTF-8", "the text is neither UTF-8 nor UTF-16")
 	}

@@ -2,6 +2,7 @@ package bluesky
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -25,6 +26,8 @@ type key struct {
 	lengths []int
 	// optional is set where events may lack the data.
 	optional bool
+	// varying has the other members that differ between descriptors.
+	varying map[string]bool
 }
 
 // kindsOf lists the kinds of dtype_numpy that agree with each of event-model's
@@ -62,6 +65,9 @@ func (in *input) key(name, v value) *key {
 			k.Dims = append(k.Dims, d.string())
 		}
 	}
+	if in.importing {
+		k.keepOthers(members)
+	}
 	exact := in.exactType(k, members)
 	if dtypeOK && k.exact.Kind != dtype.Invalid && k.DType != coarseArray && !slices.Contains(kindsOf[k.DType], k.exact.Kind) {
 		in.errorf(exact.at, ruleDTypeMismatch, fmt.Sprintf("correct it, or write the dtype `%s`", coarse(k.exact, len(k.Shape))),
@@ -73,6 +79,20 @@ func (in *input) key(name, v value) *key {
 		return nil
 	}
 	return k
+}
+
+// keepOthers notes the members that the key's dataset has no place for.
+func (k *key) keepOthers(members map[string]value) {
+	shown := map[string]bool{
+		"source": true, "dtype": true, "shape": true, "dtype_numpy": true, "dtype_str": true, "dtype_descr": true,
+		"units": k.Units != "", "dims": len(k.Dims) > 0 && k.Dims[0] != unnamedDim(0),
+	}
+	k.Other, k.varying = map[string]json.RawMessage{}, map[string]bool{}
+	for name, v := range members {
+		if !shown[name] {
+			k.Other[name] = asJSON(v.plain())
+		}
+	}
 }
 
 // optionalText returns a member that is a string, if it is given.
@@ -216,8 +236,11 @@ func (in *input) compareShape(k *key, at int) {
 	}
 	doubt := in.importing || k.exact.Kind == dtype.Invalid
 	several := slices.ContainsFunc(k.lengths, func(n int) bool { return n != 1 })
-	if k.DType != coarseArray && several {
-		in.reportf(doubt, at, ruleShapeMismatch, "write the dtype `array`, or the shape `[]`",
+	// ophyd-async gives a detector the dtype of one element, and a first dimension
+	// that counts the frames in an event.
+	isFrames := several && (k.lengths[0] == 1 || k.optional)
+	if k.DType != coarseArray && several && !isFrames {
+		in.warnf(at, ruleShapeMismatch, "write the dtype `array`, or the shape `[]`",
 			"the dtype `%s` of %s is one value, which contradicts its shape", k.DType, quote(k.name))
 	} else if k.DType == coarseArray && len(k.lengths) == 0 && k.exact.Kind != dtype.Struct {
 		in.reportf(doubt, at, ruleShapeMismatch, "give the lengths, with `null` for an unknown one",

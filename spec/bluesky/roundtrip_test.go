@@ -95,6 +95,12 @@ var dataKeys = rapid.MapOfN(
 		if form >= 3 {
 			k.DType, k.Shape = coarseArray, rapid.SliceOfN(rapid.Ptr(rapid.IntRange(-1, 9), true), 1, 3).Draw(t, "shape")
 		}
+		k.Other = rapid.SampledFrom([]map[string]json.RawMessage{
+			nil,
+			{"external": asJSON("STREAM:"), "object_name": asJSON(k.Source), "precision": asJSON(3)},
+			{"choices": asJSON([]string{k.Source, "off"}), "precision": asJSON(nil), "dims": asJSON([]string{})},
+			{"limits": []byte(`{"control":{"low":-1.5,"high":1e300},"alarm":null}`), "conversion": asJSON(0.5), "units": asJSON(nil)},
+		}).Draw(t, "other")
 		switch form {
 		case 1, 3:
 			k.DTypeNumpy = nil
@@ -126,6 +132,15 @@ func TestImportOfOlderAndOddKeys(t *testing.T) {
 		"a.b/c": {"source":"s","dtype":"integer","shape":[],"dtype_numpy":"<u2"},
 		"":      {"source":"s","dtype":"array","shape":[2],"dims":["x"],"dtype_numpy":[["x","<f4"],["y","|b1"]]},
 		"both":  {"source":"s","dtype":"array","shape":[2],"dtype_numpy":"|V4","dtype_descr":[["x","<f4"]]}}`)
+}
+
+func TestOtherMembersComeBackAsJSON(t *testing.T) {
+	const first = `{'k': {'source': 's', 'dtype': 'number', 'shape': [], 'precision': 2, 'mine': (True, 007, 'a'),
+		'limits': {'control': {'low': nan, 'high': 18446744073709551617}}}}`
+	got := exportImported(t, first+strings.Replace(first, "2,", "3,", 1), "Primary")
+	if want := `{"k":{"source":"s","dtype":"number","shape":[],"limits":{"control":{"high":18446744073709551617,"low":null}},"mine":[true,7,"a"]}}`; string(asJSON(got)) != want {
+		t.Errorf("got %s", asJSON(got))
+	}
 }
 
 func TestImportGivesATypeToEachStream(t *testing.T) {

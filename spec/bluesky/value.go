@@ -1,6 +1,7 @@
 package bluesky
 
 import (
+	"encoding/json"
 	"strconv"
 	"strings"
 
@@ -19,20 +20,22 @@ func newScanner(text string) *pyjson.Scanner {
 }
 
 // scanDocuments calls visit for each value at the top of text, up to the first
-// mistake.
-func scanDocuments(text string, visit func(value)) *pyjson.Error {
+// mistake. It also returns where the value with that mistake starts.
+func scanDocuments(text string, visit func(value)) (start int, mistake *pyjson.Error) {
 	s := newScanner(text)
 	for s.Peek(); s.Err == nil && s.At < len(text); s.Peek() {
 		if skip := separator(text[s.At:]); skip > 0 {
 			s.At += skip
 			continue
 		}
+		start = s.At
 		v := scanWithinLimits(s)
 		if s.Err == nil {
 			visit(value{v.At, v.Text})
+			start = s.At
 		}
 	}
-	return s.Err
+	return start, s.Err
 }
 
 func scanWithinLimits(s *pyjson.Scanner) pyjson.Span {
@@ -104,6 +107,31 @@ func (v value) integer() (int, bool) {
 	}
 	f, err := strconv.ParseFloat(v.text, 64)
 	return int(f), err == nil && -1<<53 < f && f < 1<<53 && float64(int(f)) == f
+}
+
+// plain returns the value as encoding/json can write it. NaN and the infinities,
+// which that cannot, become null.
+func (v value) plain() any {
+	switch {
+	case v.isObject():
+		members := map[string]any{}
+		v.each(func(name, item value) { members[name.string()] = item.plain() })
+		return members
+	case v.isList():
+		items := []any{}
+		v.each(func(_, item value) { items = append(items, item.plain()) })
+		return items
+	case v.isString():
+		return v.string()
+	case json.Valid([]byte(v.text)):
+		return json.RawMessage(v.text)
+	case v.text == "True" || v.text == "False":
+		return v.text == "True"
+	}
+	if f, err := strconv.ParseFloat(v.text, 64); err == nil && isFinite(f) {
+		return f
+	}
+	return nil
 }
 
 // descr returns the strings, whole numbers and lists that a NumPy type is made

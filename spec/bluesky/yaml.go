@@ -170,6 +170,7 @@ func (k *key) schemaDType() string {
 
 // original returns what an export could not work out from the key's dataset.
 func (k *key) original(datasetName string) (o original) {
+	o.Other = k.Other
 	if k.name != datasetName {
 		o.Name = &k.name
 	}
