@@ -1,6 +1,7 @@
 package filetree
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -41,6 +42,31 @@ func Blocks(shape, chunks []int, itemSize, maxBytes int) iter.Seq[driver.Box] {
 			start[d] += block[d]
 		}
 	}
+}
+
+// maxCommonBytes bounds what CommonChunks makes of smaller chunks.
+const maxCommonBytes = 128 << 20
+
+// CommonChunks returns chunks for [Blocks] that suit the dataset n stored in two
+// ways, either of which may have no chunks. They are whole chunks of the first. As
+// far as memory allows they span one of the second, which would otherwise be decoded
+// many times over.
+func CommonChunks(n *driver.Node, first, second []int) []int {
+	if len(first) != len(n.Shape) {
+		return second
+	} else if len(second) != len(n.Shape) {
+		return first
+	}
+	common, room := make([]int, len(first)), maxCommonBytes/cmp.Or(n.Type.ItemSize(), assumedItemSize)
+	for d := range common {
+		common[d] = max(min(first[d], n.Shape[d]), 1)
+		room /= common[d]
+	}
+	for d := len(common) - 1; d >= 0; d-- {
+		times := max(min((min(second[d], n.Shape[d])-1)/common[d]+1, room), 1)
+		common[d], room = common[d]*times, room/times
+	}
+	return common
 }
 
 // blockShape grows one chunk, last dimension first, to at most maxItems.

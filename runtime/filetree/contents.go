@@ -29,6 +29,10 @@ func CopyContents(ctx context.Context, dst driver.File, dstPath string, src driv
 	if n.Null || slices.Contains(n.Shape, 0) {
 		return nil
 	}
+	source, err := src.Node(ctx, srcPath) // n may have the storage that dst was to have
+	if err != nil {
+		return err
+	}
 	var storage driver.Storage
 	if n.Storage.Chunks != nil || Size(n) > smallBytes || n.Type.Contains(dtype.Other) {
 		made, err := dst.Node(ctx, dstPath)
@@ -36,17 +40,13 @@ func CopyContents(ctx context.Context, dst driver.File, dstPath string, src driv
 			return err
 		}
 		storage = made.Storage
-		if err := takeOver(ctx, dst, dstPath, made, src, srcPath, progress); !errors.Is(err, errors.ErrUnsupported) {
+		if err := takeOver(ctx, dst, dstPath, made, src, srcPath, source, progress); !errors.Is(err, errors.ErrUnsupported) {
 			return err
 		}
 	}
-	chunks := storage.Chunks
-	if chunks == nil {
-		chunks = n.Storage.Chunks
-	}
+	chunks := CommonChunks(n, storage.Chunks, source.Storage.Chunks)
 	parts := []driver.Box{driver.Whole(n.Shape)}
 	if bytes.Equal(storage.Fill, n.Storage.Fill) {
-		var err error
 		if parts, err = StoredParts(ctx, src, srcPath, n); err != nil {
 			return err
 		}
@@ -73,14 +73,10 @@ func CopyContents(ctx context.Context, dst driver.File, dstPath string, src driv
 // takeOver copies the stored bytes as they are, if dst can and both datasets
 // are stored alike.
 func takeOver(ctx context.Context, dst driver.File, dstPath string, made *driver.Node,
-	src driver.Reader, srcPath string, progress func(int64)) error {
+	src driver.Reader, srcPath string, source *driver.Node, progress func(int64)) error {
 	copier, ok := dst.(driver.Copier)
 	if !ok || made.Type.Contains(dtype.Reference) {
 		return errors.ErrUnsupported
-	}
-	source, err := src.Node(ctx, srcPath)
-	if err != nil {
-		return err
 	}
 	from, to := source.Storage, made.Storage
 	from.MaxShape, to.MaxShape = nil, nil

@@ -17,6 +17,8 @@ type CopyOptions struct {
 	// before it is made. It replaces slices and does not write to them, and a
 	// dataset's new Type must hold the same bytes.
 	Adjust func(path string, n *driver.Node)
+	// Approve, if not nil, may stop the copy once all is adjusted and nothing is made.
+	Approve func() error
 	// Progress, if not nil, is told how many bytes of contents have been copied.
 	Progress func(done, total int64)
 }
@@ -36,6 +38,11 @@ func Copy(ctx context.Context, dst driver.File, src driver.Reader, o CopyOptions
 	c := &copier{CopyOptions: o, dst: dst, Reader: src, firstName: map[string]string{}, targets: map[string]string{}}
 	if err := c.list(ctx, "/"); err != nil {
 		return err
+	}
+	if o.Approve != nil {
+		if err := o.Approve(); err != nil {
+			return err
+		}
 	}
 	var done, total int64
 	for _, object := range c.objects {

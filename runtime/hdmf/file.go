@@ -29,7 +29,8 @@ func Open(ctx context.Context, at Location, options ...Option) (*File, error) {
 }
 
 // Update is [Open] for a file that is to be changed in place, by [File.Save].
-// The file keeps the version of the schema that it was written with.
+// The file keeps the version of the schema that it was written with, unless
+// [Upgrade] is given.
 func Update(ctx context.Context, at Location, options ...Option) (*File, error) {
 	return open(ctx, at, true, options)
 }

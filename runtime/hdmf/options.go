@@ -57,6 +57,14 @@ func Replace() Option {
 	return option(func(o *save.Options) error { o.Replace = true; return nil })
 }
 
+// Upgrade moves a file to the newer versions of its schema that the bindings have,
+// when [Write] or [Create] stores a root that was read from it, or at the first Save
+// after [Update]. Only the cached schema and the labels of objects change. The whole
+// file must be valid in those versions, and otherwise nothing is written.
+func Upgrade() Option {
+	return option(func(o *save.Options) error { o.Upgrade = true; return nil })
+}
+
 // NoSync lets a write or a Save return before its data has reached the device. It
 // is for scratch work: a power cut can then damage the file.
 func NoSync() Option {

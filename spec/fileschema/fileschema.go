@@ -38,13 +38,16 @@ type Schema struct {
 	cached         []string
 	loaded         schema.Catalog
 	tried          map[string]bool
+	// label is that of the cache, and resolved has each loaded namespace by name.
+	label    string
+	resolved map[string]*spec.Namespace
 }
 
 // Load starts with the cached namespaces and the one named first, if not "".
 // A namespace in given takes the place of a cached one of its name. The
 // positions of faults in the cache start with label.
 func Load(label string, cached []spec.CachedNamespace, given []spec.Source, first string) *Schema {
-	s := &Schema{given: given, sources: given, tried: map[string]bool{}}
+	s := &Schema{given: given, sources: given, tried: map[string]bool{}, label: label, resolved: map[string]*spec.Namespace{}}
 	if len(cached) > 0 {
 		s.sources = append(slices.Clone(given), spec.Cached(label, cached...))
 	}
@@ -95,6 +98,17 @@ func (s *Schema) Versions() map[string]string {
 	return versions
 }
 
+// Given returns the namespaces loaded so far that are not from the cache, which
+// needs a label to tell.
+func (s *Schema) Given() []*schema.Namespace {
+	return slices.DeleteFunc(slices.Clone(s.loaded.Namespaces), func(ns *schema.Namespace) bool {
+		return strings.HasPrefix(s.resolved[ns.Name].Pos.File, s.label)
+	})
+}
+
+// Cache returns the documents that a file keeps for a namespace that has been loaded.
+func (s *Schema) Cache(name string) spec.CachedNamespace { return s.resolved[name].Cache() }
+
 func (s *Schema) load(names ...string) {
 	imports := make([]map[string]string, len(names))
 	for i, name := range names {
@@ -118,9 +132,10 @@ func (s *Schema) load(names ...string) {
 // add keeps the namespaces that are new. Types are related by name, so those
 // of separate loads go together.
 func (s *Schema) add(schema *spec.Schema) {
-	for _, ns := range flatten.Namespaces(schema) {
+	for i, ns := range flatten.Namespaces(schema) {
 		if ns.Name != importer && s.loaded.Namespace(ns.Name) == nil {
 			s.loaded.Namespaces = append(s.loaded.Namespaces, ns)
+			s.resolved[ns.Name] = schema.Namespaces[i]
 		}
 	}
 }

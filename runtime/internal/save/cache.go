@@ -14,7 +14,7 @@ import (
 )
 
 // cacher completes the cached schema. A namespace that the file caches already
-// keeps its version, whatever the bindings have.
+// keeps its version, whatever the bindings have, unless it is upgraded.
 type cacher struct {
 	*plan
 	// base is the file whose root the plan continues, or nil.
@@ -32,11 +32,8 @@ type cacher struct {
 
 // cache adds the namespaces of the objects that are new to the file.
 func (p *plan) cache() {
-	c := cacher{plan: p, path: filetree.DefaultSchemaGroup, have: map[string]bool{}, bound: map[string]bool{}, types: map[string]bool{},
+	c := cacher{plan: p, base: p.base(), path: filetree.DefaultSchemaGroup, have: map[string]bool{}, bound: map[string]bool{}, types: map[string]bool{},
 		copied: map[*graph.File][]filetree.Schema{}}
-	if from := p.root.from; from != nil && from == from.File.Root() {
-		c.base = from.File
-	}
 	var added, foreign []*draft
 	edited := false
 	for _, d := range p.drafts {
@@ -47,8 +44,11 @@ func (p *plan) cache() {
 			foreign = append(foreign, d)
 		}
 	}
-	if len(added)+len(foreign) == 0 && !edited || c.base != nil && !c.readBase() {
+	if len(added)+len(foreign) == 0 && !edited && p.upgrade == nil || c.base != nil && !c.readBase() {
 		return
+	}
+	if p.upgrade != nil {
+		c.cacheNewVersions()
 	}
 	c.suitCachedVersions()
 	for _, d := range slices.Concat(added, foreign) {
@@ -72,7 +72,9 @@ func (c *cacher) readBase() bool {
 	if !c.ok(err) {
 		return false
 	}
-	if path == "" {
+	if path == "" && c.upgrade != nil {
+		return true
+	} else if path == "" {
 		// A cache would state which version wrote the file, and that is unknown.
 		var own schema.Catalog
 		if t, err := c.base.Root().Type(c.ctx); c.ok(err) && t != nil {

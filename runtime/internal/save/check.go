@@ -42,7 +42,7 @@ func (p *plan) approve(scope map[*draft]bool) error {
 		return err
 	}
 	found = slices.DeleteFunc(found, func(f check.Finding) bool {
-		if f.Pending && p.recording() {
+		if f.Pending && p.recording() && (f.Warning || p.upgrade == nil) {
 			p.pending[keyOf(f)] = true
 			return true
 		}
@@ -128,7 +128,8 @@ func (p *plan) allows(f check.Finding) bool {
 func (p *plan) lookup(namespace, name string) *schema.Type {
 	t := p.catalog.Lookup(namespace, name)
 	for _, source := range p.sources {
-		if t == nil {
+		// The source would give the ancestor of a type that the new version has dropped.
+		if t == nil && !p.upgrade.Has(namespace) {
 			var err error
 			t, err = source.Lookup(p.ctx, namespace, name)
 			p.ok(err)

@@ -3,6 +3,7 @@ package save
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
@@ -124,6 +125,16 @@ func (d *draft) child(name string) *draft {
 		return d.edges[i].draft
 	}
 	return nil
+}
+
+// below returns the draft at a path that starts from d, or nil.
+func (d *draft) below(path string) *draft {
+	for name := range strings.SplitSeq(strings.Trim(path, "/"), "/") {
+		if d != nil {
+			d = d.child(name)
+		}
+	}
+	return d
 }
 
 // put adds an edge, or replaces the one of its name.

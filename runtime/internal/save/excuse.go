@@ -46,7 +46,7 @@ func (p *plan) excuse(found []check.Finding) {
 			if d := p.byPath[f.Path]; d != nil && d.lent != nil && d.lent.Overwritten && (f.Rule == check.Index || f.Rule == check.Region) {
 				continue
 			}
-			if ok && (f.Pending || !f.Warning) && (source != p.file || !p.pending[key]) {
+			if ok && (f.Pending || !f.Warning) && (p.upgrade == nil || leavesValid(*f)) && (source != p.file || !p.pending[key]) {
 				suspects[key] = append(suspects[key], f)
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/hdmfgen/hdmfgen/internal/upgrade"
 	"github.com/hdmfgen/hdmfgen/runtime/check"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/filetree"
@@ -93,6 +94,8 @@ type plan struct {
 	typeKey string
 	// recached is set if the cached schema grows.
 	recached bool
+	// upgrade is nil unless the file moves to a newer version of its schema.
+	upgrade *upgrade.Plan
 
 	// held are the objects that take no rows until the plan is made.
 	held   map[*graph.State]bool
@@ -133,7 +136,7 @@ func (j *job) plan() (*plan, error) {
 			job: j, objects: map[*graph.State]*draft{}, plain: map[*graph.Entry]*draft{}, byEntry: map[*graph.Entry]*draft{},
 			held: map[*graph.State]bool{}, literals: map[literal]driver.Attr{},
 		}
-		for _, phase := range []func(){p.draftAll, p.place, p.identify, p.cache, p.match, p.resolve, p.compare} {
+		for _, phase := range []func(){p.draftAll, p.dropOldVersions, p.place, p.identify, p.cache, p.match, p.resolve, p.compare} {
 			if p.ok(p.ctx.Err()) && p.err == nil && !p.again {
 				phase()
 			}

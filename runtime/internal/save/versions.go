@@ -44,12 +44,14 @@ func (c *cacher) suitCachedVersions() {
 	c.ok(err)
 	v := versions{c.plan, map[string]*filetree.Declaration{}, map[*draft]view{}}
 	for _, ns := range c.catalog.Namespaces {
-		if !c.have[ns.Name] && c.predecessor(ns.Name) == "" {
+		if !c.have[ns.Name] && c.predecessor(ns.Name) == "" || c.upgrade.Has(ns.Name) {
 			maps.Copy(v.types, cachedForm(ns).Outline().Types)
 		}
 	}
 	for _, ns := range cached {
-		maps.Copy(v.types, ns.Outline().Types)
+		if !c.upgrade.Has(ns.Name) {
+			maps.Copy(v.types, ns.Outline().Types)
+		}
 	}
 	for _, d := range c.drafts {
 		v.views[d] = v.view(d)

@@ -18,6 +18,8 @@ type Options struct {
 	driver.WriteOptions
 	// Replace lets Create take the place of a file.
 	Replace bool
+	// Upgrade moves a file to the versions of the schema that the bindings have.
+	Upgrade bool
 	Binary  BinaryForm
 	// Allowed are the rules that the writer insists on breaking.
 	Allowed []string

@@ -32,11 +32,15 @@ type convertFlags struct {
 	// compression is "" to keep each dataset's own.
 	compression string
 	level       int
+	chunks      *rechunker
+	upgrade     bool
+	include     []string
 }
 
 func convertCommand() *cobra.Command {
 	var flags convertFlags
 	var compress string
+	var chunks []string
 	cmd := &cobra.Command{
 		Use:   "convert [flags] SRC DST",
 		Short: "Copy a data file, within or between HDF5 and Zarr",
@@ -48,9 +52,17 @@ It streams, so memory does not grow with the data. DST appears only once it is
 complete: a failure or an interrupt leaves whatever was there before.`,
 		Example: `  hdmfgen convert session.nwb session.nwb.zarr
   hdmfgen convert --zarr-format 2 session.nwb session.nwb.zarr
-  hdmfgen convert --compress gzip:6 session.nwb.zarr small.nwb`,
+  hdmfgen convert --compress gzip:6 session.nwb.zarr small.nwb
+  hdmfgen convert --chunks /acquisition/raw/data=30000,8 session.nwb by-channel.nwb
+  hdmfgen convert --upgrade -I nwb-schema/core old.nwb new.nwb`,
 		Args: cobra.ExactArgs(2),
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if flags.chunks, err = newRechunker(chunks); err != nil {
+				return err
+			}
+			if flags.upgrade != (len(flags.include) > 0) {
+				return usagef("--upgrade and -I go together: -I says where the newer schema is")
+			}
 			if err := flags.setCompression(compress); err != nil {
 				return err
 			}
@@ -59,7 +71,10 @@ complete: a failure or an interrupt leaves whatever was there before.`,
 	}
 	cmd.Flags().BoolVarP(&flags.force, "force", "f", false, "replace DST if it exists")
 	cmd.Flags().StringVar(&compress, "compress", "", "recompress arrays with `NAME[:LEVEL]`: none, gzip or zstd, which in HDF5 other readers need a plugin for")
+	cmd.Flags().StringArrayVar(&chunks, "chunks", nil, "rechunk all arrays, or those at or below PATH, to `[PATH=]SHAPE`: lengths such as 1000,64, or a size such as 4MiB (repeatable)")
 	addChoice(cmd, &flags.zarrFormat, "zarr-format", "the version of Zarr to write (default 3)", "2", "3")
+	cmd.Flags().BoolVar(&flags.upgrade, "upgrade", false, "move the copy to the newer versions of its schema that -I gives, if it is valid there")
+	cmd.Flags().StringArrayVarP(&flags.include, "include", "I", nil, "a namespace file, a folder to search or a data file, as `PATH` to the newer schema (repeatable)")
 	flags.addFlag(cmd)
 	return cmd
 }
@@ -97,6 +112,12 @@ func (f convertFlags) run(ctx context.Context, from, to string, stderr io.Writer
 			return fmt.Errorf("%s: %w", source, err)
 		}
 	}
+	var newer *upgrader
+	if f.upgrade {
+		if newer, err = f.planUpgrade(ctx, from, src, stderr); err != nil {
+			return fmt.Errorf("cannot upgrade %s: %w", source, err)
+		}
+	}
 	// The backend refuses too, since a long copy gives others time to take the name.
 	dst, err := destination.(driver.Configurable).With(driver.WriteOptions{KeepExisting: !f.force}).Create(ctx)
 	if err != nil {
@@ -107,14 +128,19 @@ func (f convertFlags) run(ctx context.Context, from, to string, stderr io.Writer
 	bar := newProgressBar(stderr, terminalWidth(stderr))
 	defer bar.clear()
 	holdsText := f.textFinder(ctx, src)
-	err = filetree.Copy(ctx, dst, src, filetree.CopyOptions{Progress: bar.show, Adjust: func(path string, n *driver.Node) {
+	err = filetree.Copy(ctx, dst, src, filetree.CopyOptions{Progress: bar.show, Approve: f.chunks.finish, Adjust: func(path string, n *driver.Node) {
 		if exact != nil {
 			n.Attrs = exact.Attrs(path, n.Attrs)
 			storeForHDF5(n)
 		}
 		n.Storage.AsText = n.Storage.AsText || toZarr && holdsText(path, n.Type)
 		f.recompress(n)
+		f.chunks.apply(path, n)
+		newer.relabel(path, n)
 	}})
+	if err == nil {
+		err = newer.recache(ctx, dst)
+	}
 	if err != nil {
 		return fmt.Errorf("cannot convert %s to %s: %w", source, destination, err)
 	}

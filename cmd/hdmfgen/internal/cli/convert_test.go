@@ -30,6 +30,7 @@ func TestConvertKeepsEveryCorpusFile(t *testing.T) {
 		name := filepath.Join(dir, fmt.Sprint(i))
 		convert(f.File, name+".nwb")
 		if f.Format != "hdf5" {
+			expectSame(t, f.File, name+".nwb")
 			if v := verdicts(t, name+".nwb")[0]; !v.Valid {
 				t.Errorf("%s as HDF5: %+v", f.File, v)
 			}
@@ -39,6 +40,7 @@ func TestConvertKeepsEveryCorpusFile(t *testing.T) {
 		for _, format := range []string{"2", "3"} {
 			convert("--zarr-format", format, f.File, name+"v"+format+".zarr")
 			convert(name+"v"+format+".zarr", name+"v"+format+".nwb")
+			expectSame(t, f.File, name+"v"+format+map[string]string{"2": ".nwb", "3": ".zarr"}[format])
 			pairs = append(pairs, []any{f.File, name + "v" + format + ".nwb", true})
 		}
 	}

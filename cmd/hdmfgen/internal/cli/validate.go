@@ -108,20 +108,26 @@ func (f validateFlags) run(cmd *cobra.Command, files []string) error {
 }
 
 func (f validateFlags) validateFile(ctx context.Context, file string, options validate.Options) (*validate.Report, error) {
-	// HDF5 follows links to files on this machine, and nothing leads out of a Zarr store.
-	if !isZarr(file) {
-		options.External = func(name string) driver.Location {
-			if !filepath.IsAbs(name) {
-				name = filepath.Join(filepath.Dir(file), name)
-			}
-			return hdf5File(name)
-		}
-	}
+	options.External = externalFilesOf(file)
 	report, err := validate.File(ctx, f.location(file), options)
 	if errors.Is(err, validate.ErrNoSchema) {
 		err = fmt.Errorf("%w; pass -I its namespace file, a folder that holds it, or a file that caches it", err)
 	}
 	return report, err
+}
+
+// externalFilesOf locates the files that a file links to. HDF5 follows links to files
+// on this machine, and nothing leads out of a Zarr store.
+func externalFilesOf(file string) func(name string) driver.Location {
+	if isZarr(file) {
+		return nil
+	}
+	return func(name string) driver.Location {
+		if !filepath.IsAbs(name) {
+			name = filepath.Join(filepath.Dir(file), name)
+		}
+		return hdf5File(name)
+	}
 }
 
 func (f validateFlags) verdictOf(file string, report *validate.Report, err error) verdict {
