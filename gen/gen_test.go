@@ -225,3 +225,27 @@ func TestOnlyNWBCoreIsWidened(t *testing.T) {
 		}
 	}
 }
+
+func TestBinaryInAMemberOfSeveralRanksIsABlob(t *testing.T) {
+	const types = `groups:
+- {data_type_def: Series, doc: d, datasets: [{name: data, doc: d, shape: [[null], [null, null]]}]}
+- {data_type_def: Video, data_type_inc: Series, doc: d, datasets: [{name: data, doc: d, dtype: binary}]}
+- {data_type_def: Rows, data_type_inc: Series, doc: d, datasets: [{name: data, doc: d, dtype: binary, shape: [null, null]}]}
+datasets:
+- {data_type_def: Picture, doc: d, dtype: numeric, shape: [[null], [null, null]]}
+- {data_type_def: PNG, data_type_inc: Picture, doc: d, dtype: binary}
+`
+	out, err := gen.Generate(load(t, spec.Text("lab.yaml", []byte(types))), gen.Options{ImportPath: "example.com/gen"})
+	check(t, err)
+	var code []byte
+	for _, f := range out.Files {
+		code = append(code, f.Content...)
+	}
+	for getter, want := range map[string]bool{
+		"Video) DataBlob() *hdmf.Blob": true, "Video) DataArray()": true, "PNG) ValuesBlob() *hdmf.Blob": true, "Rows) DataBlob()": false,
+	} {
+		if strings.Contains(string(code), getter) != want {
+			t.Errorf("want %v for whether there is %s", want, getter)
+		}
+	}
+}

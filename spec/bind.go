@@ -124,6 +124,10 @@ func (u *unit) bind(b *budget) bool {
 		u.define(def)
 	}
 	u.checkTypeLists()
+	if !u.incomplete && !u.bare && !slices.ContainsFunc(u.entries, func(e *entry) bool { return len(e.decls) > 0 }) {
+		u.file.report(ruleNamespaceEmpty, u.node.KeyPlace("schema"), "the namespace %s defines no type", quote(u.Name)).
+			cure("list the file with its types as `- source: FILE`")
+	}
 	for _, t := range u.Types {
 		t.decl.each(func(d *decl) { u.bindDecl(d, t) })
 		t.Parent = t.decl.target
@@ -230,7 +234,10 @@ func (u *unit) checkTypeLists() {
 		names := slices.Sorted(maps.Keys(defined))
 		for _, w := range e.types {
 			if !defined[w.text] {
-				u.file.report(ruleNamespaceMetadata, w.at, "the source %s defines no type %s", quote(e.source.text), quote(w.text)).suggest(w.text, names)
+				d := u.file.report(ruleNamespaceTypes, w.at, "the source %s defines no type %s", quote(e.source.text), quote(w.text))
+				if !d.suggest(w.text, names) {
+					d.cure("define it there, or take it off this list")
+				}
 			}
 		}
 	}

@@ -12,6 +12,7 @@ func (u *unit) check() {
 		checkMember(t.Root, t)
 	}
 	u.checkEndless()
+	u.checkClasses()
 }
 
 // checkMember checks what the definition of t says about m and its members.
@@ -23,9 +24,11 @@ func checkMember(m *Member, t *Type) {
 	d.member = m
 	if m.Type != nil || m == t.Root {
 		for _, name := range []string{t.Namespace.TypeKey, "namespace", "object_id"} {
-			if own := m.Attribute(name); own != nil && own.DeclaredBy == t {
-				l := own.layers[0]
-				l.file.report(ruleNameReserved, l.name.at, "every typed object in a file already has an attribute %s", quote(name)).cure("choose another name")
+			for _, own := range []*Member{m.Attribute(name), m.Child(name)} {
+				if own.isNewIn(t) {
+					l := own.layers[0]
+					l.file.report(ruleNameReserved, l.name.at, "every typed object in a file already has an attribute %s", quote(name)).cure("choose another name")
+				}
 			}
 		}
 	}
@@ -37,15 +40,44 @@ func checkMember(m *Member, t *Type) {
 		all := factsOf(full)
 		d.checkValue(all)
 		d.checkFieldSizes(all)
-		d.checkStock(all)
+		d.checkStock()
 		if len(full) > 1 {
 			d.checkRefinement(full[:len(full)-1], all)
 		}
+	}
+	if m.Kind == Group {
+		checkClashes(m, t)
+		checkTable(m, t)
 	}
 	for _, c := range slices.Concat(m.Attributes, m.Children) {
 		checkMember(c, t)
 		if c.ChangedBy == t && c.Type != nil && c.Kind != Link {
 			checkFixedName(c, m)
+		}
+	}
+}
+
+// checkClashes reports an attribute and a child of the group m that have one
+// name, if t brings them together. hdmf keeps both in one dictionary.
+func checkClashes(m *Member, t *Type) {
+	full := m.Expand()
+	attributes := indexMembers(full.Attributes)
+	for _, child := range full.Children {
+		name := child.Name
+		if name == "" && child.Kind != Link {
+			name = child.Type.Root.Name
+		}
+		own, other := child, attributes[identity{name: name}]
+		if other == nil {
+			continue
+		}
+		if !own.isNewIn(t) {
+			own, other = other, own
+		}
+		if own.isNewIn(t) {
+			d := own.last()
+			d.file.report(ruleNameClash, d.at("name"), "%s also has %s %s, and hdmf cannot read a group that holds both",
+				quote(other.DeclaredBy.Name), other.Kind.withArticle(), quote(name)).cure("choose another name")
 		}
 	}
 }

@@ -12,8 +12,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hdmfgen/hdmfgen/runtime/schema"
-
 	"github.com/hdmfgen/hdmfgen/spec/internal/document"
 )
 
@@ -42,11 +40,6 @@ type file struct {
 	ignores []ignore
 	found   Diagnostics
 }
-
-const defaultLanguage = "2.0.2"
-
-// isV3 reports whether a language version is 3.0 or later.
-func isV3(language string) bool { return schema.CompareVersions(language, "3") >= 0 }
 
 // readFile returns at most one byte more than a schema file may have.
 func readFile(path string) ([]byte, error) {
@@ -91,23 +84,6 @@ func parseFile(name string, data []byte) *file {
 	return f
 }
 
-// readHeader takes the language version from a comment above all content.
-func (f *file) readHeader(c document.Comment) {
-	word, version, _ := strings.Cut(strings.Replace(c.Text, "=", " ", 1), " ")
-	if word != "hdmf-schema-language" && word != "nwb-schema-language" || f.header != "" {
-		return
-	}
-	version, _, _ = strings.Cut(strings.TrimLeft(version, " =v"), " ")
-	switch major, _, _ := strings.Cut(version, "."); {
-	case f.root != nil && f.root.Kind == document.Map && c.Line > f.root.Line:
-		f.report(ruleLanguage, c.Place, "the language version counts only at the top of the file").cure("move this comment there")
-	case major == "2" || major == "3":
-		f.header, f.headerAt = version, c.Place
-	default:
-		f.report(ruleLanguage, c.Place, "the language version %s is not known", quote(version)).cure("write 2.0.2 or 3.0.0")
-	}
-}
-
 func (f *file) pos(at place) Position { return Position{f.name, at.Line, at.Column} }
 
 func (f *file) line(n int) string {
@@ -118,6 +94,12 @@ func (f *file) line(n int) string {
 		return ""
 	}
 	return f.lines[n-1]
+}
+
+// isQuoted reports whether the scalar n is written in quotes.
+func (f *file) isQuoted(n *node) bool {
+	line := []rune(f.line(n.Line))
+	return n.Column < 1 || n.Column > len(line) || line[n.Column-1] == '"' || line[n.Column-1] == '\''
 }
 
 // These keep a file that is no schema at all from flooding the output.
@@ -185,6 +167,9 @@ func describe(n *node) string {
 		return "a list"
 	case document.Map:
 		return "a mapping"
+	}
+	if n.NeedsQuotes() {
+		return "the quoted text " + strconv.Quote(n.Text)
 	}
 	return quote(n.Text)
 }

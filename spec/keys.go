@@ -244,6 +244,8 @@ func (f *file) checkedName(n *node, key string) word {
 	case strings.ContainsAny(w.text, "/\x00"):
 		f.report(ruleNameInvalid, w.at, "the name %s cannot be part of a path", quote(w.text)).cure("remove each `/` and NUL")
 		w.text = ""
+	case f.isNone(n.Get(key)):
+		f.reportNone(n.Get(key))
 	case !isIdentifier(w.text):
 		f.report(ruleNameStyle, w.at, "the name %s is not an identifier, which some tools need", quote(w.text)).
 			cure("use ASCII letters, digits and `_`, and no digit first")

@@ -38,13 +38,26 @@ type Options struct {
 	Include []Source
 	// Disable lists rules whose warnings are not wanted.
 	Disable []string
+	// Unsaved has, by absolute path, text to read in place of what is on disk.
+	Unsaved map[string][]byte
 }
 
 // Load reads, resolves and checks a schema and all that it imports. It returns
 // every mistake that it finds, and a nil Schema if any of them is an error.
 // Warnings cover only the namespaces that were asked for.
 func Load(schema Source, o Options) (*Schema, Diagnostics) {
+	l, s := load(schema, o)
+	found := l.diagnostics(o.Disable)
+	if found.HasErrors() {
+		return nil, found
+	}
+	return s, found
+}
+
+// load returns as much of the schema as its mistakes leave.
+func load(schema Source, o Options) (*loader, *Schema) {
 	l := newLoader()
+	l.unsaved = o.Unsaved
 	own := l.shelve(schema)
 	for _, src := range o.Include {
 		l.shelves = append(l.shelves, l.shelve(src))
@@ -60,12 +73,7 @@ func Load(schema Source, o Options) (*Schema, Diagnostics) {
 	for _, u := range l.claim(l.requested(own)) {
 		l.open(u, nil)
 	}
-	s := l.resolve()
-	found := l.diagnostics(o.Disable)
-	if found.HasErrors() {
-		return nil, found
-	}
-	return s, found
+	return l, l.resolve()
 }
 
 // loader is the state of one call of Load.
@@ -82,6 +90,8 @@ type loader struct {
 	// after their imports.
 	chosen map[string]*unit
 	order  []*unit
+	// unsaved is Options.Unsaved.
+	unsaved map[string][]byte
 	// count is how many namespaces were opened.
 	count int
 	// files are those whose errors are reported, and warn is true for those whose
@@ -301,7 +311,7 @@ func (l *loader) parseSources(u *unit) {
 			continue
 		}
 		seen[filepath.Clean(e.source.text)] = e
-		parse := u.reader(e)
+		parse := l.reader(u, e)
 		if parse == nil {
 			u.incomplete = true
 			continue
@@ -317,7 +327,7 @@ func (l *loader) parseSources(u *unit) {
 }
 
 // reader reads the source that e names, and returns the function that parses it.
-func (u *unit) reader(e *entry) func() *file {
+func (l *loader) reader(u *unit, e *entry) func() *file {
 	if u.bare {
 		return func() *file { return u.file }
 	}
@@ -325,6 +335,9 @@ func (u *unit) reader(e *entry) func() *file {
 		return u.cachedReader(e)
 	}
 	path := sourcePath(u.file.name, e.source.text)
+	if data, ok := l.unsaved[absolute(path)]; ok {
+		return func() *file { return parseFile(path, data) }
+	}
 	info, err := os.Stat(path)
 	if err == nil && !info.Mode().IsRegular() {
 		err = errors.New("it is not a regular file")
@@ -353,25 +366,6 @@ func (u *unit) reader(e *entry) func() *file {
 	return nil
 }
 
-// inheritLanguage gives a source the language version of its namespace file,
-// unless it states its own, and reports where the two disagree.
-func (f *file) inheritLanguage(namespace *file) {
-	if f == namespace {
-		return
-	}
-	f.language = cmp.Or(f.header, namespace.language)
-	if f.root == nil || f.cached {
-		return
-	}
-	if f.header != "" && isV3(f.header) != isV3(namespace.language) {
-		f.report(ruleLanguage, f.headerAt, "this file is in language %s and its namespace file in %s", f.header, namespace.language).
-			cure("start both with the same comment")
-	} else if f.header == "" && isV3(f.language) {
-		f.report(ruleLanguage, place{Line: 1, Column: 1}, "this file states no language, and is read in its namespace's %s", f.language).
-			cure("start it with `# hdmf-schema-language %s`", f.language)
-	}
-}
-
 // diagnostics returns the findings of the files in use, in source order, without
 // repeats and without warnings that are turned off.
 func (l *loader) diagnostics(disabled []string) Diagnostics {
@@ -384,7 +378,8 @@ func (l *loader) diagnostics(disabled []string) Diagnostics {
 		for _, d := range f.found {
 			key := d
 			key.Excerpt = ""
-			if seen[key] || d.Warning && (!l.warn[f] || f.ignored(d) || slices.Contains(disabled, d.Rule)) {
+			isImported, isOff := !l.warn[f], d.Warning && (f.ignored(d) || slices.Contains(disabled, d.Rule))
+			if seen[key] || isOff || isImported && (d.Warning || isForAuthors(d.Rule)) {
 				continue
 			}
 			seen[key] = true

@@ -24,6 +24,13 @@ func (k Kind) String() string {
 	return [...]string{"group", "dataset", "attribute", "link"}[k-Group]
 }
 
+func (k Kind) withArticle() string {
+	if k == Attribute {
+		return "an attribute"
+	}
+	return "a " + k.String()
+}
+
 // Member is the root of a type or something inside it, merged with whatever
 // it redefines.
 //
@@ -104,6 +111,12 @@ func (m *Member) Expand() *Member {
 	}
 	return expand(m)
 }
+
+// last returns the declaration that has the last word on m.
+func (m *Member) last() *decl { return m.layers[len(m.layers)-1].decl }
+
+// isNewIn reports whether the definition of t adds m, which may be nil.
+func (m *Member) isNewIn(t *Type) bool { return m != nil && m.DeclaredBy == t }
 
 // Scalar reports whether a scalar is the only allowed shape.
 func (m *Member) Scalar() bool { return len(m.Shapes) == 1 && len(m.Shapes[0].Lengths) == 0 }

@@ -132,7 +132,7 @@ func TestValues(t *testing.T) {
 		"dtype: text, value: !!str 007":              "text () =string:007",
 		"dtype: date, value: 2020-01-02":             "isodatetime () =string:2020-01-02",
 		"dtype: float, shape: [2], value: [1, 2.5]":  "float32 (2) =[]interface {}:[1 2.5]",
-		"dtype: text, shape: [null], value: a":       "text (*) =[]interface {}:[a]",
+		"dtype: text, shape: [null], value: [a]":     "text (*) =[]interface {}:[a]",
 		"dtype: int, dims: [2, 3]":                   "int32 (*,*)2,3",
 	} {
 		s := loadText(t, "datasets: [{data_type_def: A, doc: d, "+keys+"}]")

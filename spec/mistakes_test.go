@@ -172,6 +172,15 @@ func TestMistakesEverywhere(t *testing.T) {
 		{"dan", "name: x, dtype: int, shape: [2, null], value: [[1], [1, 2]]", "value-type", "rows"},
 		{"dan", "name: x, dtype: int, shape: [2], value: [1, 2, 3]", "value-shape", "(3), not (2)"},
 		{"dan", "name: x, dtype: text, value: 1.10", "value-spelling", "quotes"},
+		{"an", `name: x, dtype: text, required: "false"`, "structure", `not the quoted text "false"`},
+		{"gd", "name: x, linkable: 'true'", "structure", `not the quoted text "true"`},
+		{"dan", "name: x, dtype: int, shape: ['null']", "shape-invalid", `the quoted text "null" is not`},
+		{"dan", "name: x, dtype: int, shape: [0, 2]", "shape-empty", "`null`"},
+		{"dan", "name: x, dtype: int, shape: [[null], [null, 0]]", "shape-empty", "`null`"},
+		{"dan", "name: x, dtype: text, default_value: None", "value-none", "leave the key out"},
+		{"dan", "name: x, dtype: ascii, shape: [2], value: [a, None]", "value-none", "leave the key out"},
+		{"d", "name: x, default_value: None", "value-none", "leave the key out"},
+		{"gdl", "name: None", "value-none", "leave the key out"},
 		{"dan", "name: x, dtype: float, value: NaN", "value-spelling", ".nan"},
 	} {
 		for _, p := range c.places {

@@ -36,9 +36,12 @@ const (
 	ruleNamespaceCycle
 	ruleNamespaceAmbiguous
 	ruleNamespaceMetadata
+	ruleNamespaceEmpty
+	ruleNamespaceTypes
 	ruleNameInvalid
 	ruleNameMissing
 	ruleNameDuplicate
+	ruleNameClash
 	ruleRepeated
 	ruleNameStyle
 	ruleNameReserved
@@ -67,16 +70,20 @@ const (
 	ruleShapeInvalid
 	ruleShapeRank
 	ruleShapeDims
+	ruleShapeEmpty
 	ruleValueType
 	ruleValueShape
 	ruleValueDefault
 	ruleValueSpelling
+	ruleValueNone
 	ruleSubtypeKind
 	ruleSubtypeType
 	ruleSubtypeQuantity
 	ruleSubtypeDType
 	ruleSubtypeShape
 	ruleSubtypeValue
+	ruleTableColumn
+	ruleTableIndex
 	ruleStockPyNWB
 )
 
@@ -98,13 +105,16 @@ var rules = [...]Rule{
 	ruleNamespaceDuplicate: {"namespace-duplicate", false, "Two namespaces have one name."},
 	ruleNamespaceCycle:     {"namespace-cycle", false, "Namespaces import each other."},
 	ruleNamespaceAmbiguous: {"namespace-ambiguous", true, "A folder holds several versions of an imported namespace."},
-	ruleNamespaceMetadata:  {"namespace-metadata", true, "A namespace's version or type list is doubtful."},
+	ruleNamespaceMetadata:  {"namespace-metadata", true, "A namespace has no version."},
+	ruleNamespaceEmpty:     {"namespace-empty", true, "A namespace defines no type."},
+	ruleNamespaceTypes:     {"namespace-types", false, "A schema entry lists a type that its source does not define."},
 	ruleNameInvalid:        {"name-invalid", false, "A name cannot be stored in a file."},
 	ruleNameMissing:        {"name-missing", false, "A member has neither a name nor a type."},
 	ruleNameDuplicate:      {"name-duplicate", false, "Two members of one object cannot be told apart."},
+	ruleNameClash:          {"name-clash", true, "An attribute has the name of a dataset, group or link beside it."},
 	ruleRepeated:           {"repeated", true, "A type or member is declared twice in the same words."},
 	ruleNameStyle:          {"name-style", true, "A name is not an identifier."},
-	ruleNameReserved:       {"name-reserved", true, "An attribute has a name that files use for an object's type or id."},
+	ruleNameReserved:       {"name-reserved", true, "A member has a name that files use for an object's type or id."},
 	ruleNameDefault:        {"name-default", true, "A default name stands beside a fixed one."},
 	ruleNameFixed:          {"name-fixed", true, "An include cannot have the name that its type fixes."},
 	ruleTypeUnknown:        {"type-unknown", false, "A type is used but not defined."},
@@ -130,17 +140,21 @@ var rules = [...]Rule{
 	ruleShapeInvalid:       {"shape-invalid", false, "A shape or dims is malformed."},
 	ruleShapeRank:          {"shape-rank", false, "A shape and its dims differ in length."},
 	ruleShapeDims:          {"shape-dims", true, "The dims do not line up with the alternative shapes."},
+	ruleShapeEmpty:         {"shape-empty", true, "A shape has a length of 0."},
 	ruleValueType:          {"value-type", false, "A fixed or default value does not fit the dtype."},
-	ruleValueShape:         {"value-shape", true, "A fixed or default value does not fit the shape."},
+	ruleValueShape:         {"value-shape", false, "A fixed or default value does not fit the shape."},
 	ruleValueDefault:       {"value-default", false, "A member has both a fixed and a default value."},
 	ruleValueSpelling:      {"value-spelling", true, "A value is written as text where a number is meant, or the reverse."},
+	ruleValueNone:          {"value-none", true, "A value or name is Python's `None`."},
 	ruleSubtypeKind:        {"subtype-kind", true, "A redefinition turns a member into another kind."},
 	ruleSubtypeType:        {"subtype-type", true, "A redefinition includes or targets an unrelated type."},
 	ruleSubtypeQuantity:    {"subtype-quantity", true, "A redefinition loosens a quantity."},
 	ruleSubtypeDType:       {"subtype-dtype", true, "A redefinition loosens or contradicts a dtype."},
 	ruleSubtypeShape:       {"subtype-shape", true, "A redefinition allows a shape that the original does not."},
 	ruleSubtypeValue:       {"subtype-value", true, "A redefinition changes a fixed value or name."},
-	ruleStockPyNWB:         {"stock-pynwb", true, "PyNWB cannot open or validate files that use this."},
+	ruleTableColumn:        {"table-column", true, "A column cannot have a cell for each row."},
+	ruleTableIndex:         {"table-index", true, "An index does not suit its column."},
+	ruleStockPyNWB:         {"stock-pynwb", true, "PyNWB cannot open, validate or show files that use this."},
 }
 
 // survivable lists the errors that hdmf lets into the schemas it caches, and
@@ -149,5 +163,11 @@ var rules = [...]Rule{
 var survivable = []rule{
 	ruleKeyMissing, ruleNameInvalid, ruleNameMissing, ruleNameDuplicate, ruleTypeUnknown, ruleTypeDuplicate,
 	ruleQuantityInvalid, ruleQuantityNamed, ruleShapeInvalid, ruleShapeRank, ruleValueType, ruleValueDefault,
-	ruleDTypeUnknown, ruleDTypeCompound, ruleStructure,
+	ruleDTypeUnknown, ruleDTypeCompound, ruleStructure, ruleNamespaceTypes, ruleValueShape,
+}
+
+// isForAuthors reports whether an error stops only those who can mend it. hdmf
+// lets these pass, so an imported schema may have them, and is used without the faulty part.
+func isForAuthors(id string) bool {
+	return id == rules[ruleNamespaceTypes].ID || id == rules[ruleValueShape].ID
 }

@@ -14,6 +14,9 @@ import (
 func TestRulesPage(t *testing.T) {
 	dir := folder(t,
 		"types.yaml", "groups: [{data_type_def: Rig, doc: d}]",
+		"extras.yaml", "groups: [{data_type_def: Extra, doc: d}]",
+		"include/tables/namespace.yaml", namespaceFile("hdmf-common", "1.0.0", "source: tables.yaml"),
+		"include/tables/tables.yaml", tableTypes,
 		"include/common/namespace.yaml", namespaceFile("common", "1.0.0", "source: common.yaml"),
 		"include/common/common.yaml", "groups: [{data_type_def: Device, doc: d}, {data_type_def: Part, doc: d}]",
 		"include/old/namespace.yaml", namespaceFile("shared", "1.0.0", "namespace: common"),

@@ -135,18 +135,24 @@ func (l *loader) find(s *shelf, name string) (found []*unit, broken *file) {
 	return found, broken
 }
 
+// absolute returns path as it is if there is no working folder.
+func absolute(path string) string {
+	abs, _ := filepath.Abs(path)
+	return cmp.Or(abs, path)
+}
+
 // namespaceFile parses a file once, however often it is found.
 func (l *loader) namespaceFile(path string) (*file, []*unit, error) {
-	key, err := filepath.Abs(path)
-	if err != nil {
-		return nil, nil, err
-	}
+	key := absolute(path)
 	if known, ok := l.parsed[key]; ok {
 		return known.file, known.units, nil
 	}
-	data, err := readFile(path)
-	if err != nil {
-		return nil, nil, err
+	data, ok := l.unsaved[key]
+	if !ok {
+		var err error
+		if data, err = readFile(path); err != nil {
+			return nil, nil, err
+		}
 	}
 	f := parseFile(path, data)
 	units := f.units()
@@ -167,9 +173,9 @@ func (l *loader) neighbours(dir string) []*shelf {
 // choose picks among namespaces of one name: the nearest to the importer, then
 // the latest. rival is another version that is just as near, if there is one.
 func choose(found []*unit, importer *unit) (best, rival *unit) {
-	from, _ := filepath.Abs(importer.file.name)
+	from := absolute(importer.file.name)
 	nearness := func(u *unit) int {
-		path, _ := filepath.Abs(u.file.name)
+		path := absolute(u.file.name)
 		n := 0
 		for n < min(len(path), len(from)) && path[n] == from[n] {
 			n++

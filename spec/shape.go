@@ -103,8 +103,10 @@ func (f *file) shape(items []*node) (s Shape, ok bool) {
 		case n > math.MaxInt/elements:
 			f.report(ruleLimit, item.Place, "the shape has more elements than the limit of %d", math.MaxInt)
 			return s, false
+		case n == 0:
+			f.report(ruleShapeEmpty, item.Place, "with a length of 0 there is no room for data").cure("write `null` for any length")
 		default:
-			elements *= max(n, 1)
+			elements *= n
 		}
 		s.Lengths = append(s.Lengths, int(n))
 	}

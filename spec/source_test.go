@@ -182,7 +182,7 @@ func TestLimits(t *testing.T) {
 		"values":         {strings.Repeat("- a\n", 600_000), "values"},
 		"alias values":   {"- &a0 [x]\n" + lines(40, "- &aTHIS [*aLAST, *aLAST]\n"), "aliases"},
 		"alias text":     {"- &a " + strings.Repeat("x", 100_000) + lines(1000, "\n- *a"), "aliases"},
-		"namespaces":     {"namespaces:\n" + lines(300, "- {name: nTHIS, doc: d, version: v, schema: []}\n"), "namespaces"},
+		"namespaces":     {"# hdmfgen:ignore-file namespace-empty\nnamespaces:\n" + lines(300, "- {name: nTHIS, doc: d, version: v, schema: []}\n"), "namespaces"},
 		"rank":           {"datasets: [{data_type_def: A, doc: d, shape: [" + lines(33, "1,") + "]}]", "32 dimensions"},
 		"entries":        {"namespaces:\n- name: n\n  doc: d\n  version: v\n  schema:\n" + lines(1001, "  - source: sTHIS.yaml\n"), "limit of 1000"},
 		"compound":       {"datasets: [{data_type_def: A, doc: d, dtype: [" + lines(1001, "{name: fTHIS, dtype: int, doc: d},") + "]}]", "limit of 1000"},

@@ -1,55 +1,129 @@
 package spec
 
-import "github.com/hdmfgen/hdmfgen/runtime/dtype"
+import (
+	"slices"
+	"strings"
 
-// checkStock warns of a dataset or attribute on which PyNWB 3 with hdmf 4 fails,
-// even under the lowered schema.
-func (d *decl) checkStock(all facts) {
-	if d.dtype.faulty || d.dtype.IsZero() {
+	"github.com/hdmfgen/hdmfgen/runtime/check/pynwb"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
+)
+
+// What PyNWB cannot do is known to package pynwb, which writes obey too. This
+// file asks it about a schema, and finds the places of its answers.
+
+// isExtension reports whether PyNWB makes classes for the types of ns.
+func (ns *Namespace) isExtension() bool { return ns.TypeKey == "neurodata_type" && ns.Name != "core" }
+
+// checkStock warns of a dataset or attribute whose data hdmf fails on, even
+// under the lowered schema.
+func (d *decl) checkStock() {
+	if d.dtype.faulty || d.dtype.IsZero() && d.shapes == nil {
 		return
 	}
-	why := storedTrouble(d.kind, all)
-	// PyNWB has classes of its own for NWB's types, and makes them for extensions.
-	ns := d.owner.Namespace
-	if why == "" && ns.TypeKey == "neurodata_type" && ns.Name != "core" && d.member.Type == nil && d.def.text == "" {
-		why = classTrouble(d.kind, all)
+	m := d.member.Expand()
+	rules := &schema.Member{Rule: m.rule("")}
+	for _, s := range m.Shapes {
+		rules.Shapes = append(rules.Shapes, s.Lengths)
 	}
-	if why != "" {
-		d.file.report(ruleStockPyNWB, d.at("dtype_numpy", "dtype"), "%s", why).
-			cure("choose another type or shape if these files must be read there")
+	if !m.ShapeStated && m.Kind == Attribute {
+		rules.Shapes = [][]int{{}} // as hdmf takes it
+	}
+	if found := pynwb.DataObstacle(rules, d.owner.Namespace.isExtension()); found != nil {
+		d.file.report(ruleStockPyNWB, d.at("dtype_numpy", "dtype", "shape", "dims"), "%s", found.Message).cure("%s", found.Cure)
 	}
 }
 
-// shapeless reports whether the lowered schema gives no shape, which hdmf takes
-// for a scalar.
-func (all facts) shapeless() bool {
-	return all.stated == nil || len(all.stated) == 1 && len(all.stated[0].Lengths) == 0
+// checkClasses warns of the types of an extension for which PyNWB makes no class that works.
+func (u *unit) checkClasses() {
+	if !u.Requested || !u.isExtension() {
+		return
+	}
+	o := outliner{namespaces: map[*Namespace]*schema.Namespace{}, members: map[outlined]*Member{}}
+	for _, found := range pynwb.ClassObstacles(o.namespace(u.Namespace)) {
+		t := u.byName[found.Type.Name]
+		d := t.decl
+		if m := o.members[outlined{t, found.Path}]; m != nil {
+			d = m.last()
+		}
+		// Another finding has the cause, and its cure may cure this too.
+		if d.dtype.faulty || d.file.hasFinding(d.at("dtype_numpy", "dtype")) {
+			continue
+		}
+		d.file.report(ruleStockPyNWB, d.at("name", neuro+keyDef, keyDef, neuro+keyInc, keyInc, "target_type"), "%s", found.Message).cure("%s", found.Cure)
+	}
 }
 
-// storedTrouble says why hdmf cannot read or validate such data, or is "".
-func storedTrouble(kind Kind, all facts) string {
-	exact := all.dtype.exact()
-	switch {
-	case kind == Attribute && all.dtype.Name == "compound":
-		return "PyNWB cannot read an attribute with a compound dtype"
-	case exact.Kind == dtype.Opaque && !all.isBlob() && (exact.Size > 1 || all.dtype.Name == ""):
-		return "PyNWB cannot open a file that holds " + quote(all.dtype.Numpy)
-	case exact.Kind == dtype.Invalid || coarseName(exact) != "":
-	case all.shapeless():
-		return "PyNWB cannot open a file that holds " + exact.String() + " without a shape"
-	case kind == Attribute:
-		return "PyNWB reports an attribute of " + exact.String() + " as invalid"
-	}
-	return ""
+func (f *file) hasFinding(at place) bool {
+	return slices.ContainsFunc(f.found, func(d Diagnostic) bool { return d.Pos == f.pos(at) && d.Rule == rules[ruleStockPyNWB].ID })
 }
 
-// classTrouble says why the class that PyNWB makes fails on such a member, or is "".
-func classTrouble(kind Kind, all facts) string {
-	if kind == Dataset && all.shapeless() && (all.dtype.Name == "compound" || all.dtype.Name == "reference") {
-		return "PyNWB needs a hand-written class to read a " + all.dtype.Name + " dataset without a shape"
+// outliner gives types as much of their form in the runtime as package pynwb looks at.
+type outliner struct {
+	namespaces map[*Namespace]*schema.Namespace
+	members    map[outlined]*Member
+}
+
+// outlined is the rule that a type has for a path.
+type outlined struct {
+	owner *Type
+	path  string
+}
+
+func (o outliner) namespace(ns *Namespace) *schema.Namespace {
+	if o.namespaces[ns] != nil {
+		return o.namespaces[ns]
 	}
-	if kind == Attribute && all.dtype.Name == "reference" && !all.shapeless() {
-		return "PyNWB does not resolve an attribute that is an array of references"
+	out := &schema.Namespace{Name: ns.Name}
+	for _, imported := range ns.Imports {
+		out.Imports = append(out.Imports, o.namespace(imported))
 	}
-	return ""
+	for _, t := range ns.Types {
+		out.Types = append(out.Types, &schema.Type{Name: t.Name, Parent: t.Parent.qualified(), Rules: o.appendRules(nil, t, t.Root, ".")})
+	}
+	o.namespaces[ns] = schema.Define(out)
+	return out
+}
+
+// appendRules adds a rule for m, and for each member in it that t declares or changes.
+func (o outliner) appendRules(list []schema.Rule, t *Type, m *Member, path string) []schema.Rule {
+	list, o.members[outlined{t, path}] = append(list, m.rule(path)), m
+	outer := path
+	if m == t.Root {
+		outer = ""
+	}
+	for _, c := range slices.Concat(m.Attributes, m.Children) {
+		step := "/" + schema.Escape(c.Name)
+		switch {
+		case c.ChangedBy != t:
+			continue
+		case c.Kind == Attribute:
+			step = "@" + schema.Escape(c.Name)
+		case c.Name == "" && c.Kind == Link:
+			step = "/*>" + schema.Escape(c.Type.String())
+		case c.Name == "":
+			step = "/*" + schema.Escape(c.Type.String())
+		}
+		list = o.appendRules(list, t, c, strings.TrimPrefix(outer+step, "/"))
+	}
+	return list
+}
+
+func (m *Member) rule(path string) schema.Rule {
+	shapes := make([]string, len(m.Shapes))
+	for i, s := range m.Shapes {
+		shapes[i] = s.String()
+	}
+	kinds := [...]schema.Kind{Group: schema.Group, Dataset: schema.Dataset, Attribute: schema.Attribute, Link: schema.Link}
+	return schema.Rule{
+		Path: path, Kind: kinds[m.Kind], Type: m.Type.qualified(), Quantity: m.Quantity.String(), Shape: strings.Join(shapes, "|"),
+		DType: m.DType.Name, Numpy: m.DType.Numpy, Target: m.DType.Target.qualified(), Value: m.Value, Default: m.Default,
+	}
+}
+
+// qualified is String for a type that may be nil.
+func (t *Type) qualified() string {
+	if t == nil {
+		return ""
+	}
+	return t.String()
 }

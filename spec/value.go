@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -17,6 +18,8 @@ type fitting struct {
 	// misfit is the first part that does not fit, and respelt the first that
 	// fits only with its quotes added or taken away.
 	misfit, respelt *node
+	// none is a part that is spelt as Python's null is.
+	none *node
 }
 
 // fit returns v as a Member holds it, or nil if it is absent or does not fit.
@@ -48,6 +51,9 @@ func (f *fitting) value(v *node) any {
 			items[i] = f.value(item)
 		}
 		return items
+	}
+	if v.Text == pythonNull {
+		f.none = v
 	}
 	var value any
 	if v.Scalar() {
@@ -225,6 +231,9 @@ func (d *decl) checkValue(all facts) {
 	if v == nil {
 		key, v = "default_value", d.fallback
 	}
+	if v == nil {
+		d.checkInheritedValue(all)
+	}
 	if v == nil || d.dtype.faulty {
 		return
 	}
@@ -246,6 +255,11 @@ func (d *decl) checkValue(all facts) {
 	case f.misfit != nil:
 		d.file.report(ruleValueType, f.misfit.Place, "%s does not fit the dtype %s", describe(f.misfit), all.dtype.label()).
 			cure("%s", misfitCure(f.misfit, all.dtype))
+	case !shape.within(all.shapes()) && (all.stated != nil || !d.states("shape", "dims")):
+		d.file.report(ruleValueShape, d.at(key), "the shape of `%s` is %s, not %s", key, shapesLabel([]Shape{shape}), shapesLabel(all.shapes())).
+			cure("change the value or `shape`")
+	case f.none != nil && d.file.isNone(f.none):
+		d.file.reportNone(f.none)
 	case f.respelt != nil:
 		e := d.file.report(ruleValueSpelling, f.respelt.Place, "%s is not written as a value of the dtype %s", describe(f.respelt), all.dtype.label())
 		if value := f.scalar(f.respelt); value == any(f.respelt.Text) {
@@ -253,9 +267,18 @@ func (d *decl) checkValue(all facts) {
 		} else {
 			e.cure("write it without quotes, as in `1.5`, `.nan`, `.inf` or `true`")
 		}
-	case !shape.within(all.shapes()) && (all.stated != nil || !d.states("shape", "dims")):
-		d.file.report(ruleValueShape, d.at(key), "the shape of `%s` is %s, not %s", key, shapesLabel([]Shape{shape}), shapesLabel(all.shapes())).
-			cure("change the value or `shape`; a value that cannot take the shape is ignored")
+	}
+}
+
+// checkInheritedValue reports a shape of d that the value which it inherits does not have.
+func (d *decl) checkInheritedValue(all facts) {
+	v := cmp.Or(all.value, all.fallback)
+	if v == nil || d.shapes == nil {
+		return
+	}
+	if shape, regular := shapeOf(v); regular && !shape.within(d.shapes) && all.fit(v) == nil {
+		d.file.report(ruleValueShape, d.at("shape", "dims"), "the inherited value has the shape %s, not %s", shapesLabel([]Shape{shape}), shapesLabel(d.shapes)).
+			cure("give a value that fits, or change `shape`")
 	}
 }
 
@@ -266,10 +289,20 @@ func misfitCure(v *node, t DType) string {
 		return "write `true` or `false`"
 	case t.Name == "isodatetime":
 		return "write an ISO 8601 date, such as `2024-03-01T12:00:00Z`"
-	case v.Text == "None" || v.Scalar() && v.Text == "":
+	case v.Text == pythonNull || v.Scalar() && v.Text == "":
 		return "for no value, leave the key out"
 	case v.Kind == document.Number && t.Numpy == "" && t.Name == t.Spelling+"8":
 		return "`" + t.Spelling + "` has 8 bits in language 3.0, so name a wider dtype"
 	}
 	return "change the value or the dtype"
+}
+
+const pythonNull = "None"
+
+// isNone reports whether v is Python's word for no value, which YAML takes for text.
+func (f *file) isNone(v *node) bool { return v.Text == pythonNull && !f.isQuoted(v) }
+
+func (f *file) reportNone(v *node) {
+	f.report(ruleValueNone, v.Place, "YAML reads `None` as a word of four letters").
+		cure("for no value leave the key out, and for the word write `'None'`")
 }

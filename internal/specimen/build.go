@@ -22,6 +22,8 @@ type builder struct {
 	schema *hdmf.Namespace
 	// sparse leaves out what is optional, and takes the last shape on offer.
 	sparse bool
+	// settled says of some optional members whether they are wanted, whatever sparse is.
+	settled map[*schema.Member]bool
 	// targets are the objects that links and references lead to, by type.
 	targets       map[string]hdmf.Object
 	serial, depth int
@@ -117,6 +119,9 @@ func setField(fields []Field, path string, value any) {
 }
 
 func (b *builder) wants(m *schema.Member) bool {
+	if wanted, ok := b.settled[m]; ok && m != nil {
+		return wanted || m.Min > 0
+	}
 	return m != nil && (m.Min > 0 || !b.sparse && b.depth <= optionalDepth)
 }
 

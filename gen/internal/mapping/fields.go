@@ -192,6 +192,10 @@ func (m *Model) addGetter(s *Struct, p place, f *Field) {
 	if h.form != formBytes {
 		g.Elem = h.element.expr
 	}
+	// Binary that may have several ranks, as in a TimeSeries, is most often one blob.
+	if least, _ := ranks(flatten.Shapes(p.member)); h.form == formArray && h.element.binary() && least <= 1 {
+		s.Getters = append(s.Getters, &Getter{Field: f, Member: p.member, element: h.element})
+	}
 	s.Getters, s.getters[p.path] = append(s.Getters, g), g
 }
 

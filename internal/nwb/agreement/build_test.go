@@ -13,6 +13,7 @@ import (
 	"github.com/hdmfgen/hdmfgen/internal/nwb/gen/core"
 	"github.com/hdmfgen/hdmfgen/internal/nwb/gen/hdmfcommon"
 	"github.com/hdmfgen/hdmfgen/internal/nwb/gen/more/ndxawkward"
+	"github.com/hdmfgen/hdmfgen/internal/specimen"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
 	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
@@ -29,23 +30,14 @@ type recipe struct {
 	dice *rand.Rand
 }
 
-// wanted lists, by type, optional members without which PyNWB opens next to
-// nothing. Objects get them unless the test is about their absence.
-var wanted = map[string][]string{
-	"core:TimeSeries":            {"timestamps"},
-	"core:IndexSeries":           {"indexed_images"},
-	"core:DecompositionSeries":   {"bands"},
-	"core:AbstractFeatureSeries": {"feature_units"},
-	"core:PlaneSegmentation":     {"image_mask"},
-}
-
 // words are the values of members that PyNWB does not take as free text.
 var words = map[string]string{"continuity": "step", "reference": "gestational", "image_format": "PNG", "format": "external"}
 
+// usual gives an object what PyNWB wants, for the tests that are not about its absence.
 func usual(t *schema.Type) recipe {
 	r := recipe{rows: 2}
 	for _, ancestor := range schema.Lineage(t) {
-		r.with = append(r.with, wanted[ancestor]...)
+		r.with = append(r.with, specimen.Wanted[ancestor]...)
 	}
 	return r
 }

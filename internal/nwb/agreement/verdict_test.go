@@ -32,8 +32,8 @@ type verdict struct {
 	Objects []string
 }
 
-// verdicts asks one Python process about all the files. With shared set they
-// have one schema, which is loaded once.
+// verdicts asks one Python process about all the files. With shared set, files
+// with the same extension have one schema, which is loaded once.
 func verdicts(t *testing.T, shared bool, paths []string) (all []verdict) {
 	t.Helper()
 	if len(paths) == 0 {

@@ -42,12 +42,21 @@ func isSingle(n *driver.Node) bool {
 	return n != nil && len(n.Shape) == 1 && n.Shape[0] == 1 && n.Type.Kind != dtype.Struct
 }
 
-// singleValue checks a dataset whose type has no shape, such as ScratchData. The
-// class Data takes a scalar only if that is text, a bool, a float or a signed integer.
+// isPlainData reports whether the class of t takes what Data does.
+func isPlainData(t *schema.Type) bool {
+	return slices.Contains([]string{"", "Data", "NWBData", "ScratchData"}, className(t))
+}
+
+// isRefusedAlone goes by Data, which takes a scalar only if that is text, a bool,
+// a float or a signed integer.
+func isRefusedAlone(t *dtype.Type) bool {
+	return t.Kind == dtype.Uint || t.Kind == dtype.Reference || isNumPyOnly(t.Kind) || t.Tag == dtype.Binary().Tag
+}
+
+// singleValue checks a dataset whose type has no shape, such as ScratchData.
 func (s subject) singleValue() {
 	t := &s.Node.Type
-	refused := t.Kind == dtype.Uint || t.Kind == dtype.Reference || isNumPyOnly(t.Kind) || t.Tag == dtype.Binary().Tag
-	if !refused || !isSingle(s.Node) || !slices.Contains([]string{"Data", "NWBData", "ScratchData"}, className(s.Type)) {
+	if !isRefusedAlone(t) || !isSingle(s.Node) || !isPlainData(s.Type) {
 		return
 	}
 	if rules := schema.Of(s.Type); rules.DType != "binary" && (rules.Shapes == nil || rules.Shape == "()") {

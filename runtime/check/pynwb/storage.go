@@ -62,14 +62,42 @@ func (s subject) attribute(a *driver.Attr, m *schema.Member) {
 }
 
 func (s subject) declaredAttribute(at check.Place, a *driver.Attr, m *schema.Member) {
-	switch t := &a.Type; {
-	case len(a.Shape) == 0 && (isNumPyOnly(t.Kind) || t.Kind == dtype.Struct || t.Kind == dtype.Opaque):
-		s.breaks(at, "PyNWB cannot open a file with a scalar attribute of %s; leave it unset, or declare it as an array dataset", t.String())
-	case len(a.Shape) > 0 && m.DType == "ascii" && t.Kind == dtype.Text:
-		s.report(at, Invalid, false, "PyNWB's validator takes an attribute's ASCII strings for UTF-8, and reports them; declare them as text")
-	case t.Kind == dtype.Struct, isNumPyOnly(t.Kind), isHalf(t):
-		s.report(at, Invalid, false, "PyNWB's validator fails on an attribute of %s; declare it as a dataset", t.String())
+	if found := attributeTrouble(&a.Type, len(a.Shape) == 0, m.DType == "ascii" && a.Type.Kind == dtype.Text); found != nil {
+		s.report(at, found.rule, false, "%s; leave it unset, or %s", found.message, found.cure)
 	}
+}
+
+// trouble is what hdmf makes of data of some type and rank. Its cure is for the schema.
+type trouble struct{ rule, message, cure string }
+
+// attributeTrouble returns nil if there is none. isASCII says that the schema has
+// ascii, and the file strings of any length.
+func attributeTrouble(t *dtype.Type, isScalar, isASCII bool) *trouble {
+	what := t.String()
+	if t.Kind == dtype.Struct {
+		what = "a compound dtype"
+	}
+	switch {
+	case isScalar && (isNumPyOnly(t.Kind) || t.Kind == dtype.Struct || t.Kind == dtype.Opaque):
+		return &trouble{Unopened, "PyNWB cannot open a file with a scalar attribute of " + what, "declare it as an array dataset"}
+	case !isScalar && isASCII:
+		return &trouble{Invalid, "PyNWB's validator takes an attribute's ASCII strings for UTF-8, and reports them", "declare them as text"}
+	case t.Kind == dtype.Struct, isNumPyOnly(t.Kind), isHalf(t):
+		return &trouble{Invalid, "PyNWB's validator fails on an attribute of " + what, "declare it as an array dataset"}
+	}
+	return nil
+}
+
+// compoundTrouble is for a dataset. hdmf's validator sees only the first dimension of a compound.
+func compoundTrouble(m *schema.Member) *trouble {
+	if m.DType != "compound" || m.Shapes == nil || slices.ContainsFunc(m.Shapes, func(shape []int) bool { return len(shape) <= 1 }) {
+		return nil
+	}
+	return &trouble{Invalid, "PyNWB's validator reports a compound that must have several dimensions", "allow a shape of one dimension too"}
+}
+
+func scalarTrouble(t *dtype.Type) *trouble {
+	return &trouble{Unopened, "PyNWB cannot open a file with a scalar dataset of " + t.String(), "make it an array, or of another type"}
 }
 
 // dataset checks the subject, whose rules m may be nil.
@@ -89,7 +117,8 @@ func (s subject) dataset(m *schema.Member) {
 				"holds plain opaque bytes, so PyNWB cannot open the file; it can if they are single bytes tagged %q", dtype.Binary().Tag)
 		}
 	case scalar && s.isNWB && !s.Node.Null && (isNumPyOnly(t.Kind) || t.Kind == dtype.Uint):
-		s.breaks(at, "PyNWB cannot open a file with a scalar dataset of %s; make it an array, or of another type", t.String())
+		found := scalarTrouble(t)
+		s.breaks(at, "%s; %s", found.message, found.cure)
 	case scalar && t.Kind == dtype.Reference:
 		s.eachString(func(ref string) bool {
 			path, _ := driver.SplitReference(ref)
@@ -118,6 +147,9 @@ func (s subject) declaredDataset(m *schema.Member) {
 			"is in the year 0, or has an offset with seconds or of 24 hours, so PyNWB cannot open the file; store a time from the year 1 on, in UTC")
 	case m.DType == "compound" && len(t.Fields) >= len(m.Fields):
 		s.fieldOrder(t.Fields, m.Fields)
+		if found := compoundTrouble(m); found != nil {
+			s.report(s.at(""), found.rule, false, "%s; in the schema, %s", found.message, found.cure)
+		}
 	}
 }
 

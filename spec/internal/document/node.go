@@ -104,6 +104,12 @@ func (n *Node) With(key string, value *Node) *Node {
 // Scalar reports whether n is a bool, a number or a string. n may be nil.
 func (n *Node) Scalar() bool { return n != nil && n.Kind >= Bool && n.Kind <= String }
 
+// NeedsQuotes reports whether n is a string that without quotes would be a
+// number, a boolean or null.
+func (n *Node) NeedsQuotes() bool {
+	return n.Kind == String && n.Text != "" && unquoted(n.Place, n.Text).Kind != String
+}
+
 // Plain returns n as nested []any and map[string]any.
 func (n *Node) Plain() any {
 	switch n.Kind {

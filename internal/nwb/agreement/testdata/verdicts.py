@@ -172,23 +172,31 @@ def verdict(path, type_map, validator):
     return result
 
 
+class Schemas:
+    """Loads each extension once. Loading it for each file would take ten times as long as all the rest."""
+
+    def __init__(self):
+        self.loaded = {}
+
+    def verdict(self, path):
+        with h5py.File(path) as file:
+            top = next((name for name in file["specifications"] if name.startswith("ndx-")), "core")
+        failure = [] if top in self.loaded else attempt(lambda: self.load(top, path))
+        return {"unopened": failure} if failure else verdict(path, *self.loaded[top])
+
+    def load(self, top, path):
+        type_map = pynwb.get_type_map()
+        pynwb.NWBHDF5IO.load_namespaces(type_map, path)
+        self.loaded[top] = type_map, ValidatorMap(type_map.namespace_catalog.get_namespace(top))
+        return []
+
+
 def main():
     warnings.simplefilter("ignore")
     with open(sys.argv[1]) as file:
         request = json.load(file)
-    type_map = validator = None
-    if request["shared"]:
-        # Loading the schema anew would take ten times as long as all the rest.
-        type_map, top = pynwb.get_type_map(), "core"
-        for path in request["paths"]:
-            with h5py.File(path) as file:
-                extensions = [name for name in file["specifications"] if name.startswith("ndx-")]
-            if extensions:
-                pynwb.NWBHDF5IO.load_namespaces(type_map, path)
-                top = extensions[0]
-                break
-        validator = ValidatorMap(type_map.namespace_catalog.get_namespace(top))
-    json.dump([verdict(path, type_map, validator) for path in request["paths"]], sys.stdout)
+    judge = Schemas().verdict if request["shared"] else lambda path: verdict(path, None, None)
+    json.dump([judge(path) for path in request["paths"]], sys.stdout)
 
 
 if __name__ == "__main__":
