@@ -73,6 +73,8 @@ peers:
 	@sh .ci/conda-env peers python=3.12 pynwb=3.1.3 hdmf=4.3.1 h5py fsspec aiohttp zarr event-model ruff mypy golangci-lint
 	@sh .ci/conda-env zarr2 python=3.12 zarr=2.18
 	@sh .ci/conda-env seaweedfs seaweedfs
+	@sh .ci/conda-env nvim nvim
+	@sh .ci/conda-env helix helix
 	@sh .ci/conda-env hdf5 hdf5=1.14
 	@sh .ci/conda-env plugins python=3.12 h5py hdf5plugin
 

@@ -18,11 +18,11 @@ func list(t *testing.T, args ...string) []string {
 
 func TestImportsRunOneWay(t *testing.T) {
 	t.Parallel()
-	const backends, schemaHalf = `runtime/(hdf5|zarr|memory)|gonum`, `hdmfgen/(spec|gen)|goccy|jennifer|cobra`
+	const backends, schemaHalf = `runtime/(hdf5|zarr|memory)|gonum`, `hdmfgen/(spec|gen)|goccy|jennifer|cobra|lsp`
 	for packages, forbidden := range map[string]string{
 		"./runtime/...":                          schemaHalf,
 		"./runtime/table ./examples/lab/gen/...": backends + `|klauspost|^net/http|internal/render`,
-		"./spec ./gen/...":                       backends + `|runtime/hdmf$|cobra`,
+		"./spec ./gen/...":                       backends + `|runtime/hdmf$|cobra|lsp`,
 		"./runtime/zarr":                         `runtime/hdf5|gonum|gocloud`,
 		"./cmd/hdmfgen":                          `gocloud|^testing$`,
 	} {

@@ -76,7 +76,7 @@ func run(runs int, only, chart string) (err error) {
 		return err
 	}
 	reportPlain(results)
-	return errors.Join(b.reportGoroutines(), b.reportMemory(), b.reportSaves(), b.reportRecording(), b.reportGrowth())
+	return errors.Join(b.reportGoroutines(), b.reportMemory(), b.reportSaves(), b.reportRecording(), b.reportGrowth(), b.reportEditor())
 }
 
 func (b *bench) setUp() (err error) {
