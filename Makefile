@@ -75,6 +75,7 @@ peers:
 	@sh .ci/conda-env seaweedfs seaweedfs
 	@sh .ci/conda-env nvim nvim
 	@sh .ci/conda-env helix helix
+	@sh .ci/conda-env actionlint actionlint
 	@sh .ci/conda-env hdf5 hdf5=1.14
 	@sh .ci/conda-env plugins python=3.12 h5py hdf5plugin
 

@@ -22,16 +22,18 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/gen/internal/mapping"
 	"github.com/hdmfgen/hdmfgen/spec"
+	"github.com/hdmfgen/hdmfgen/spec/bindings"
 )
 
 // Options adjusts Generate. Where they are for a namespace in Imports, they
-// must be those with which its bindings were generated.
+// must be those with which its bindings were generated; [Options.Using] sees to that.
 type Options struct {
 	// ImportPath is that of the folder that will hold the packages; see
 	// [ImportPath]. It may be empty if none of them imports another.
 	ImportPath string
 	// Imports maps namespaces to the import paths of bindings that already
-	// exist. Those that they depend on are taken to lie beside them.
+	// exist. Those that they depend on are taken to lie beside them, unless they
+	// are listed too.
 	Imports map[string]string
 	// Packages maps namespaces to names for their packages.
 	Packages map[string]string
@@ -145,7 +147,7 @@ type unit struct {
 
 const (
 	fileSuffix = ".gen.go"
-	mainFile   = "namespace" + fileSuffix
+	mainFile   = bindings.File
 )
 
 // plan gives each package a main file, and one for each source of its schema.

@@ -42,11 +42,7 @@ func (o *Output) Write(dir string) error {
 // [Output.Write] would add, replace or remove. It changes nothing.
 func (o *Output) Stale(dir string) ([]string, error) {
 	changes, err := o.compare(dir)
-	paths := make([]string, len(changes))
-	for i, c := range changes {
-		paths[i] = c.Path
-	}
-	return paths, err
+	return filetx.Paths(changes), err
 }
 
 // compare lists what has to change in dir. It fails if something that is not

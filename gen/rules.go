@@ -40,9 +40,13 @@ func (e *emitter) impl(name string) *jen.Statement { return e.qual(mapping.HDMFI
 
 func typeVar(s *mapping.Struct) *jen.Statement { return jen.Id("type" + s.Name) }
 
-// namespace declares what a package has besides its types.
+// namespace declares what a package has besides its types. Package bindings reads
+// this back, for a module that imports it.
 func (e *emitter) namespace() {
 	ns := e.pkg.Namespace
+	if options := e.pkg.Options.Comment(); options != "" {
+		e.HeaderComment(options)
+	}
 	for _, line := range packageDoc(e.pkg).lines() {
 		e.PackageComment(line)
 	}

@@ -37,7 +37,7 @@ func (ns *Namespace) Cache() CachedNamespace {
 	if ns.unit == nil {
 		return c
 	}
-	c.Sources = ns.unit.documentsAs(lowering{})
+	c.Sources = ns.unit.documentsAs(ns.unit.lowering())
 	if written := ns.unit.documentsAs(asWritten{}); !maps.Equal(written, c.Sources) {
 		for path, text := range written {
 			c.Sources[originalGroup+"/"+path] = text
@@ -74,22 +74,35 @@ func (asWritten) top(n *node, language string) *node {
 }
 
 func (u *unit) documentsAs(r rendering) map[string]string {
-	docs := map[string]string{}
-	list := document.ListOf()
 	taken := u.importedSourceNames()
+	namespace, sources := u.render(r, func(source string) string { return sourceName(u.Name, source, taken) })
+	docs := map[string]string{namespaceDocument: encode(r.top(listingOf(namespace), u.Language))}
+	for name, source := range sources {
+		docs[name] = encode(source)
+	}
+	return docs
+}
+
+// render returns u as an entry of a namespace file, and its sources by the names
+// that rename gives them.
+func (u *unit) render(r rendering, rename func(source string) string) (namespace *node, sources map[string]*node) {
+	sources = map[string]*node{}
+	list := document.ListOf()
 	for _, e := range r.entries(u) {
 		n := r.entry(e, e.node)
 		if e.file != nil {
-			name := sourceName(u.Name, e.source.text, taken)
+			name := rename(e.source.text)
 			n = n.With("source", document.Str(name))
-			docs[name] = encode(r.top(sourceDocument(e.taken(), r), e.file.language))
+			sources[name] = r.top(sourceDocument(e.taken(), r), e.file.language)
 		}
 		list.Items = append(list.Items, n)
 	}
 	n := u.node.With("name", document.Str(u.Name)).With("version", document.Str(u.Version)).With("schema", list)
-	root := new(node).With("namespaces", document.ListOf(r.namespace(u, n)))
-	docs[namespaceDocument] = encode(r.top(root, u.Language))
-	return docs
+	return r.namespace(u, n), sources
+}
+
+func listingOf(namespaces ...*node) *node {
+	return new(node).With("namespaces", document.ListOf(namespaces...))
 }
 
 func sourceDocument(decls []*decl, r rendering) *node {

@@ -32,6 +32,8 @@ type file struct {
 	language string
 	// cached is set for a document from a data file.
 	cached bool
+	// exported is set for a file of an export, whose markers have been applied.
+	exported bool
 	// nwbKeys is set if the text spells type keys as NWB does.
 	nwbKeys bool
 
@@ -80,6 +82,10 @@ func parseFile(name string, data []byte) *file {
 	for _, c := range doc.Comments {
 		f.readHeader(c)
 		f.readIgnore(c)
+	}
+	if f.root != nil && strings.HasPrefix(f.text, ExportHeader) {
+		f.exported, f.root = true, restored(f.root)
+		f.restoreNamespaces()
 	}
 	return f
 }

@@ -8,7 +8,12 @@ import (
 )
 
 // lowering writes a namespace in the language that hdmf 4 reads.
-type lowering struct{}
+type lowering struct {
+	// reordered is set if hdmf cannot load the definitions in the order that they have.
+	reordered bool
+}
+
+func (u *unit) lowering() lowering { return lowering{reordered: u.firstAheadOfParent() != nil} }
 
 func (lowering) top(n *node, _ string) *node { return n }
 
@@ -23,83 +28,11 @@ func (lowering) namespace(u *unit, n *node) *node {
 	return marked(n, u.Doc, original)
 }
 
-// entries returns the schema list as it is if hdmf can load it in that order.
-// Otherwise the imports come first, whole, and then one source with every
-// parent ahead of its subtypes.
-func (lowering) entries(u *unit) []*entry {
-	if u.loadsInOrder() {
-		return u.entries
+func (l lowering) entries(u *unit) []*entry {
+	if l.reordered {
+		return u.parentsFirst()
 	}
-	var entries []*entry
-	sorted := &entry{node: new(node), source: word{text: u.Name + ".types.yaml"}, file: u.file}
-	topOf := map[*Type]*decl{}
-	var tops []*decl
-	for _, e := range u.entries {
-		if e.imported != nil {
-			entries = append(entries, importEntry(e.namespace.text, place{}))
-		}
-		for _, top := range e.taken() {
-			tops = append(tops, top)
-			for _, def := range top.definitions() {
-				topOf[def.owner] = top
-			}
-		}
-	}
-	seen := map[*decl]bool{nil: true}
-	var visit func(top *decl)
-	visit = func(top *decl) {
-		if seen[top] {
-			return
-		}
-		seen[top] = true
-		for _, def := range top.definitions() {
-			if def.target != nil {
-				visit(topOf[def.target])
-			}
-		}
-		sorted.decls = append(sorted.decls, top)
-	}
-	for _, top := range tops {
-		visit(top)
-	}
-	return append(entries, sorted)
-}
-
-// loadsInOrder reports whether hdmf knows each parent by the time it is needed.
-// It reads a source's datasets before its groups, and imports of a type list
-// just those types and what they need.
-func (u *unit) loadsInOrder() bool {
-	known := map[*Type]bool{nil: true}
-	var learn func(t *Type)
-	learn = func(t *Type) {
-		if !known[t] {
-			known[t] = true
-			t.decl.each(func(d *decl) { learn(d.target) })
-		}
-	}
-	for _, e := range u.entries {
-		if e.imported != nil && e.types == nil {
-			for _, t := range e.imported.visible {
-				known[t] = true
-			}
-		} else if e.imported != nil {
-			for _, w := range e.types {
-				learn(e.imported.visible[w.text])
-			}
-		}
-		tops := slices.Clone(e.taken())
-		slices.SortStableFunc(tops, func(a, b *decl) int { return int(b.kind) - int(a.kind) })
-		for _, top := range tops {
-			defs := top.definitions()
-			if slices.ContainsFunc(defs, func(def *decl) bool { return !known[def.target] }) {
-				return false
-			}
-			for _, def := range defs {
-				known[def.owner] = true
-			}
-		}
-	}
-	return true
+	return u.entries
 }
 
 // neverNull are the keys that hdmf refuses with a null, which means no key.
@@ -116,7 +49,28 @@ func known(n *node, fm form) *node {
 	return n
 }
 
-func (l lowering) definition(d *decl) *node { return l.member(d, d) }
+func (l lowering) definition(d *decl) *node {
+	if l.reordered {
+		return l.member(d, d).With("quantity", nil) // that of a nested definition stays with its include
+	}
+	return l.member(d, d)
+}
+
+// include returns the member that stands for a nested definition, once that has moved out.
+func (lowering) include(c *decl) *node {
+	key := keyInc
+	if c.node.Has(neuro + keyDef) {
+		key = neuro + keyInc
+	}
+	n := new(node).With(key, document.Str(c.inc.text))
+	for _, key := range []string{"name", "default_name", "doc"} {
+		n = n.With(key, c.node.Get(key))
+	}
+	if c.member != nil {
+		n = stateQuantity(n, c.member)
+	}
+	return marked(n, c.doc, new(node))
+}
 
 // member returns the lowered form of d. For a nested definition, placed is the
 // include that stands for it in its parent and has its quantity. Otherwise it is
@@ -144,14 +98,20 @@ func (l lowering) member(d, placed *decl) *node {
 	n = marked(n, d.doc, original)
 	lists := map[string]*node{}
 	for _, c := range slices.Concat(d.attrs, d.children) {
-		key, inner := c.kind.String()+"s", c
-		if c.nested != nil {
-			inner = c.nested
+		var lowered *node
+		switch {
+		case c.nested == nil:
+			lowered = l.member(c, c)
+		case l.reordered:
+			lowered = l.include(c)
+		default:
+			lowered = l.member(c.nested, c)
 		}
+		key := c.kind.String() + "s"
 		if lists[key] == nil {
 			lists[key] = document.ListOf()
 		}
-		lists[key].Items = append(lists[key].Items, l.member(inner, c))
+		lists[key].Items = append(lists[key].Items, lowered)
 	}
 	for _, key := range []string{"attributes", "datasets", "groups", "links"} {
 		if old := n.Get(key); lists[key] != nil || old != nil && len(old.Items) > 0 {

@@ -87,6 +87,23 @@ func restored(n *node) *node {
 	return n
 }
 
+// restoreNamespaces applies the markers in a namespace file, which hold its language.
+func (f *file) restoreNamespaces() {
+	list := f.root.Get("namespaces")
+	if list == nil || list.Kind != document.List {
+		return
+	}
+	var namespaces []*node
+	for _, n := range list.Items {
+		n = unmarked(n, []string{languageKey})
+		if v := n.Get(languageKey); v != nil {
+			f.header = v.Text
+		}
+		namespaces = append(namespaces, n.With(languageKey, nil))
+	}
+	f.root = f.root.With("namespaces", document.ListOf(namespaces...))
+}
+
 // cache is the documents of one namespace in a data file.
 type cache struct {
 	// label is the group that holds the documents.
@@ -129,11 +146,7 @@ func cachedUnits(label string, ns CachedNamespace) (*file, []*unit) {
 		f.fatal(place{}, "the cached namespace %s has no `%s` document that lists it", quote(ns.Name), namespaceDocument)
 		return f, nil
 	} else if c.lowered && len(list.Items) == 1 {
-		n := unmarked(list.Items[0], []string{languageKey})
-		if v := n.Get(languageKey); v != nil {
-			f.header = v.Text
-		}
-		f.root = f.root.With("namespaces", document.ListOf(n.With(languageKey, nil)))
+		f.restoreNamespaces()
 	}
 	units := f.units()
 	// Some writers store every namespace of the source file under each name.

@@ -173,6 +173,7 @@ func (l *loader) neighbours(dir string) []*shelf {
 // choose picks among namespaces of one name: the nearest to the importer, then
 // the latest. rival is another version that is just as near, if there is one.
 func choose(found []*unit, importer *unit) (best, rival *unit) {
+	found = withoutExports(found, func(u *unit) bool { return u.file.exported })
 	from := absolute(importer.file.name)
 	nearness := func(u *unit) int {
 		path := absolute(u.file.name)
@@ -200,6 +201,7 @@ func (s *shelf) schemaFiles() []string {
 	if len(found) == 0 {
 		found = s.namespaceFiles("", false)
 	}
+	found = withoutExports(found, isExport)
 	if len(found) == 0 {
 		direct := slices.DeleteFunc(slices.Clone(s.files()), func(path string) bool { return filepath.Dir(path) != filepath.Clean(s.folder) })
 		if len(direct) > 1 {

@@ -22,7 +22,8 @@ const (
 	inDataFile
 )
 
-// Path is a namespace file, a bare file of types, or a folder.
+// Path is a namespace file, a file of types, or a folder. A file of types stands
+// for the namespace that lists it, if one lies beside it or just above.
 func Path(path string) Source { return Source{name: path} }
 
 // Text is a file held in memory. It is read as if it lay at path.
@@ -67,6 +68,9 @@ func (l *loader) unitsAt(path string) []*unit {
 		l.failure(path, "cannot read the file: %v", reason(err))
 		return nil
 	}
+	if len(units) == 1 && units[0].bare {
+		return l.ownersOf(units[0])
+	}
 	return l.explainIfEmpty(f, units)
 }
 
@@ -95,7 +99,11 @@ func (l *loader) requested(s *shelf) []*unit {
 	}
 	paths := s.schemaFiles()
 	if len(paths) == 0 {
-		l.failure(s.folder, "the folder holds no namespace file").cure("name a namespace file or a file of types")
+		d := l.failure(s.folder, "the folder holds no namespace file")
+		d.cure("name a namespace file or a file of types")
+		if misnamed := misnamedNamespaceFiles(s.folder); len(misnamed) > 0 {
+			d.cure(cureMisnamed, quote(misnamed[0]))
+		}
 		return nil
 	}
 	if i := slices.IndexFunc(paths, func(p string) bool { return filepath.Dir(p) != filepath.Dir(paths[0]) }); i >= 0 {

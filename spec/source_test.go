@@ -33,6 +33,7 @@ func TestFindingNamespaces(t *testing.T) {
 		"site/other/common/base.yaml", common,
 		"site/other/junk.json", "{ not a schema",
 		"my lab/spec/lab.namespace.yaml", namespaceFile("lab", "1.10", "namespace: core", "source: tÿpes.yml"),
+		"my lab/spec/bäre.yml", "groups: [{data_type_def: Clip, data_type_inc: Series, doc: d}]",
 		"my lab/spec/tÿpes.yml", "groups: [{data_type_def: Clip, data_type_inc: Series, doc: d}]",
 	)
 	const nwb = "hdmf-common 1.8.0 false;core 2.9.0 "
@@ -44,9 +45,10 @@ func TestFindingNamespaces(t *testing.T) {
 		{"my lab", "site", nwb + "false;lab 1.10 true;"},
 		{"my lab", "site/nwb/core", nwb + "false;lab 1.10 true;"},
 		{"my lab/spec/lab.namespace.yaml", "site/nwb/core/nwb.namespace.yaml", nwb + "false;lab 1.10 true;"},
-		{"my lab/spec/tÿpes.yml", "site", nwb + "false;tÿpes 0.1.0 true;"},
+		{"my lab/spec/tÿpes.yml", "site", nwb + "false;lab 1.10 true;"},
+		{"my lab/spec/bäre.yml", "site", nwb + "false;bäre 0.1.0 true;"},
 		{"my lab", "", "-I"},
-		{"my lab/spec/tÿpes.yml", "", "pass -I"},
+		{"my lab/spec/bäre.yml", "", "pass -I"},
 		{"my lab", "absent", "absent: error: cannot read the file"},
 		{"absent.yaml", "", "cannot read the file"},
 		{"site/other/junk.json", "", "not valid JSON"},

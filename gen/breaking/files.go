@@ -22,6 +22,7 @@ const (
 	ruleMemberType       = "file-member-type"
 	ruleDType            = "file-dtype"
 	ruleShape            = "file-shape"
+	ruleRagged           = "file-ragged"
 	ruleValue            = "file-value"
 	ruleMemberRemoved    = "file-member-removed" // a warning
 	ruleDefault          = "file-default"        // a warning

@@ -1,7 +1,10 @@
 package breaking
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/hdmfgen/hdmfgen/gen/internal/mapping"
@@ -24,6 +27,9 @@ const (
 type Options struct {
 	Renames     map[string]string
 	Wide, Exact []string
+	Packages    map[string]string
+	// Older, if set, is how the bindings of the older schema were generated instead.
+	Older *Options
 }
 
 // Go returns the changes by which code that compiles against the bindings of
@@ -35,7 +41,7 @@ func Go(older, newer *spec.Schema, o Options) ([]Change, error) {
 			return nil, fmt.Errorf("neither schema has a namespace %q", name)
 		}
 	}
-	old, err := mapping.Build(older, o.within(older))
+	old, err := mapping.Build(older, cmp.Or(o.Older, &o).within(older))
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +49,7 @@ func Go(older, newer *spec.Schema, o Options) ([]Change, error) {
 	for _, p := range old.Packages {
 		// A bare file goes on as the same package, whatever it is called now.
 		if ns := successor(p.Namespace, newer); ns != nil && ns.Name != p.Namespace.Name {
-			options.Packages = map[string]string{ns.Name: p.Name}
+			options.Packages[ns.Name] = p.Name
 			if slices.Contains(o.Wide, p.Namespace.Name) {
 				options.Wide = append(options.Wide, ns.Name)
 			}
@@ -51,7 +57,7 @@ func Go(older, newer *spec.Schema, o Options) ([]Change, error) {
 	}
 	now, err := mapping.Build(newer, options)
 	if err == nil {
-		err = mapping.CheckRenames(old, now)
+		err = mapping.CheckRenames(now, old)
 	}
 	if err != nil {
 		return nil, err
@@ -68,7 +74,10 @@ func (o Options) within(s *spec.Schema) mapping.Options {
 	known := func(names []string) []string {
 		return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return s.Namespace(name) == nil })
 	}
-	return mapping.Options{Renames: o.Renames, Wide: known(o.Wide), Exact: known(o.Exact)}
+	packages := map[string]string{}
+	maps.Copy(packages, o.Packages)
+	maps.DeleteFunc(packages, func(name, _ string) bool { return s.Namespace(name) == nil })
+	return mapping.Options{Packages: packages, Renames: o.Renames, Wide: known(o.Wide), Exact: known(o.Exact)}
 }
 
 // goComparison is the state of one call of Go.
@@ -139,7 +148,7 @@ func (c *goComparison) compareStruct(old, now *mapping.Struct) {
 			c.report(ruleGoRemoved, subject, was.pos, now.Type.Pos, "is gone")
 		case is.name != was.name || is.name == "" && is.owner != was.owner:
 			c.report(ruleGoRenamed, subject, was.pos, is.pos, "is now %s", is.subject())
-		case is.typ != was.typ:
+		case !sameType(is.typ, was.typ):
 			c.report(ruleGoType, subject, was.pos, is.pos, "is now %s, and was %s", is.typ, was.typ)
 		case is.owner != was.owner && !was.method:
 			c.report(ruleGoMoved, subject, was.pos, is.pos, "is now a field of %s, which breaks literals", is.owner)
@@ -157,6 +166,14 @@ func (c *goComparison) compareConstructor(old, now *mapping.Struct) {
 	case signature(old) != signature(now) && (old.Parent == nil || signature(old.Parent) == signature(now.Parent)):
 		c.report(ruleGoConstructor, subject, old.Type.Pos, now.Type.Pos, "now takes %s, and took %s", signature(now), signature(old))
 	}
+}
+
+// byteType matches the predeclared byte, and not a package or type with that in its name.
+var byteType = regexp.MustCompile(`(^|[]*[])byte($|])`)
+
+// sameType knows that byte is another name for uint8.
+func sameType(a, b string) bool {
+	return byteType.ReplaceAllString(a, "${1}uint8$2") == byteType.ReplaceAllString(b, "${1}uint8$2")
 }
 
 func embedded(s *mapping.Struct) string {

@@ -2,6 +2,7 @@ package breaking
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hdmfgen/hdmfgen/gen/internal/mapping"
 	"github.com/hdmfgen/hdmfgen/internal/flatten"
@@ -59,6 +60,9 @@ func (c *fileComparison) compareContents(p, full pair) {
 		case old.Name == "" || own[key] != nil:
 		case news[key] != nil:
 			members = append(members, news[key])
+		case lostIndex(full, old):
+			c.report(pair{p.t, flatten.Join(p.path, old), old, p.new}, ruleRagged,
+				"is no longer in the schema, so the cells of %s in old files are nested more deeply than it says", strings.TrimSuffix(old.Name, "_index"))
 		case len(c.takers(full.new, old)) == 0:
 			c.report(pair{p.t, flatten.Join(p.path, old), old, p.new}, ruleMemberRemoved, "is no longer in the schema")
 		}
@@ -83,6 +87,14 @@ func (c *fileComparison) compareContents(p, full pair) {
 			c.compareUnnamed(pair{p.t, flatten.Join(p.path, old), old, p.new}, full)
 		}
 	}
+}
+
+// lostIndex reports whether old, which the table in p no longer has, made a
+// column ragged that it still has. Any table takes further datasets, so nothing
+// else would notice.
+func lostIndex(p pair, old *spec.Member) bool {
+	column, named := strings.CutSuffix(old.Name, "_index")
+	return named && flatten.IsIndex(old.Type) && p.new.Child(column) != nil
 }
 
 // takers returns the unnamed members of a group in the new schema that would

@@ -24,6 +24,9 @@ func (table *Table) IsColumn(t *spec.Type) bool {
 // IsIndex reports whether a member of type t makes a column ragged. Both may be nil.
 func (table *Table) IsIndex(t *spec.Type) bool { return table != nil && t.Is(table.VectorIndex) }
 
+// IsIndex reports whether t, which may be nil, is or extends VectorIndex.
+func IsIndex(t *spec.Type) bool { return tableIn(t).IsIndex(t) }
+
 // tableIn returns the table types from the namespace of t's first ancestor, or
 // nil. Until NWB 2.2 they were part of core.
 func tableIn(t *spec.Type) *Table {

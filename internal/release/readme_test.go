@@ -20,6 +20,7 @@ func TestReadmeInAnEmptyFolder(t *testing.T) {
 		return found
 	}
 	sh.Run(blocks(t.Name() + " -->\n```sh")[0][1])
+	sh.Run(blocks("```\n\n```sh")[0][1])
 	for _, file := range blocks("<!-- file: (\\S+) -->\n```\\w+") {
 		sh.WriteFile(file[1], file[2])
 	}

@@ -49,7 +49,8 @@ func (o Options) Comment() string {
 		return ""
 	}
 	text, _ := json.Marshal(o) // strings always encode
-	return directive + strings.ReplaceAll(string(text), "\ufeff", `\ufeff`)
+	// The compiler refuses a byte order mark, and vet looks for "+build".
+	return directive + strings.NewReplacer("\ufeff", `\ufeff`, "+", `\u002b`).Replace(string(text))
 }
 
 // ErrNotFound is matched by the error for a package that the go command cannot find.

@@ -19,27 +19,42 @@ const indexPage = "README.md"
 // Pages returns the reference for every namespace of s, by slash-separated
 // relative path. "README.md" is the first page; each namespace has a folder with
 // a "README.md" and a page for each type.
-func Pages(s *spec.Schema) map[string][]byte {
-	site := newSite(s)
-	pages := map[string][]byte{indexPage: site.index(s)}
-	for _, ns := range s.Namespaces {
-		pages[site.folders[ns]+"/"+indexPage] = site.namespace(ns)
+func Pages(s *spec.Schema) map[string][]byte { return newSite(s, Options{}).pages(s) }
+
+// Options adjusts the reference.
+type Options struct {
+	// NoImports leaves out the pages of namespaces that are only imported. Their
+	// names then stand without a link.
+	NoImports bool
+}
+
+func (s *site) pages(schema *spec.Schema) map[string][]byte {
+	pages := map[string][]byte{indexPage: s.index(schema)}
+	for _, ns := range schema.Namespaces {
+		if !s.covers(ns) {
+			continue
+		}
+		pages[s.folders[ns]+"/"+indexPage] = s.namespace(ns)
 		for _, t := range ns.Types {
-			pages[site.paths[t]] = site.typePage(t)
+			pages[s.paths[t]] = s.typePage(t)
 		}
 	}
 	return pages
 }
 
+func (s *site) covers(ns *spec.Namespace) bool { return ns.Requested || !s.NoImports }
+
 // site knows where each page lies, and what refers to each type.
 type site struct {
+	Options
 	folders         map[*spec.Namespace]string
 	paths           map[*spec.Type]string
 	subtypes, users map[*spec.Type][]*spec.Type
 }
 
-func newSite(schema *spec.Schema) *site {
+func newSite(schema *spec.Schema, o Options) *site {
 	s := &site{
+		Options: o,
 		folders: map[*spec.Namespace]string{}, paths: map[*spec.Type]string{},
 		subtypes: map[*spec.Type][]*spec.Type{}, users: map[*spec.Type][]*spec.Type{},
 	}
@@ -108,9 +123,17 @@ func (p *page) link(label, target string) string {
 	return "[" + text(label) + "](" + target + ")"
 }
 
-func (p *page) typeLink(t *spec.Type) string { return p.link(t.Name, p.paths[t]) }
+func (p *page) typeLink(t *spec.Type) string {
+	if !p.covers(t.Namespace) {
+		return text(t.Name)
+	}
+	return p.link(t.Name, p.paths[t])
+}
 
 func (p *page) namespaceLink(ns *spec.Namespace) string {
+	if !p.covers(ns) {
+		return text(ns.Name)
+	}
 	return p.link(ns.Name, p.folders[ns]+"/"+indexPage)
 }
 

@@ -26,11 +26,21 @@ type Pin struct {
 	// Source is its entry in hdmfgen.yaml, and Commit what a tag there led to.
 	Source string `json:"source"`
 	Commit string `json:"commit,omitempty"`
+	// Namespaces names those that the copy holds, with the main one first.
+	Namespaces []string `json:"namespaces"`
 	// Include is the file or folder of the copy that stands for the source. It is
 	// "" for the schema of a data file, which lies in NAMESPACE/VERSION/NAME.json.
 	Include string `json:"include,omitempty"`
 	// Files has the digest of each file of the copy.
 	Files map[string]string `json:"files"`
+}
+
+// Main returns the name of the main namespace, or "".
+func (pin Pin) Main() string {
+	if len(pin.Namespaces) == 0 {
+		return ""
+	}
+	return pin.Namespaces[0]
 }
 
 type lock struct {
@@ -69,13 +79,22 @@ func (p *Project) Pinned() (sources []spec.Source, found spec.Diagnostics) {
 	if err != nil {
 		return nil, spec.Diagnostics{{Pos: spec.Position{File: filepath.Join(p.Dir, LockFile)}, Rule: ruleDependency, Message: err.Error()}}
 	}
+	var used []Pin
 	for _, dep := range p.Deps {
 		i := slices.IndexFunc(pins, func(pin Pin) bool { return pin.Source == Public(dep.Value) })
 		if i < 0 {
 			found = append(found, p.diagnostic(ruleDependency, dep.Pos, "the project has no copy of this dependency", "run `hdmfgen dep update`"))
-			continue
+		} else {
+			used = append(used, pins[i])
 		}
-		source, faults := pins[i].open(filepath.Join(p.Dir, DepsFolder, pins[i].Name))
+	}
+	// An extension may bring a copy of NWB along, which must not win over the
+	// one that the project has pinned.
+	holders := func(pin Pin) int {
+		return len(slices.DeleteFunc(slices.Clone(used), func(other Pin) bool { return !slices.Contains(other.Namespaces, pin.Main()) }))
+	}
+	for _, pin := range slices.SortedStableFunc(slices.Values(used), func(a, b Pin) int { return holders(b) - holders(a) }) {
+		source, faults := pin.open(filepath.Join(p.Dir, DepsFolder, pin.Name))
 		sources, found = append(sources, source), append(found, faults...)
 	}
 	return sources, found

@@ -60,7 +60,7 @@ func TestFindReadsEveryKey(t *testing.T) {
 		p := find(t, "p/a/b")
 		got := filepath.ToSlash(fmt.Sprintln(p.Dir, p.Schema, p.Include, p.Deps, p.Generate, p.Check, p.Docs, p.Export, p.Breaking))
 		const want = "p p/spec [shared] [{a@1.10 p/hdmfgen.yaml:3:8}] {p/gen map[core:x.org/core] map[a:b] map[A@b:C] [a] [b] true} " +
-			"{true [name-style] json} {p/reference true} {p/python} {[{file-required A@b p/hdmfgen.yaml:10:5}]}\n"
+			"{true [name-style] json} {p/reference true} {p/python} {[{file-required A@b p/hdmfgen.yaml:10:6}]}\n"
 		if got != want {
 			t.Errorf("got  %swant %s", got, want)
 		}
@@ -72,15 +72,15 @@ func TestFindReadsEveryKey(t *testing.T) {
 
 func TestMistakesHaveAPlace(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                                         "names no schema",
-		"- a":                                      ":1:1: error: `hdmfgen.yaml` must hold a mapping",
-		"shema: a":                                 ":1:1: error: `shema` is not a key of `hdmfgen.yaml`; did you mean `schema`?",
-		"schema: a\ngenerate:\n  out: x":           ":3:3: error: `out` is not a key of `generate`; write one of exact, import,",
-		"schema: a\nschema: b":                     ":2:1: error: the key `schema` is already given",
-		"schema: ''":                               ":1:9: error: `schema` must hold text",
-		"schema: a\ndeps: [{git: x}]":              ":2:8: error: `deps` must hold text",
-		"schema: a\ncheck: {strict: yes}":          ":2:17: error: `strict` must be `true` or `false`",
-		"schema: a\ncheck: {disable: nam-style}":   "did you mean `name-style`?",
+		"":                                       "names no schema",
+		"- a":                                    ":1:1: error: `hdmfgen.yaml` must hold a mapping",
+		"shema: a":                               ":1:1: error: `shema` is not a key of `hdmfgen.yaml`; did you mean `schema`?",
+		"schema: a\ngenerate:\n  out: x":         ":3:3: error: `out` is not a key of `generate`; write one of exact, import,",
+		"schema: a\nschema: b":                   ":2:1: error: the key `schema` is already given",
+		"schema: ''":                             ":1:9: error: `schema` must hold text",
+		"schema: a\ndeps: [{git: x}]":            ":2:9: error: `deps` must hold text",
+		"schema: a\ncheck: {strict: yes}":        ":2:17: error: `strict` must be `true` or `false`",
+		"schema: a\ncheck: {disable: nam-style}": "did you mean `name-style`?",
 		"schema: a\nbreaking: {accept: {rule: x}}": "needs `rule` and `subject`",
 	} {
 		if p, found := project.Parse(".", []byte(text)); p != nil || len(found) != 1 || !strings.Contains(found[0].String(), want) {

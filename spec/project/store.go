@@ -65,12 +65,17 @@ func (l *lock) put(c *Copy) Pin {
 	for name, content := range c.files {
 		pin.Files[name] = digest(content)
 	}
+	for _, ns := range c.Namespaces {
+		if !slices.Contains(pin.Namespaces, ns.Name) {
+			pin.Namespaces = append(pin.Namespaces, ns.Name)
+		}
+	}
 	if i := slices.IndexFunc(l.Deps, func(other Pin) bool { return other.Source == pin.Source }); i >= 0 {
 		pin.Name = l.Deps[i].Name
 		l.Deps[i] = pin
 		return pin
 	}
-	stem := cmp.Or(strings.Trim(regexp.MustCompile(`[^\w.-]+`).ReplaceAllString(c.Namespaces[0].Name, "-"), ".-"), "schema")
+	stem := cmp.Or(strings.Trim(regexp.MustCompile(`[^\w.-]+`).ReplaceAllString(pin.Main(), "-"), ".-"), "schema")
 	pin.Name = stem
 	for n := 2; slices.ContainsFunc(l.Deps, func(other Pin) bool { return strings.EqualFold(other.Name, pin.Name) }); n++ {
 		pin.Name = fmt.Sprint(stem, "-", n)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/internal/flatten"
 	"github.com/hdmfgen/hdmfgen/spec"
+	"github.com/hdmfgen/hdmfgen/spec/bindings"
 )
 
 // Model is the Go side of a schema.
@@ -34,6 +35,8 @@ type Package struct {
 	// Existing is set for bindings that were generated elsewhere.
 	Existing  bool
 	Precision Precision
+	// Options are those that made a difference to the package.
+	Options bindings.Options
 	// Structs are in the order of Namespace.Types.
 	Structs []*Struct
 

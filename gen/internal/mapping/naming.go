@@ -34,8 +34,7 @@ func (m *Model) nameAll(chosen map[string]string) error {
 	return errors.Join(m.renames.errs...)
 }
 
-// CheckRenames fails if a rename applied to nothing in any of the models, which
-// were built with the same ones.
+// CheckRenames fails if a rename of the first model applied to nothing in any of them.
 func CheckRenames(models ...*Model) error {
 	var errs []error
 	for _, key := range slices.Sorted(maps.Keys(models[0].renames.names)) {

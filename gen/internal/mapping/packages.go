@@ -12,6 +12,7 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/hdmfgen/hdmfgen/spec"
+	"github.com/hdmfgen/hdmfgen/spec/bindings"
 )
 
 // Options adjusts the mapping. gen.Options documents each field.
@@ -39,6 +40,7 @@ func (m *Model) addPackages(schema *spec.Schema, o Options) error {
 	for _, ns := range schema.Namespaces {
 		p := &Package{Namespace: ns, Precision: o.precision(ns), Name: o.Packages[ns.Name]}
 		p.Path, p.Existing = o.Imports[ns.Name]
+		p.Options = bindings.Options{Wide: p.Precision == Wide, Exact: p.Precision == Exact && buildsOnNWB(ns), Renames: map[string]string{}}
 		for _, t := range ns.Types {
 			s := &Struct{Type: t, Decl: Decl{Package: p}, Interface: Decl{Package: p}}
 			p.Structs, m.structs[t] = append(p.Structs, s), s

@@ -160,6 +160,7 @@ func (r *renames) apply(p *Package, sc *scope, c *claim) bool {
 		r.errs = append(r.errs, fmt.Errorf("cannot rename %s: %s is reserved or taken", key, name))
 	default:
 		c.grant(sc, name)
+		p.Options.Renames[c.key] = name
 		return true
 	}
 	return false

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -11,17 +12,21 @@ import (
 	"github.com/hdmfgen/hdmfgen/spec"
 )
 
+// checkFlags are the flags of check.
+type checkFlags struct {
+	schemaFlags
+	verdictFlags
+	disable []string
+}
+
 func checkCommand() *cobra.Command {
-	var (
-		include, disable []string
-		verdict          verdictFlags
-	)
+	var f checkFlags
 	cmd := &cobra.Command{
-		Use:   "check [-I PATH]... SCHEMA",
+		Use:   "check [-I PATH]... [SCHEMA]",
 		Short: "Find the mistakes in a schema",
 		Long: `Check reports every mistake in a schema, each with its place, its rule and a cure.
 SCHEMA is a namespace file, a folder that holds one, a bare file of types, or a
-data file with a cached schema.
+data file with a cached schema. Without it, hdmfgen.yaml names the schema.
 
 Errors make it exit with 1. Warnings cover the namespaces in SCHEMA, not their
 imports. Turn one off with --disable, or with a comment on or above its line:
@@ -30,23 +35,42 @@ imports. Turn one off with --disable, or with a comment on or above its line:
 		Example: `  hdmfgen check schema/namespace.yaml
   hdmfgen check -I nwb-schema --strict --disable name-style spec
   hdmfgen check --format github types.yaml`,
-		Args: oneSchema,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := checkDisabled(disable); err != nil {
-				return err
-			}
-			_, found, err := checkSchema(cmd.Context(), args[0], include, disable)
-			if err != nil {
-				return err
-			}
-			return verdict.report(cmd.OutOrStdout(), found)
-		},
+		Args: optionalSchema,
+		RunE: f.run,
 	}
-	includeFlag(cmd, &include)
-	verdict.add(cmd)
-	cmd.Flags().StringSliceVar(&disable, "disable", nil, "turn off the warnings of `RULE` (repeatable, or with commas)")
+	f.addSchemaFlags(cmd)
+	f.add(cmd)
+	cmd.Flags().StringSliceVar(&f.disable, "disable", nil, "turn off the warnings of `RULE` (repeatable, or with commas)")
 	offerValues(cmd, "disable", warningRules()...)
 	return cmd
+}
+
+func (f *checkFlags) run(cmd *cobra.Command, args []string) error {
+	if err := checkDisabled(f.disable); err != nil {
+		return err
+	}
+	err := f.check(cmd, args)
+	if found, ok := errors.AsType[findings](err); ok {
+		return f.report(cmd.OutOrStdout(), spec.Diagnostics(found))
+	}
+	return err
+}
+
+func (f *checkFlags) check(cmd *cobra.Command, args []string) error {
+	t, err := f.target(args)
+	if err != nil {
+		return err
+	}
+	configure(cmd, "strict", &f.strict, t.Check.Strict)
+	configure(cmd, "format", &f.format, t.Check.Format)
+	schema, warnings, err := t.load(cmd.Context(), f.disable...)
+	if err != nil {
+		return err
+	}
+	if f.format == "text" {
+		noteExport(cmd.ErrOrStderr(), schema, t.Export.Output)
+	}
+	return f.report(cmd.OutOrStdout(), warnings)
 }
 
 // verdictFlags are the flags of a command whose result is a list of findings.

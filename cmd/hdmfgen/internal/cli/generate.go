@@ -1,100 +1,147 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hdmfgen/hdmfgen/gen"
 	"github.com/hdmfgen/hdmfgen/spec"
+	"github.com/hdmfgen/hdmfgen/spec/project"
 )
 
 // generateFlags are the flags of generate.
 type generateFlags struct {
+	schemaFlags
 	mappingFlags
-	include, imports, packages []string
-	dir                        string
-	check, quiet               bool
+	outputFlags
+	packages              []string
+	quiet, allowDowngrade bool
 }
 
 func generateCommand() *cobra.Command {
 	var f generateFlags
 	cmd := &cobra.Command{
-		Use:   "generate [-I PATH]... [-o DIR] SCHEMA",
+		Use:   "generate [-I PATH]... [-o DIR] [SCHEMA]",
 		Short: "Write Go bindings for a schema",
 		Long: `Write a Go package under DIR for each namespace of SCHEMA, and for each that it
 imports. SCHEMA is a namespace file, a folder that holds one, a bare file of
-types, or a data file with a cached schema.
+types, or a data file with a cached schema. Without it, hdmfgen.yaml names the
+schema and the options.
 
 Import paths come from the go.mod above DIR. A run that fails changes nothing,
 and files that hdmfgen did not write are never touched.`,
 		Example: `  hdmfgen generate -o gen schema/namespace.yaml
   hdmfgen generate -I .venv/lib/python3.12/site-packages/pynwb -o gen spec
-  hdmfgen generate -I nwb-schema --import core=example.com/nwb/core -o gen spec
+  hdmfgen generate --import core=example.com/nwb/core -o gen spec
   hdmfgen generate --check -o gen schema/namespace.yaml`,
-		Args: oneSchema,
-		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
+		Args: optionalSchema,
+		RunE: f.run,
 	}
-	includeFlag(cmd, &f.include)
+	f.addSchemaFlags(cmd)
 	f.addMappingFlags(cmd)
+	f.addOutputFlags(cmd, "gen", "put the packages in `DIR`")
 	flags := cmd.Flags()
-	flags.StringVarP(&f.dir, "output", "o", "gen", "put the packages in `DIR`")
-	flags.StringArrayVar(&f.imports, "import", nil, "use the existing bindings of a namespace: `NS=GOPATH` (repeatable)")
 	flags.StringArrayVar(&f.packages, "package", nil, "name the package of a namespace: `[NS=]NAME` (repeatable)")
-	flags.BoolVar(&f.check, "check", false, "write nothing, and fail if DIR is not up to date")
+	flags.BoolVar(&f.allowDowngrade, "allow-downgrade", false, "replace the bindings of an imported namespace with those of an older version")
 	flags.BoolVarP(&f.quiet, "quiet", "q", false, "do not print warnings")
-	_ = cmd.MarkFlagDirname("output") // fails only for a flag that does not exist
 	return cmd
 }
 
-func (f *generateFlags) run(cmd *cobra.Command, arg string) error {
+func (f *generateFlags) run(cmd *cobra.Command, args []string) error {
 	defer collectLess()()
-	options, err := f.options()
+	t, err := f.target(args)
 	if err != nil {
 		return err
 	}
-	schema, warnings, err := loadSchema(cmd, arg, f.include)
+	if err := f.configure(cmd, t.Generate.Output); err != nil {
+		return err
+	}
+	configure(cmd, "quiet", &f.quiet, t.Generate.Quiet)
+	t.moduleDir = f.dir
+	schema, out, err := f.generate(cmd.Context(), t)
 	if err != nil {
-		return err
-	}
-	if options.Packages, err = packageNames(f.packages, schema); err != nil {
-		return err
-	}
-	var noModule error
-	options.ImportPath, noModule = gen.ImportPath(f.dir)
-	out, err := gen.Generate(schema, options)
-	switch {
-	case errors.Is(err, gen.ErrImportPath) && noModule != nil:
-		return noModule
-	case errors.Is(err, gen.ErrOptions):
-		return usageError{err}
-	case err != nil:
 		return err
 	}
 	if !f.quiet {
-		printDiagnostics(cmd.ErrOrStderr(), append(warnings, out.Warnings...))
+		printDiagnostics(cmd.ErrOrStderr(), out.Warnings)
 	}
-	if err := cmd.Context().Err(); err != nil {
+	for _, err := range t.unseen {
+		warnf(cmd, "--import is taken on trust, and must have the same schema and options: %v", err)
+	}
+	if err := errors.Join(cmd.Context().Err(), f.checkVersions(cmd, schema, out)); err != nil {
 		return err
 	}
-	if f.check {
-		return checkGenerated(out, f.dir)
+	if !f.check {
+		return out.Write(f.dir)
 	}
-	return out.Write(f.dir)
+	stale, err := out.Stale(f.dir)
+	if err != nil {
+		return err
+	}
+	return f.staleError(cmd, "the bindings are", stale)
 }
 
-func (f *generateFlags) options() (gen.Options, error) {
-	if f.dir == "" {
-		return gen.Options{}, usagef("--output needs the name of a folder")
+// generate returns the bindings, with the schema's own warnings among theirs.
+func (f *generateFlags) generate(ctx context.Context, t *target) (*spec.Schema, *gen.Output, error) {
+	options, err := f.options(t)
+	if err != nil {
+		return nil, nil, err
 	}
-	o, err := f.mappingFlags.options()
-	if err == nil {
-		o.Imports, err = assignments("import", "NS=GOPATH", f.imports)
+	schema, warnings, err := t.load(ctx)
+	if err != nil {
+		return nil, nil, err
 	}
-	return o, err
+	packages, err := packageNames(f.packages, schema)
+	if err != nil {
+		return nil, nil, err
+	}
+	var noModule error
+	options.ImportPath, noModule = gen.ImportPath(f.dir)
+	options.Packages = merged(options.Packages, packages)
+	var out *gen.Output
+	if options, err = options.Using(schema, t.packages); err == nil {
+		out, err = gen.Generate(schema, options)
+	}
+	switch {
+	case errors.Is(err, gen.ErrImportPath) && noModule != nil:
+		return nil, nil, noModule
+	case err != nil:
+		return nil, nil, t.blame(err)
+	}
+	out.Warnings = append(warnings, out.Warnings...)
+	return schema, out, nil
+}
+
+// checkVersions refuses to take an imported namespace back to an older version,
+// which is what the wrong -I would do. One that was asked for is the user's choice.
+func (f *generateFlags) checkVersions(cmd *cobra.Command, schema *spec.Schema, out *gen.Output) error {
+	if f.allowDowngrade {
+		return nil
+	}
+	var errs []error
+	for _, d := range out.Downgrades(f.dir) {
+		ns := schema.Namespace(d.Namespace)
+		text := fmt.Sprintf("%s was generated from %s %s, and %s has the older %s", filepath.Join(f.dir, d.Folder), d.Namespace, d.From, ns.Pos.File, d.To)
+		if ns.Requested {
+			warnf(cmd, "%s", text)
+		} else {
+			errs = append(errs, errors.New(text))
+		}
+	}
+	if errs == nil {
+		return nil
+	}
+	return fmt.Errorf("%w\nuse the newer schema, or pass --allow-downgrade", errors.Join(errs...))
+}
+
+func warnf(cmd *cobra.Command, format string, args ...any) {
+	fmt.Fprintln(cmd.ErrOrStderr(), "hdmfgen: warning:", printable(fmt.Sprintf(format, args...)))
 }
 
 // packageNames reads --package, where a name alone is for the one namespace
@@ -113,17 +160,6 @@ func packageNames(values []string, schema *spec.Schema) (map[string]string, erro
 	return assignments("package", "NS=NAME", values)
 }
 
-func checkGenerated(out *gen.Output, dir string) error {
-	stale, err := out.Stale(dir)
-	if err != nil || len(stale) == 0 {
-		return err
-	}
-	for i, name := range stale {
-		stale[i] = filepath.Join(dir, name)
-	}
-	return fmt.Errorf("the bindings are stale; run generate without --check to update:\n  %s", strings.Join(stale, "\n  "))
-}
-
 // mappingFlags are the flags that change Go names and types, which show and
 // breaking take too.
 type mappingFlags struct{ renames, wide, exact []string }
@@ -136,9 +172,27 @@ func (f *mappingFlags) addMappingFlags(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.exact, "exact", nil, "keep float32 as float32 in namespace `NS`; needed only for NWB's core and its extensions")
 }
 
-func (f *mappingFlags) options() (gen.Options, error) {
+// options returns those of hdmfgen.yaml, with the flags over them.
+func (f *mappingFlags) options(t *target) (gen.Options, error) {
 	renames, err := assignments("rename", "KEY=NAME", f.renames)
-	return gen.Options{Renames: renames, Wide: f.wide, Exact: f.exact}, err
+	without := func(config, flags []string) []string {
+		return slices.DeleteFunc(slices.Clone(config), func(name string) bool { return slices.Contains(flags, name) })
+	}
+	return gen.Options{
+		Imports: t.imports, Packages: t.Generate.Package, Renames: merged(t.Generate.Rename, renames),
+		Wide: append(without(t.Generate.Wide, f.exact), f.wide...), Exact: append(without(t.Generate.Exact, f.wide), f.exact...),
+	}, err
+}
+
+// blame says where an option that does not fit the schema may have come from.
+func (t *target) blame(err error) error {
+	switch {
+	case !errors.Is(err, gen.ErrOptions):
+		return err
+	case t.Schema != "":
+		return fmt.Errorf("in %s or a flag: %w", filepath.Join(t.Dir, project.ConfigFile), err)
+	}
+	return usageError{err}
 }
 
 // assignments reads the values of a flag of the form KEY=VALUE.

@@ -112,17 +112,22 @@ func cachedSchema(ctx context.Context, arg string) (source spec.Source, isData b
 	if !isDataFile(arg) {
 		return spec.Source{}, false, nil
 	}
-	at := location(arg)
+	cached, err := cachedNamespaces(ctx, arg)
+	return spec.Cached(location(arg).String(), cached...), true, err
+}
+
+func cachedNamespaces(ctx context.Context, dataFile string) ([]spec.CachedNamespace, error) {
+	at := location(dataFile)
 	file, err := at.Open(ctx)
 	if err != nil {
-		return spec.Source{}, true, err
+		return nil, err
 	}
 	defer file.Close()
 	cached, err := fileschema.Cache(ctx, file)
 	if err != nil {
-		return spec.Source{}, true, fmt.Errorf("%s: %w", at, err)
+		return nil, fmt.Errorf("%s: %w", at, err)
 	}
-	return spec.Cached(at.String(), cached...), true, nil
+	return cached, nil
 }
 
 // findObject returns the group or dataset that a user's path leads to.

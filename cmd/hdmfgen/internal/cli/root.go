@@ -12,6 +12,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/hdmfgen/hdmfgen/spec"
 )
 
 // The exit statuses.
@@ -24,6 +26,11 @@ const (
 // errReported makes a command exit with exitFault and no further message, once
 // it has printed its own findings.
 var errReported = errors.New("faults were reported")
+
+// findings are the mistakes in a schema or in hdmfgen.yaml that stop a command.
+type findings spec.Diagnostics
+
+func (f findings) Error() string { return spec.Diagnostics(f).Err().Error() }
 
 // usageError is a wrong call that only the command itself can notice.
 type usageError struct{ error }
@@ -39,7 +46,8 @@ func rootCommand() *cobra.Command {
 inspects and converts the HDF5 and Zarr files that follow them.
 
 It exits with 0 on success, 1 for a fault in the input and 2 for a wrong call.`,
-		Example: `  hdmfgen check schema/namespace.yaml
+		Example: `  hdmfgen init ndx-clip
+  hdmfgen check schema/namespace.yaml
   hdmfgen generate -o gen schema/namespace.yaml
   hdmfgen validate session.nwb`,
 		Version:       version(),
@@ -54,9 +62,12 @@ It exits with 0 on success, 1 for a fault in the input and 2 for a wrong call.`,
 		catCommand(),
 		checkCommand(),
 		convertCommand(),
+		depCommand(),
 		diffCommand(),
 		docsCommand(),
+		exportCommand(),
 		generateCommand(),
+		initCommand(),
 		lsCommand(),
 		lspCommand(),
 		showCommand(),
@@ -97,9 +108,11 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	prepare(root, &started)
 
 	cmd, err := root.ExecuteContextC(ctx)
-	switch {
+	switch found, isFindings := errors.AsType[findings](err); {
 	case err == nil:
 		return exitOK
+	case isFindings:
+		printDiagnostics(stderr, spec.Diagnostics(found))
 	case errors.Is(err, errReported):
 		return exitFault
 	case !started || errors.As(err, new(usageError)):

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"runtime/debug"
@@ -12,12 +11,10 @@ import (
 	"github.com/hdmfgen/hdmfgen/spec"
 )
 
-// oneSchema checks the arguments of a command that takes SCHEMA alone.
-func oneSchema(_ *cobra.Command, args []string) error {
-	switch {
-	case len(args) == 0:
-		return errors.New("name a SCHEMA: a namespace file, a folder that holds one, a file of types or a data file")
-	case len(args) > 1:
+// optionalSchema checks the arguments of a command that takes SCHEMA alone, or
+// the schema of hdmfgen.yaml.
+func optionalSchema(_ *cobra.Command, args []string) error {
+	if len(args) > 1 {
 		return fmt.Errorf("%q is a second SCHEMA; name the namespace file or its folder alone, and what it imports with -I", args[1])
 	}
 	return nil
@@ -41,21 +38,10 @@ func includeFlag(cmd *cobra.Command, include *[]string) {
 		"look for imported namespaces in `PATH`: a namespace file, a folder or a data file (repeatable)")
 }
 
-// loadSchema turns SCHEMA and the values of -I into a schema. It prints errors
-// to standard error and then returns errReported. Warnings are returned, for the
-// commands that show them with printDiagnostics.
-func loadSchema(cmd *cobra.Command, arg string, include []string) (*spec.Schema, spec.Diagnostics, error) {
-	schema, found, err := checkSchema(cmd.Context(), arg, include, nil)
-	if err == nil && schema == nil {
-		printDiagnostics(cmd.ErrOrStderr(), found)
-		return nil, nil, errReported
-	}
-	return schema, found, err
-}
-
-// checkSchema is loadSchema without the printing. Its error is for a data file
-// that cannot be opened; mistakes in a schema are diagnostics.
-func checkSchema(ctx context.Context, arg string, include, disable []string) (*spec.Schema, spec.Diagnostics, error) {
+// checkSchema turns SCHEMA and the values of -I into a schema, with more as the
+// last places to look for imports. Its error is for a data file that cannot be
+// opened; mistakes in a schema are diagnostics.
+func checkSchema(ctx context.Context, arg string, include, disable []string, more ...spec.Source) (*spec.Schema, spec.Diagnostics, error) {
 	sources := make([]spec.Source, 1+len(include))
 	for i, name := range append([]string{arg}, include...) {
 		var err error
@@ -64,12 +50,15 @@ func checkSchema(ctx context.Context, arg string, include, disable []string) (*s
 		}
 	}
 	defer collectLess()()
-	schema, found := spec.Load(sources[0], spec.Options{Include: sources[1:], Disable: disable})
+	schema, found := spec.Load(sources[0], spec.Options{Include: append(sources[1:], more...), Disable: disable})
 	return schema, found, nil
 }
 
 // schemaSource returns what one SCHEMA or -I argument stands for.
 func schemaSource(ctx context.Context, arg string) (spec.Source, error) {
+	if arg == "" {
+		return spec.Source{}, usagef("SCHEMA or the value of -I is empty; is a variable such as $PYNWB not set?")
+	}
 	if source, isData, err := cachedSchema(ctx, arg); isData {
 		return source, err
 	}

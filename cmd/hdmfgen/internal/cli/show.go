@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"text/tabwriter"
 
@@ -15,15 +16,15 @@ import (
 
 // showFlags are the flags of show.
 type showFlags struct {
+	schemaFlags
 	mappingFlags
-	include []string
-	format  string
+	format string
 }
 
 func showCommand() *cobra.Command {
 	f := showFlags{format: "text"}
 	cmd := &cobra.Command{
-		Use:   "show [-I PATH]... SCHEMA [TYPE]",
+		Use:   "show [-I PATH]... [SCHEMA] [TYPE]",
 		Short: "Print a type with all that it inherits",
 		Long: `Print TYPE as fully resolved: each member with its dtype, the exact type that
 bindings store, its shape and quantity, the type that it comes from and its Go
@@ -35,10 +36,10 @@ Without TYPE, list the types of SCHEMA, or with --format json describe them all.
 		Example: `  hdmfgen show schema/namespace.yaml
   hdmfgen show nwb-schema/core ElectricalSeries
   hdmfgen show --format json session.nwb Units`,
-		Args: cobra.RangeArgs(1, 2),
+		Args: cobra.MaximumNArgs(2),
 		RunE: f.run,
 	}
-	includeFlag(cmd, &f.include)
+	f.addSchemaFlags(cmd)
 	f.addMappingFlags(cmd)
 	addChoice(cmd, &f.format, "format", "how to show it", "text", "json")
 	return cmd
@@ -51,23 +52,31 @@ func offerValues(cmd *cobra.Command, flag string, values ...string) {
 }
 
 func (f *showFlags) run(cmd *cobra.Command, args []string) error {
-	options, err := f.options()
+	args, name := splitShowArgs(args)
+	target, err := f.target(args)
 	if err != nil {
 		return err
 	}
-	schema, _, err := loadSchema(cmd, args[0], f.include)
+	options, err := f.options(target)
 	if err != nil {
 		return err
+	}
+	schema, _, err := target.load(cmd.Context())
+	if err != nil {
+		return err
+	}
+	if options, err = options.Using(schema, target.packages); err != nil {
+		return target.blame(err)
 	}
 	view, err := show.New(schema, options)
 	if err != nil {
 		return usageError{err}
 	}
 	w := cmd.OutOrStdout()
-	if len(args) == 1 {
+	if name == nil {
 		return f.showAll(w, view, schema)
 	}
-	t, err := schema.Type(args[1])
+	t, err := schema.Type(name[0])
 	if err != nil {
 		return err
 	}
@@ -79,6 +88,21 @@ func (f *showFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	fmt.Fprintln(w)
 	return writeShownRows(w, view.Members(t))
+}
+
+// splitShowArgs tells SCHEMA from TYPE. In a project, a lone word that is no file is a TYPE.
+func splitShowArgs(args []string) (schema, name []string) {
+	if len(args) == 2 {
+		return args[:1], args[1:]
+	}
+	if len(args) == 1 && !strings.ContainsAny(args[0], `./\`) {
+		if _, err := os.Stat(args[0]); err != nil {
+			if p, err := findProject("."); p != nil || err != nil {
+				return nil, args
+			}
+		}
+	}
+	return args, nil
 }
 
 func (f *showFlags) showAll(w io.Writer, view *show.View, schema *spec.Schema) error {

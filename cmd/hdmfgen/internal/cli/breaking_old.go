@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hdmfgen/hdmfgen/cmd/hdmfgen/internal/git"
+	"github.com/hdmfgen/hdmfgen/spec"
+	"github.com/hdmfgen/hdmfgen/spec/project"
+)
+
+// oldVersion is the schema that --against names.
+type oldVersion struct {
+	*target
+	// released is set for a tag, whose version can never mean anything else.
+	released bool
+	// temp holds the files of a git revision, and name is how the user wrote that.
+	temp, name string
+}
+
+// oldVersion finds what --against names: a schema, or else the schema of now at
+// a git revision. The caller removes temp.
+func (f *breakingFlags) oldVersion(ctx context.Context, now *target) (*oldVersion, error) {
+	old := &oldVersion{name: f.against}
+	include := f.oldInclude
+	if include == nil {
+		include = f.include
+	}
+	var err error
+	if _, absent := os.Stat(f.against); absent == nil || isURL(f.against) {
+		old.target, err = new(schemaFlags).target([]string{f.against})
+	} else {
+		err = old.checkOut(ctx, now)
+	}
+	if err != nil {
+		return old, err
+	}
+	if old.Schema == "" && f.oldInclude == nil {
+		// It has no hdmfgen.yaml of its own, so it gets the imports that there are now.
+		old.Project, old.imports = now.Project, now.imports
+	} else if old.Schema == "" {
+		old.Generate = now.Generate
+	}
+	old.include, old.moduleDir = include, now.moduleDir
+	return old, nil
+}
+
+// checkOut puts what the revision has of the schema in a temporary folder.
+func (old *oldVersion) checkOut(ctx context.Context, now *target) error {
+	dir := now.schema
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		dir = filepath.Dir(dir)
+	}
+	revision, err := git.Resolve(ctx, dir, old.name)
+	if err != nil {
+		return fmt.Errorf("--against %s is neither a file nor a git revision: %w", old.name, err)
+	}
+	if old.temp, err = os.MkdirTemp("", "hdmfgen-"); err != nil {
+		return err
+	}
+	then := func(file string) string {
+		resolved, _ := filepath.EvalSymlinks(absolute(file)) // git gives Top in this form
+		rel, _ := filepath.Rel(revision.Top, resolved)
+		return filepath.Join(old.top(), rel)
+	}
+	schema := then(now.schema)
+	err = revision.Extract(ctx, old.top(), func(name string) bool {
+		return project.IsSchemaFile(name) || path.Base(name) == project.LockFile || filepath.Join(old.top(), name) == schema ||
+			slices.Contains(strings.Split(name, "/"), project.DepsFolder)
+	})
+	if err != nil {
+		return err
+	}
+	old.released = revision.IsTag
+	old.target = &target{Project: new(project.Project), schema: schema}
+	if now.Schema != "" {
+		if p, found := project.Read(then(now.Dir)); found != nil {
+			return findings(found)
+		} else if p != nil {
+			old.target = &target{Project: p, schema: p.Schema, imports: p.Generate.Import}
+			old.keepOutside(now)
+		}
+	}
+	if _, err := os.Stat(old.schema); err != nil {
+		return fmt.Errorf("the revision %s has no %s", old.name, strings.TrimPrefix(old.schema, old.top()+string(filepath.Separator)))
+	}
+	return nil
+}
+
+// top stands for the top of the repository. It is a level down, so that a search
+// of the folders beside it finds nothing.
+func (old *oldVersion) top() string { return filepath.Join(old.temp, "revision") }
+
+// keepOutside takes today's includes if the revision lacks one of its own, as it
+// does any that lies outside the repository.
+func (old *oldVersion) keepOutside(now *target) {
+	present := slices.DeleteFunc(slices.Clone(old.Include), func(path string) bool {
+		_, err := os.Stat(path)
+		return err != nil
+	})
+	if len(present) < len(old.Include) {
+		old.Include = append(present, now.Include...)
+	}
+}
+
+// label names a place in the temporary folder as git would: REVISION:PATH.
+func (old *oldVersion) label(pos *spec.Position) {
+	if rest, ok := strings.CutPrefix(pos.File, old.top()+string(filepath.Separator)); ok && old.temp != "" {
+		pos.File = old.name + ":" + filepath.ToSlash(rest)
+	}
+}
