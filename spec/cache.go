@@ -75,7 +75,7 @@ func (asWritten) top(n *node, language string) *node {
 
 func (u *unit) documentsAs(r rendering) map[string]string {
 	taken := u.importedSourceNames()
-	namespace, sources := u.render(r, func(source string) string { return sourceName(u.Name, source, taken) })
+	namespace, sources := u.render(r, func(e *entry) string { return sourceName(u.Name, e.source.text, taken) })
 	docs := map[string]string{namespaceDocument: encode(r.top(listingOf(namespace), u.Language))}
 	for name, source := range sources {
 		docs[name] = encode(source)
@@ -85,13 +85,13 @@ func (u *unit) documentsAs(r rendering) map[string]string {
 
 // render returns u as an entry of a namespace file, and its sources by the names
 // that rename gives them.
-func (u *unit) render(r rendering, rename func(source string) string) (namespace *node, sources map[string]*node) {
+func (u *unit) render(r rendering, rename func(*entry) string) (namespace *node, sources map[string]*node) {
 	sources = map[string]*node{}
 	list := document.ListOf()
 	for _, e := range r.entries(u) {
 		n := r.entry(e, e.node)
 		if e.file != nil {
-			name := rename(e.source.text)
+			name := rename(e)
 			n = n.With("source", document.Str(name))
 			sources[name] = r.top(sourceDocument(e.taken(), r), e.file.language)
 		}

@@ -84,8 +84,7 @@ func parseFile(name string, data []byte) *file {
 		f.readIgnore(c)
 	}
 	if f.root != nil && strings.HasPrefix(f.text, ExportHeader) {
-		f.exported, f.root = true, restored(f.root)
-		f.restoreNamespaces()
+		f.restoreExport(doc.Comments)
 	}
 	return f
 }

@@ -54,7 +54,7 @@ func (f *file) inheritLanguage(namespace *file) {
 		return
 	}
 	f.language = cmp.Or(f.header, namespace.language)
-	if f.root == nil || f.cached {
+	if f.root == nil || f.cached || f.exported {
 		return
 	}
 	if f.header != "" && isV3(f.header) != isV3(namespace.language) {

@@ -45,6 +45,11 @@ func List(src Source) ([]Listed, Diagnostics) {
 			units = append(units, more...)
 		}
 	}
+	if len(units) == 1 && units[0].bare {
+		if decls, _ := units[0].file.typeDecls(); len(decls) == 0 && units[0].file.found.HasErrors() {
+			return nil, units[0].file.found
+		}
+	}
 	if len(units) == 0 {
 		l.requested(s)
 		return nil, l.diagnostics(nil)

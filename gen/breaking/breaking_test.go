@@ -282,3 +282,52 @@ func TestNWBReleases(t *testing.T) {
 		older = newer
 	}
 }
+
+func TestColumns(t *testing.T) {
+	const index = ", {name: x_index, data_type_inc: VectorIndex, doc: d}"
+	table := func(dtype, more string) *spec.Schema {
+		text := "groups: [{data_type_def: T, data_type_inc: DynamicTable, doc: d, datasets: [{name: x, data_type_inc: VectorData, dtype: %s, doc: d}%s]}]"
+		schema, found := spec.Load(spec.Text("lab.yaml", fmt.Appendf(nil, text, dtype, more)),
+			spec.Options{Include: []spec.Source{spec.Path(filepath.Join(testenv.Root(), "internal", "testschema", "schema"))}})
+		if schema == nil {
+			t.Fatal(found.Err())
+		}
+		return schema
+	}
+	if got, err := breaking.Go(table("binary", index), table("uint8", index), breaking.Options{}); got != nil || err != nil {
+		t.Errorf("[]byte to []uint8: got %v, %v", got, err)
+	}
+	second := strings.Replace(index, "x_index", "x_index_index", 1)
+	for old, now := range map[string]string{index: "", index + second: index} {
+		if got := breaking.Files(table("int32", old), table("int32", now)); rulesOf(got) != "file-ragged" || got[0].Warning {
+			t.Errorf("without an index: got %v", got)
+		}
+	}
+}
+
+func TestVersions(t *testing.T) {
+	schema := func(version, attributes string) *spec.Schema {
+		dir := t.TempDir()
+		if err := os.WriteFile(filepath.Join(dir, "t.yaml"), fmt.Appendf(nil, around, "attributes: ["+attributes+"]"), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		return load(t, spec.Text(filepath.Join(dir, "n.yaml"), []byte("namespaces: [{name: n, doc: d, schema: [{source: t.yaml}], version: "+version+"}]")))
+	}
+	const a, b = "{name: a, dtype: text, doc: d}", "{name: b, dtype: text, doc: d}"
+	older := schema("1.9.0", a+", "+b)
+	for _, c := range []struct{ version, attributes, want string }{
+		{"1.9.0", b + ", " + a, ""},
+		{"1.10.0", a, ""},
+		{"1.9.0", a, "false n still has version 1.9.0, though T has changed"},
+		{"1.9.0", a + ", {name: b, dtype: text, doc: e}", "true n still has version 1.9.0, though a doc, dims or default name has changed"},
+		{"1.8.0", a + ", " + b, "false n has version 1.8.0, which comes before 1.9.0"},
+	} {
+		got := ""
+		for _, change := range breaking.Versions(older, schema(c.version, c.attributes)) {
+			got += fmt.Sprint(change.Warning, " ", change.Message)
+		}
+		if got != c.want {
+			t.Errorf("%s with %s: got %q", c.version, c.attributes, got)
+		}
+	}
+}

@@ -80,11 +80,12 @@ func Find(ctx context.Context, dir string, paths ...string) ([]*Package, error) 
 	return packages, nil
 }
 
-// Sources returns the schemas of packages, as places to look for imports.
+// Sources returns the schemas of packages, as places to look for imports. Those
+// that others build on come first.
 func Sources(packages []*Package) []spec.Source {
 	sources := make([]spec.Source, len(packages))
 	for i, p := range packages {
-		sources[i] = spec.Cached(p.Path, p.Schema)
+		sources[len(packages)-1-i] = spec.Cached(p.Path, p.Schema)
 	}
 	return sources
 }
