@@ -142,7 +142,7 @@ func (u *unit) needsExport() (at Position, what string) {
 	if def := u.firstAheadOfParent(); def != nil {
 		return def.file.pos(def.def.at), "a type that comes before its parent"
 	}
-	if p, ok := firstChange(u.node, quoted(known(u.node, namespaceForm), false)); ok {
+	if p, ok := firstChange(u.node, quoted(known(u.node, namespaceForm), false).With("version", document.Str(u.Version))); ok {
 		return u.file.pos(p.Place), describePair(p)
 	}
 	return at, ""
@@ -181,7 +181,7 @@ func firstChange(written, lowered *node) (change document.Pair, ok bool) {
 func describePair(p document.Pair) string {
 	switch {
 	case p.Value == nil:
-		return "a member that leaves out " + quote(p.Key)
+		return "an entry that leaves out " + quote(p.Key)
 	case p.Value.Scalar():
 		return quote(p.Key + ": " + p.Value.Text)
 	}

@@ -163,13 +163,13 @@ func (c *goComparison) compareConstructor(old, now *mapping.Struct) {
 	switch {
 	case old.Constructor.Name != now.Constructor.Name:
 		c.report(ruleGoRenamed, subject, old.Type.Pos, now.Type.Pos, "is now %s.%s", now.Package.Name, now.Constructor.Name)
-	case signature(old) != signature(now) && (old.Parent == nil || signature(old.Parent) == signature(now.Parent)):
+	case !sameType(signature(old), signature(now)) && (old.Parent == nil || sameType(signature(old.Parent), signature(now.Parent))):
 		c.report(ruleGoConstructor, subject, old.Type.Pos, now.Type.Pos, "now takes %s, and took %s", signature(now), signature(old))
 	}
 }
 
-// byteType matches the predeclared byte, and not a package or type with that in its name.
-var byteType = regexp.MustCompile(`(^|[]*[])byte($|])`)
+// byteType matches the predeclared byte, and not a package, type or parameter with that in its name.
+var byteType = regexp.MustCompile(`(^|[]*[ ])byte($|[],)])`)
 
 // sameType knows that byte is another name for uint8.
 func sameType(a, b string) bool {

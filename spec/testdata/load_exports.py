@@ -8,6 +8,7 @@ import functools
 import json
 import os
 import pickle
+import signal
 import sys
 import warnings
 
@@ -46,10 +47,16 @@ def troubles(job, files):
     return {str(w.message) for w in caught}
 
 
+def give_up(*_):
+    raise TimeoutError("hdmf does not finish")
+
+
+signal.signal(signal.SIGVTALRM, give_up)
 with open(sys.argv[1]) as stream:
     jobs = json.load(stream)
 results = {}
 for name, job in jobs.items():
+    signal.setitimer(signal.ITIMER_VIRTUAL, 10, 1)
     found = troubles(job, job["Export"])
     if found and job["Source"]:
         found -= {text for text in troubles(job, job["Source"]) if "Error: " not in text}
