@@ -21,11 +21,14 @@ const exportLanguage = "Lowered from language "
 // Export returns the requested namespaces as YAML that hdmf and PyNWB load, by
 // file name. It is lowered as [Namespace.Cache] is, and [Load] reads it back as
 // it was written. Files keep the names of their sources, unless hdmf would take
-// two for one.
-func (s *Schema) Export() map[string][]byte {
+// two for one. It fails for a schema that has no such form.
+func (s *Schema) Export() (map[string][]byte, error) {
 	requested := slices.DeleteFunc(s.Requested(), func(ns *Namespace) bool { return ns.unit == nil })
 	taken, listings := exportNames{}, map[*file]string{}
 	for _, ns := range requested {
+		if t := ns.unit.namedAsAncestor(); t != nil {
+			return nil, fmt.Errorf("%s: the type %s has the name of an ancestor, and hdmf would never finish loading it; rename it", t.Pos, quote(t.Name))
+		}
 		if u := ns.unit; u.bare || u.file.cached {
 			listings[u.file] = taken.take(ns, ns.Name+".namespace.yaml", nil)
 		} else if listings[u.file] == "" {
@@ -50,7 +53,23 @@ func (s *Schema) Export() map[string][]byte {
 	for name, root := range documents {
 		files[name] = fmt.Appendf(nil, "%s%+q. DO NOT EDIT.\n%s%s\n", ExportHeader, requested[0].Name, comments[name], quoted(root, false).YAML())
 	}
-	return files
+	return files, nil
+}
+
+// namedAsAncestor returns a type that is its own ancestor to hdmf, which knows
+// types only by name, or nil. hdmf overlooks a parent of the same name.
+func (u *unit) namedAsAncestor() *Type {
+	for _, t := range u.Types {
+		if t.Parent == nil || t.Parent.Name == t.Name {
+			continue
+		}
+		for a := t.Parent; a != nil; a = a.Parent {
+			if a.Name == t.Name {
+				return t
+			}
+		}
+	}
+	return nil
 }
 
 // exportNames holds the names in use, in lower case and without extensions, since

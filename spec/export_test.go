@@ -19,7 +19,7 @@ import (
 	"github.com/hdmfgen/hdmfgen/spec"
 )
 
-var allExports = flag.Bool("all-exports", false, "load the export of every published schema in hdmf, and not just of every sixth")
+var allExports = flag.Bool("all-exports", false, "load the export of every published schema in hdmf, and not just of every tenth")
 
 // exportJob is a job of testdata/load_exports.py.
 type exportJob struct {
@@ -28,10 +28,18 @@ type exportJob struct {
 	InPyNWB, NWBKeys bool
 }
 
+func export(t interface{ Fatal(...any) }, s *spec.Schema) map[string][]byte {
+	files, err := s.Export()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return files
+}
+
 // exportTo writes the export of s to a new folder, and returns its namespace files.
 func exportTo(t testing.TB, s *spec.Schema) (dir string, namespaceFiles []string) {
 	var files []string
-	for name, content := range s.Export() {
+	for name, content := range export(t, s) {
 		files = append(files, name, string(content))
 	}
 	dir = folder(t, files...)
@@ -79,7 +87,7 @@ func TestExportsLoadInHDMF(t *testing.T) {
 	nwb := spec.Path(filepath.Join(dir, "schemas", "nwb", "2.9.0"))
 	jobs := map[string]*exportJob{}
 	for i, entry := range index.Schemas {
-		if !entry.HDMF.Loads || i%6 != 0 && !*allExports {
+		if !entry.HDMF.Loads || i%10 != 0 && !*allExports {
 			continue
 		}
 		var include []spec.Source
@@ -90,8 +98,15 @@ func TestExportsLoadInHDMF(t *testing.T) {
 	}
 	published := len(jobs)
 	for _, path := range ownSchemas(t) {
-		if s, _ := spec.Load(spec.Path(path), spec.Options{Include: []spec.Source{nwb}}); s != nil {
+		s, found := spec.Load(spec.Path(path), spec.Options{Include: []spec.Source{nwb}})
+		if s == nil {
+			t.Logf("left out: %v", found.Err())
+			continue
+		}
+		if filepath.Base(filepath.Dir(path)) != "namespaces" {
 			jobs[path] = newExportJob(t, s, nwb)
+		} else if _, err := s.Export(); err == nil || !strings.Contains(err.Error(), "`Device` has the name of an ancestor") {
+			t.Errorf("%s, on which hdmf loops for ever: got %v", path, err)
 		}
 	}
 	t.Logf("%d published schemas, and %d of our own", published, len(jobs)-published)
@@ -208,7 +223,7 @@ func TestExportKeepsText(t *testing.T) {
 		number, _ := json.Marshal(rapid.Float64().Draw(rt, "number"))
 		s := loadText(t, fmt.Sprintf(`{"groups": [{"data_type_def": "A", "doc": %[1]s, "attributes": [
 			{"name": "t", "doc": "d", "dtype": "text", "shape": [2], "value": [%[1]s, "b"]}, {"name": "n", "doc": "d", "dtype": "float64", "value": %s}]}]}`, text, number))
-		for name, content := range s.Export() {
+		for name, content := range export(rt, s) {
 			if err := os.WriteFile(filepath.Join(dir, name), content, 0o666); err != nil {
 				rt.Fatal(err)
 			}

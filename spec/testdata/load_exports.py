@@ -56,9 +56,10 @@ with open(sys.argv[1]) as stream:
     jobs = json.load(stream)
 results = {}
 for name, job in jobs.items():
-    signal.setitimer(signal.ITIMER_VIRTUAL, 10, 1)
+    signal.setitimer(signal.ITIMER_VIRTUAL, 10)
     found = troubles(job, job["Export"])
     if found and job["Source"]:
         found -= {text for text in troubles(job, job["Source"]) if "Error: " not in text}
     results[name] = sorted(found)
+signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 print(json.dumps(results))

@@ -63,7 +63,10 @@ func (f *exportFlags) run(cmd *cobra.Command, args []string) error {
 
 // exportChanges lists what brings the export in dir up to date.
 func exportChanges(schema *spec.Schema, dir string) ([]filetx.Change, error) {
-	files := schema.Export()
+	files, err := schema.Export()
+	if err != nil {
+		return nil, err
+	}
 	for _, content := range files {
 		header, _, _ := bytes.Cut(content, []byte("\n")) // the same in each
 		return filetx.Generated{Files: files, Header: string(header), Folders: []string{"."}}.Changes(dir)
