@@ -13,7 +13,7 @@ func TestNWBExample(t *testing.T) {
 	sh.Run(`cp -R "$HDMFGEN/examples/nwb" . && cd nwb && rm -rf gen
 		go mod edit -replace "github.com/hdmfgen/hdmfgen=$HDMFGEN"
 		go generate
-		go build -o bin/ ./video ./record ./summary ./watch
+		go build -o bin/ ./video ./record ./summary ./ecephys ./twophoton ./psth ./watch
 		export CLIP="$HDMFGEN/examples/lab/clip.mp4"
 		bin/video "$CLIP" video.nwb
 		bin/watch session.nwb >watched.txt & watcher=$!
@@ -47,4 +47,5 @@ func TestNWBExample(t *testing.T) {
 		}
 	}
 	sh.Run("go tool hdmfgen validate --strict video.nwb session.nwb twin.nwb")
+	agreeWithPyNWB(t, sh)
 }

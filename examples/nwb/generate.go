@@ -7,6 +7,8 @@
 //	go run ./video ../lab/clip.mp4 video.nwb
 //	go run ./record ../lab/clip.mp4 session.nwb
 //	go run ./summary session.nwb
+//	go run ./ecephys tetrode.nwb
+//	go run ./psth tetrode.nwb
 package nwb
 
 //go:generate go tool hdmfgen generate -q -I $PYNWB -o gen schema/ndx-video.namespace.yaml

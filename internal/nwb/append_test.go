@@ -13,9 +13,14 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/nwb"
 )
 
+// growing returns a series of no samples, each of two values.
+func growing() *core.TimeSeries {
+	return nwb.WithTimestamps(core.NewTimeSeries(hdmf.Growable[float64](2), "m"), hdmf.Growable[float64]())
+}
+
 func TestNoSaveFallsBetweenSamplesAndTimestamps(t *testing.T) {
 	at := hdf5.File(filepath.Join(t.TempDir(), "live.nwb"))
-	series := core.NewTimeSeries(hdmf.Growable[float64](2), "m")
+	series := growing()
 	check(t, nwb.Append(ctx, series, []float64{0}, []float64{0, 0}))
 	f := must(hdmf.Create(ctx, at, fileWith(series), hdmf.NoSync()))
 
@@ -67,7 +72,7 @@ func TestARefusedAppendChangesNothing(t *testing.T) {
 		"it has 1 samples and 2 timestamps": uneven,
 		"it has a rate":                     nwb.WithRate(core.NewTimeSeries(hdmf.Growable[float64](), "m"), 30),
 		"it has no data":                    core.NewTimeSeries(nil, "m"),
-		"not whole rows":                    core.NewTimeSeries(hdmf.Growable[float64](2), "m"),
+		"not whole rows":                    growing(),
 	} {
 		refuses(t, nwb.Append(ctx, series, []float64{3}, []float64{1}), want)
 	}

@@ -52,6 +52,23 @@ func ExampleWrite() {
 	// /start required
 }
 
+func ExampleFind() {
+	ctx := context.Background()
+	f, err := hdmf.Open(ctx, savedSession(), lab.Namespace())
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer f.Close()
+
+	for recording, err := range hdmf.Find[*lab.Recording](ctx, f) { // any subtype too
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(hdmf.Path(recording), recording.Rate)
+	}
+	// Output: /recordings/voltage 30000
+}
+
 func ExampleOpen() {
 	ctx, at := context.Background(), savedSession()
 

@@ -55,14 +55,20 @@ func (s *Set[T]) All(ctx context.Context) iter.Seq2[Entry[T], error] {
 	}
 }
 
-// Put adds a member. A name that no file can hold is reported when the set is
-// written. So is, by Save, a name whose stored object would be dropped from the
-// file, even for a nil value: see [Set.Replace] and [Set.Delete].
-func (s *Set[T]) Put(name string, value T) { change(s, name, graph.Change{Object: value}) }
+// Put adds a member, and returns it. A name that no file can hold is reported when
+// the set is written. So is, by Save, a name whose stored object would be dropped from
+// the file, even for a nil value: see [Set.Replace] and [Set.Delete].
+func (s *Set[T]) Put(name string, value T) T {
+	change(s, name, graph.Change{Object: value})
+	return value
+}
 
 // Add is Put under the name that the value's type gives by default, such as "LFP". The
 // write reports a type that has none, and a name that is already another object's.
-func (s *Set[T]) Add(value T) { add(s, value) }
+func (s *Set[T]) Add(value T) T {
+	add(s, value)
+	return value
+}
 
 // Replace is Put for a name whose stored object, with all that is in it, may be dropped.
 func (s *Set[T]) Replace(name string, value T) {

@@ -15,8 +15,6 @@ import (
 // neither, and an error changes neither. There is one time for each sample, and values has
 // the samples one after another, as for [hdmf.Array.Append]. It may be called from several
 // goroutines, and during a Save.
-//
-// A new series that has no times yet is given timestamps that can grow.
 func Append[T any](ctx context.Context, series hdmf.Object, times []float64, values []T) error {
 	_, err := using(series, func(m members) (struct{}, error) {
 		return struct{}{}, m.append(ctx, times, reflect.ValueOf(values))
@@ -32,12 +30,8 @@ func (m members) append(ctx context.Context, times []float64, values reflect.Val
 		return cmp.Or(err, errors.New("it has no data to append to; give it an hdmf.Growable"))
 	}
 	stamps, err := m.growing(ctx, pathTimestamps)
-	isNew := stamps == nil
-	if err == nil && isNew {
-		stamps, err = m.newTimestamps(ctx)
-	}
-	if err != nil {
-		return err
+	if stamps == nil {
+		return cmp.Or(err, errors.New("it has no timestamps to append to; give it an hdmf.Growable or, if it has a rate, append to its Data"))
 	}
 
 	// All that could refuse the timestamps comes before the data is changed.
@@ -66,9 +60,6 @@ func (m members) append(ctx context.Context, times []float64, values reflect.Val
 	if err == nil && rows > 0 {
 		_, err = stamps.AppendAt(ctx, version, &encoded, &t, rows)
 	}
-	if err == nil && isNew {
-		set(m.State, pathTimestamps, stamps)
-	}
 	return err
 }
 
@@ -82,16 +73,4 @@ func (m members) growing(ctx context.Context, path string) (*array.Store, error)
 		return nil, err
 	}
 	return array.Of(a), nil
-}
-
-// newTimestamps returns timestamps for a series that has none, if it may have them.
-func (m members) newTimestamps(ctx context.Context) (*array.Store, error) {
-	if rate, err := m.array(ctx, pathRate); rate != nil || err != nil {
-		return nil, cmp.Or(err, errors.New("it has a rate, and so takes no timestamps; append to its Data"))
-	}
-	// A Save reads the fields of a stored series without its lock.
-	if hdmf.Path(m.Object()) != "" {
-		return nil, errors.New("it has no timestamps to append to; give it an hdmf.Growable")
-	}
-	return array.Of(hdmf.Growable[float64]()), nil
 }

@@ -59,6 +59,15 @@ func WithRate[T Series[S], S any](series T, rate float64) T {
 	return series
 }
 
+// WithTimestamps gives a series the time of each sample, and returns it. For [Append],
+// pass an [hdmf.Growable]. Several series may share one array.
+func WithTimestamps[T Series[S], S any](series T, timestamps *hdmf.Array[float64]) T {
+	if !graph.IsNil(series) && timestamps != nil {
+		set(graph.StateOf(series), pathTimestamps, array.Of(timestamps))
+	}
+	return series
+}
+
 // set assigns the field for the member at path, if the bindings have one.
 func set(s *graph.State, path string, value any) {
 	f := s.Binding().FieldAt(path)

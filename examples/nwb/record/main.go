@@ -99,8 +99,8 @@ func score(n int) trial {
 
 // addUnits adds what spike sorting found, once the recording is over.
 func (s *session) addUnits(ctx context.Context) error {
-	units := &core.Units{Electrodes: s.electrodes.Region("Where each unit was seen.")}
-	units.Description = "Sorted units."
+	units := core.NewUnits("Sorted units.")
+	units.Electrodes = s.electrodes.Region("Where each unit was seen.")
 	s.nwb.Units = units
 	for unit := range 4 {
 		row := core.UnitsRow{Electrodes: []int{16 * unit, 16*unit + 1}}

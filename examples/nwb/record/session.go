@@ -8,6 +8,7 @@ import (
 	"example.com/nwb/gen/core"
 	"example.com/nwb/gen/ndxvideo"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
+	"github.com/hdmfgen/hdmfgen/runtime/nwb"
 	"github.com/hdmfgen/hdmfgen/runtime/table"
 )
 
@@ -23,49 +24,36 @@ type session struct {
 func newSession(ctx context.Context) (*session, error) {
 	start := time.Date(2026, 3, 14, 9, 30, 0, 0, time.UTC)
 	s := &session{
-		nwb: &core.NWBFile{
-			Identifier:              "session-1",
-			SessionDescription:      "Three trials of a choice task.",
-			SessionStartTime:        start,
-			TimestampsReferenceTime: start,
-			FileCreateDate:          hdmf.Of(time.Now()),
-		},
-		electrodes: new(core.ElectrodesTable),
+		nwb:        nwb.NewFile[*core.NWBFile]("Three trials of a choice task.", start),
+		electrodes: core.NewElectrodesTable("The probe's sites."),
 		samples:    hdmf.Growable[int16](channels).With(hdmf.Shuffle(), hdmf.Gzip(4)),
-		video:      &ndxvideo.EncodedVideo{Video: hdmf.GrowableBlob(), VideoMediaType: "video/mp4", FrameTimes: hdmf.Growable[float64]()},
+		video:      ndxvideo.NewEncodedVideo(hdmf.Growable[float64](), hdmf.GrowableBlob(), "video/mp4"),
 	}
-	all, err := s.addProbe(ctx)
-	if err != nil {
+	s.nwb.Identifier = "session-1"
+	if err := s.addProbe(ctx); err != nil {
 		return nil, err
 	}
-	s.nwb.Acquisition.Put("raw", &core.ElectricalSeries{
-		TimeSeries: core.TimeSeries{Data: s.samples, DataConversion: new(0.195e-6), StartingTime: new(0.0), StartingTimeRate: new(float64(rate))},
-		Electrodes: s.electrodes.Region("Every channel.", all...),
-	})
+	raw := core.NewElectricalSeries(s.samples, s.electrodes.Region("Every channel.", table.RowNumbers(s.electrodes)...))
+	raw.DataConversion = new(0.195e-6)
+	s.nwb.Acquisition.Put("raw", nwb.WithRate(raw, rate))
 	s.nwb.Acquisition.Put("overhead", s.video)
-
-	trials := new(core.TimeIntervals)
-	trials.Description = "Choice trials."
-	s.nwb.IntervalsTrials = trials
-	return s, table.Append[trial](ctx, trials) // makes the columns
+	s.nwb.IntervalsTrials = core.NewTimeIntervals("Choice trials.")
+	return s, table.Append[trial](ctx, s.nwb.IntervalsTrials) // makes our own column
 }
 
-// addProbe adds four shanks of 16 electrodes, and returns their row numbers.
-func (s *session) addProbe(ctx context.Context) (rows []int, err error) {
-	probe := &core.Device{Description: new("A silicon probe.")}
-	s.nwb.GeneralDevices.Put("probe", probe)
-	s.electrodes.Description = "The probe's sites."
+// addProbe adds four shanks of 16 electrodes.
+func (s *session) addProbe(ctx context.Context) error {
+	probe := s.nwb.GeneralDevices.Put("probe", &core.Device{Description: new("A silicon probe.")})
 	s.nwb.GeneralExtracellularEphysElectrodes = s.electrodes
 	for n := range 4 {
-		name, shank := fmt.Sprint("shank", n), &core.ElectrodeGroup{Description: "One shank.", Location: "CA1", Device: probe}
-		s.nwb.GeneralExtracellularEphys.Put(name, shank)
+		name := fmt.Sprint("shank", n)
+		shank := s.nwb.GeneralExtracellularEphys.Put(name, core.NewElectrodeGroup("One shank.", probe, "CA1"))
 		for site := range channels / 4 {
 			row := core.ElectrodesTableRow{Location: "CA1", Group: shank, GroupName: &name, RelY: new(20 * float64(site))}
 			if err := table.Append(ctx, s.electrodes, row); err != nil {
-				return nil, err
+				return err
 			}
-			rows = append(rows, len(rows))
 		}
 	}
-	return rows, nil
+	return nil
 }

@@ -15,6 +15,7 @@ import (
 	"example.com/nwb/gen/ndxvideo"
 	"github.com/hdmfgen/hdmfgen/runtime/hdf5"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
+	"github.com/hdmfgen/hdmfgen/runtime/nwb"
 )
 
 func main() {
@@ -37,27 +38,13 @@ func write(ctx context.Context, clipPath, path string) error {
 	for i := range frameTimes {
 		frameTimes[i] = float64(i) / 25
 	}
-	now := time.Now()
-	nwb := &core.NWBFile{
-		Identifier:              "video-1",
-		SessionDescription:      "One second on the wheel.",
-		SessionStartTime:        now,
-		TimestampsReferenceTime: now,
-		FileCreateDate:          hdmf.Of(now),
-	}
-	camera := &core.Device{Description: new("Above the wheel.")}
-	nwb.GeneralDevices.Put("camera", camera)
-	nwb.Acquisition.Put("overhead", &ndxvideo.EncodedVideo{
+	file := nwb.NewFile[*core.NWBFile]("One second on the wheel.", time.Now())
+	file.Acquisition.Put("overhead", &ndxvideo.EncodedVideo{
 		Video:          hdmf.NewBlob(clip),
 		VideoMediaType: "video/mp4",
 		FrameTimes:     hdmf.Of(frameTimes...),
-		Camera:         camera,
+		Camera:         file.GeneralDevices.Put("camera", &core.Device{Description: new("Above the wheel.")}),
 	})
-	nwb.Acquisition.Put("wheel", &core.TimeSeries{
-		Data:             hdmf.Of[int16](0, 3, 9, 14, 16),
-		DataUnit:         "degrees",
-		StartingTime:     new(0.0),
-		StartingTimeRate: new(5.0),
-	})
-	return hdmf.Write(ctx, hdf5.File(path), nwb)
+	file.Acquisition.Put("wheel", nwb.WithRate(core.NewTimeSeries(hdmf.Of[int16](0, 3, 9, 14, 16), "degrees"), 5))
+	return hdmf.Write(ctx, hdf5.File(path), file)
 }
