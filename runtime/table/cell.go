@@ -99,10 +99,18 @@ func indirect(v reflect.Value) reflect.Value {
 	return v
 }
 
-// flatten returns the shape and the elements of nested slices or arrays.
-func flatten(list reflect.Value) (dims []int, values reflect.Value, err error) {
-	if err := checkNesting(list.Type()); err != nil {
-		return nil, values, err
+var errUnlikeSlices = errors.New("the slices in the cell differ in length or type")
+
+func holdsList(v reflect.Value) bool { return v.IsValid() && isList(v.Type()) }
+
+// flatten returns the shape and the elements of slices or arrays that are nested at
+// most that many levels deep.
+func flatten(list reflect.Value, levels int) (dims []int, values reflect.Value, err error) {
+	switch {
+	case levels == 0:
+		return nil, values, errors.New("the cell is nested too deeply")
+	case !holdsList(list):
+		return nil, values, errUnlikeSlices
 	}
 	if list.Kind() == reflect.Array {
 		if !list.CanAddr() {
@@ -112,18 +120,18 @@ func flatten(list reflect.Value) (dims []int, values reflect.Value, err error) {
 		}
 		list = list.Slice(0, list.Len())
 	}
-	if !isList(list.Type().Elem()) || list.Len() == 0 {
+	if list.Len() == 0 || !holdsList(indirect(list.Index(0))) {
 		return []int{list.Len()}, list, nil
 	}
 	for i := range list.Len() {
-		inner, part, err := flatten(list.Index(i))
+		inner, part, err := flatten(indirect(list.Index(i)), levels-1)
 		switch {
 		case err != nil:
 			return nil, values, err
 		case i == 0:
 			dims, values = inner, reflect.MakeSlice(part.Type(), 0, list.Len()*part.Len())
-		case !slices.Equal(inner, dims):
-			return nil, values, errors.New("the slices in the cell differ in length")
+		case !slices.Equal(inner, dims) || part.Type() != values.Type():
+			return nil, values, errUnlikeSlices
 		}
 		values = reflect.AppendSlice(values, part)
 	}

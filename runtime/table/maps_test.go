@@ -58,6 +58,20 @@ func TestMapsFollowTheSchema(t *testing.T) {
 	same(t, must(hdmf.View[int](columns[0].Indexes[0]).Read(ctx)), []int{1, 1})
 }
 
+func TestSlicesAreDimensionsWhereTheSchemaSaysSo(t *testing.T) {
+	cells := new(kit.Cells)
+	check(t, table.Append(ctx, cells, record{"depth": 1, "mask": [][]int{{1, 2}}}, record{"depth": 2, "mask": []any{[]any{3.0, 4.0}}}))
+	loop := []any{nil}
+	loop[0] = loop
+	for want, mask := range map[string]any{"differ in length": []any{[]int{1, 2}, 3}, "nested too deeply": loop, "has the shape [1 1]": [][]int{{1}}} {
+		if err := table.Append(ctx, cells, record{"depth": 3, "mask": mask}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+	got := reread(t, memory.New(), cells)
+	same(t, must(table.Col[[1][2]int](got, "mask").Read(ctx)), [][1][2]int{{{1, 2}}, {{3, 4}}})
+}
+
 func TestMapsNameCategoriesWithASlash(t *testing.T) {
 	aligned := new(hdmfcommon.AlignedDynamicTable)
 	for _, n := range []int{1, 2} {

@@ -163,6 +163,8 @@ func (s *sink) start(ctx context.Context, earlier int, cell reflect.Type) error 
 	depth, leaf := cellForm(cell)
 	if data := s.levels[0]; data.typed && !array.IsHolder(leaf) {
 		depth -= len(data.dims) // those slices are dimensions of the data
+	} else if dims := s.dimsAmong(depth, leaf); dims > 0 {
+		depth, leaf = depth-dims, anyType // only a value can tell their lengths
 	}
 	if err := s.startIndexes(depth); err != nil {
 		return err
@@ -185,6 +187,25 @@ func (s *sink) start(ctx context.Context, earlier int, cell reflect.Type) error 
 		}
 	}
 	return nil
+}
+
+// dimsAmong returns how many of the depth slices around leaf are dimensions of the
+// data. That is none, unless the schema allows the column no rows of just a leaf.
+// Then it is all but those for which it declares an index.
+func (s *sink) dimsAmong(depth int, leaf reflect.Type) int {
+	shapes := s.levels[0].rule.Shapes
+	if len(shapes) == 0 || array.IsHolder(leaf) {
+		return 0
+	}
+	fixed, _ := elem.Unnest(leaf)
+	lacking := len(slices.MinFunc(shapes, func(a, b []int) int { return len(a) - len(b) })) - 1 - len(fixed)
+	if lacking <= 0 || lacking > depth {
+		return 0
+	}
+	for name := s.name + layout.IndexSuffix; depth > lacking && s.owner.slot(name) != nil; name += layout.IndexSuffix {
+		depth--
+	}
+	return depth
 }
 
 // startIndexes gives the column depth indexes, or more if the schema requires them.

@@ -111,7 +111,7 @@ func (s *sink) addBlock(ctx context.Context, v reflect.Value) (err error) {
 	var values reflect.Value
 	switch {
 	case isList(v.Type()):
-		if dims, values, err = flatten(v); err != nil {
+		if dims, values, err = flatten(v, maxNesting); err != nil {
 			return err
 		}
 	case v.Kind() == reflect.Map: // a compound, as it is read into any
