@@ -60,8 +60,8 @@ complete: a failure or an interrupt leaves whatever was there before.`,
 			if flags.chunks, err = newRechunker(chunks); err != nil {
 				return err
 			}
-			if flags.upgrade != (len(flags.include) > 0) {
-				return usagef("--upgrade and -I go together: -I says where the newer schema is")
+			if !flags.upgrade && len(flags.include) > 0 {
+				return usagef("-I is for --upgrade")
 			}
 			if err := flags.setCompression(compress); err != nil {
 				return err
@@ -73,7 +73,7 @@ complete: a failure or an interrupt leaves whatever was there before.`,
 	cmd.Flags().StringVar(&compress, "compress", "", "recompress arrays with `NAME[:LEVEL]`: none, gzip or zstd, which in HDF5 other readers need a plugin for")
 	cmd.Flags().StringArrayVar(&chunks, "chunks", nil, "rechunk all arrays, or those at or below PATH, to `[PATH=]SHAPE`: lengths such as 1000,64, or a size such as 4MiB (repeatable)")
 	addChoice(cmd, &flags.zarrFormat, "zarr-format", "the version of Zarr to write (default 3)", "2", "3")
-	cmd.Flags().BoolVar(&flags.upgrade, "upgrade", false, "move the copy to the newer versions of its schema that -I gives, if it is valid there")
+	cmd.Flags().BoolVar(&flags.upgrade, "upgrade", false, "move the copy to the newer versions of its schema that -I or hdmfgen.yaml gives, if it is valid there")
 	cmd.Flags().StringArrayVarP(&flags.include, "include", "I", nil, "a namespace file, a folder to search or a data file, as `PATH` to the newer schema (repeatable)")
 	flags.addFlag(cmd)
 	return cmd

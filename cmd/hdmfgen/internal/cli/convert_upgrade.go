@@ -27,15 +27,12 @@ type upgrader struct {
 	schema *fileschema.Schema
 }
 
-// planUpgrade returns the upgrade of src to the namespaces in include, if src is
-// valid there. That is known before anything is copied.
+// planUpgrade returns the upgrade of src to the newer schema, if src is valid
+// there. That is known before anything is copied.
 func (f convertFlags) planUpgrade(ctx context.Context, from string, src driver.File, stderr io.Writer) (*upgrader, error) {
-	given := make([]spec.Source, len(f.include))
-	for i, path := range f.include {
-		var err error
-		if given[i], err = schemaSource(ctx, path); err != nil {
-			return nil, err
-		}
+	given, err := f.newerSchema(ctx)
+	if err != nil {
+		return nil, err
 	}
 	u, err := newUpgrader(ctx, src, given)
 	if err != nil {
@@ -60,6 +57,35 @@ func (f convertFlags) planUpgrade(ctx context.Context, from string, src driver.F
 		fmt.Fprintln(stderr, printable(fmt.Sprintf("hdmfgen: warning: %s already has %s", at, versionList(u.Cached))))
 	}
 	return u, nil
+}
+
+// newerSchema returns what -I names, or else the schema of the project.
+func (f convertFlags) newerSchema(ctx context.Context) (given []spec.Source, err error) {
+	for _, path := range f.include {
+		source, err := schemaSource(ctx, path)
+		if err != nil {
+			return nil, err
+		}
+		given = append(given, source)
+	}
+	if given != nil {
+		return given, nil
+	}
+	t, err := new(schemaFlags).target(nil)
+	if errors.As(err, new(usageError)) {
+		return nil, usagef("outside a project, -I says where the newer schema is")
+	} else if err != nil {
+		return nil, err
+	}
+	schema, _, err := t.load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	cached := make([]spec.CachedNamespace, len(schema.Namespaces))
+	for i, ns := range schema.Namespaces {
+		cached[i] = ns.Cache()
+	}
+	return []spec.Source{spec.Cached("the project's schema", cached...)}, nil
 }
 
 func newUpgrader(ctx context.Context, src driver.Reader, given []spec.Source) (*upgrader, error) {

@@ -51,7 +51,12 @@ func TestConvertUpgrades(t *testing.T) {
 	expectRun(t, "convert --upgrade -I other.yaml old.h5 never.h5", exitFault, `no version of the file's namespace "kit"`)
 	expectRun(t, "convert --upgrade -I gone.yaml old.h5 never.h5", exitFault, "gone.yaml")
 	expectRun(t, "convert --upgrade old.h5 never.h5", exitUsage, "-I says where")
+	expectRun(t, "convert -I next old.h5 never.h5", exitUsage, "-I is for --upgrade")
 	expectUnchanged(t, before)
+
+	mustSucceed(t, os.WriteFile("hdmfgen.yaml", []byte("schema: next\n"), 0o600))
+	expectRun(t, "convert --upgrade old.h5 project.h5", exitOK)
+	expectSame(t, "new.h5", "project.h5")
 }
 
 func TestUpgradeCachesASchemaWhereThereIsNone(t *testing.T) {
