@@ -234,6 +234,10 @@ func TestDamagedChunkShapeTakesNoMemory(t *testing.T) {
 	}
 	before := allocated()
 	wantError(t, errors.Join(exercise(t.Context(), fromBytes(b), 1<<20)...), nil, "84 bytes, not 939524180", "32 bytes, not 536870944")
+	path := filepath.Join(scratchFolder(t), "damaged.h5")
+	must(t, os.WriteFile(path, b, 0o600))
+	first := driver.Box{Start: []int{0, 0}, Count: []int{1, 1}}
+	wantError(t, start(t, File(path).Update).Write(t.Context(), "/chunks/free", first, driver.Data{Bytes: []byte{1, 0}}), nil, "32 bytes, not 536870944")
 	if n := allocated() - before; n > 64<<20 {
 		t.Errorf("it allocated %d MiB", n>>20)
 	}

@@ -61,29 +61,35 @@ func (c *chunked) read(ctx context.Context, box driver.Box, dst []byte) error {
 // prove checks a large chunk shape against the first chunk that box needs, before
 // memory is set aside for it: one damaged byte can make that a gigabyte.
 func (c *chunked) prove(ctx context.Context, box driver.Box) error {
-	const likelyRatio = 16
 	for position := range chunk.Positions(chunk.Covering(c.Layout.Chunks, box)) {
 		at, err := c.index.Find(ctx, position)
-		if err == nil && at.Addr == wire.Undefined {
-			continue
-		} else if err == nil && (at.Size < c.size/likelyRatio || at.Size > c.file.stored.Size()) {
-			err = c.withStored(ctx, at, func(b []byte) (err error) {
-				// With no buffer to fill, a codec takes only what the bytes come to.
-				for i := len(c.pipeline) - 1; i >= 0 && err == nil; i-- {
-					if c.skipped(position, at)>>i&1 == 0 {
-						b, err = c.pipeline[i].Decode(nil, b, int(min(2*c.size, math.MaxInt)))
-					}
-				}
-				if err == nil && uint64(len(b)) != c.size {
-					err = fmt.Errorf("it decodes to %d bytes, not %d", len(b), c.size)
-				}
-				return c.blame(at, err)
-			})
+		if err != nil {
+			return c.named(position, err)
+		} else if at.Addr != wire.Undefined {
+			return c.proveBy(ctx, position, at)
 		}
-		c.proven.Store(err == nil)
-		return c.named(position, err)
 	}
 	return nil
+}
+
+func (c *chunked) proveBy(ctx context.Context, position []int, at index.Chunk) (err error) {
+	const likelyRatio = 16
+	if at.Size < c.size/likelyRatio || at.Size > c.file.stored.Size() {
+		err = c.withStored(ctx, at, func(b []byte) (err error) {
+			// With no buffer to fill, a codec takes only what the bytes come to.
+			for i := len(c.pipeline) - 1; i >= 0 && err == nil; i-- {
+				if c.skipped(position, at)>>i&1 == 0 {
+					b, err = c.pipeline[i].Decode(nil, b, int(min(2*c.size, math.MaxInt)))
+				}
+			}
+			if err == nil && uint64(len(b)) != c.size {
+				err = fmt.Errorf("it decodes to %d bytes, not %d", len(b), c.size)
+			}
+			return c.blame(at, err)
+		})
+	}
+	c.proven.Store(err == nil)
+	return c.named(position, err)
 }
 
 // named adds the place of a chunk in the dataset to err, unless that is nil.

@@ -1,11 +1,14 @@
 package reader
 
 import (
+	"cmp"
 	"context"
+	"errors"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/hdf5/element"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/hdf5/heap"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/hdf5/index"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/hdf5/message"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/hdf5/object"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/hdf5/wire"
@@ -60,6 +63,21 @@ func (m *Messages) Describe(ctx context.Context, h *object.Header) (d Descriptio
 // ReadStored fills dst with a box of compact or contiguous contents, as they are stored.
 func (m *Messages) ReadStored(ctx context.Context, d *Description, box driver.Box, dst []byte) error {
 	return (&dataset{Description: *d, file: &m.file}).readStored(ctx, box, dst)
+}
+
+// CheckChunkShape returns an error if the shape of a dataset's chunks is large, and
+// its first stored chunk shows that to be damage.
+func (m *Messages) CheckChunkShape(ctx context.Context, d *Description) error {
+	c, err := (&dataset{Description: *d, file: &m.file}).openChunked(ctx)
+	if err != nil || c.size <= slabSize {
+		return err
+	}
+	errSound := errors.New("one chunk is enough")
+	err = c.each(ctx, func(position []int, at index.Chunk) error { return cmp.Or(c.proveBy(ctx, position, at), errSound) })
+	if errors.Is(err, errSound) || errors.Is(err, errors.ErrUnsupported) {
+		return nil
+	}
+	return err
 }
 
 // PathOf returns a path of the object at addr, or [driver.Dangling].

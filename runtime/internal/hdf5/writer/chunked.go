@@ -24,6 +24,8 @@ type chunked struct {
 	// array is nil if the chunks are tooLarge to decode.
 	array    *chunk.Array
 	tooLarge error
+	// unproven says that shape comes from the file, and may be damage.
+	unproven bool
 	// encoders leaves out the filters that Go cannot apply, which skipped lists. Each
 	// chunk says which it has left out, so all readers get back just what was written.
 	decoders, encoders chunk.Pipeline
@@ -95,6 +97,12 @@ func (c *chunked) ready(ctx context.Context) error {
 func (c *chunked) usable(ctx context.Context) error {
 	if c.tooLarge != nil {
 		return c.tooLarge
+	}
+	if c.unproven {
+		if err := c.file.stored.CheckChunkShape(ctx, &c.Description); err != nil {
+			return err
+		}
+		c.unproven = false
 	}
 	return c.ready(ctx)
 }

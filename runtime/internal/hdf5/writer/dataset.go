@@ -52,7 +52,7 @@ func (f *File) datasetOf(ctx context.Context, n *node) (*dataset, error) {
 	case message.Chunked:
 		d.chunked = d.openChunked(d.Layout)
 		d.chunked.shownRows = d.Shape[0]
-		d.chunked.mayHaveLeftovers = true
+		d.chunked.mayHaveLeftovers, d.chunked.unproven = true, true
 	case message.Virtual:
 		// Its sources may decide its shape. If they are missing, reading it says so.
 		if last, path, err := f.inLastSave(ctx, n); err == nil {
