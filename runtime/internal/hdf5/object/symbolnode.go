@@ -2,6 +2,7 @@ package object
 
 import (
 	"context"
+	"math"
 
 	"github.com/hdmfgen/hdmfgen/runtime/internal/hdf5/message"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/hdf5/wire"
@@ -13,7 +14,10 @@ const symbolNode = "symbol table node"
 const SymbolNodePrefix = 8
 
 // What an entry repeats or holds in its last bytes.
-const cachesGroup, CachesSoftLink = 1, 2
+const (
+	cachesGroup    = 1
+	CachesSoftLink = 2
+)
 
 // Symbol is an entry of a symbol table, which is a hard or a soft link.
 type Symbol struct {
@@ -45,13 +49,12 @@ func DecodeSymbol(c *wire.Cursor) Symbol {
 	at := c.Here()
 	cached := c.U32()
 	c.Skip(4)
-	if cached == CachesSoftLink {
-		s.Kind, s.Addr, s.TargetAt = message.Soft, 0, c.Int(4)
-		c.Skip(12)
-		return s
-	} else if cached == cachesGroup {
+	switch target := c.U32(); cached {
+	case CachesSoftLink:
+		s.Kind, s.Addr, s.TargetAt = message.Soft, 0, int(min(target, math.MaxInt32))
+	case cachesGroup:
 		s.CacheAt = at
 	}
-	c.Skip(16)
+	c.Skip(12)
 	return s
 }
