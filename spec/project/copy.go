@@ -161,12 +161,16 @@ func CopyCached(namespaces []spec.CachedNamespace) (*Copy, error) {
 			c.files[file] = []byte(text)
 		}
 	}
-	// A file caches its namespaces in no order, and hdmf adds hdmf-experimental to every one.
+	// The main namespace is one that no other imports, apart from hdmf-experimental,
+	// which hdmf adds to every file.
 	rank := func(ns spec.Listed) int {
 		imported := slices.ContainsFunc(listed, func(other spec.Listed) bool {
 			return other.Name != "hdmf-experimental" && slices.Contains(other.Imports, ns.Name)
 		})
-		return slices.Index([]bool{ns.Name == "core", !imported && ns.Name != "hdmf-experimental", true}, true)
+		if imported || ns.Name == "hdmf-experimental" {
+			return 1
+		}
+		return 0
 	}
 	c.Namespaces = slices.SortedStableFunc(slices.Values(listed), func(a, b spec.Listed) int { return rank(a) - rank(b) })
 	return c, nil

@@ -119,9 +119,9 @@ func reason(err error) error {
 }
 
 // Owns reports whether path is the project's schema: its namespace file, one of
-// its sources, or a folder that stands for it.
+// its sources, a folder that stands for it, or Dir.
 func (p *Project) Owns(path string) bool {
-	if sameFile(path, p.Schema) {
+	if sameFile(path, p.Schema) || sameFile(path, p.Dir) {
 		return true
 	}
 	own, asked := schemaFiles(p.Schema), append(schemaFiles(path), path)
@@ -144,20 +144,16 @@ func sameFile(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(x, y)
 }
 
-// Sources returns every place where the schema's imports are looked for: Include,
-// the [Project.Pinned] copies, and the bindings that Generate.Import names.
+// Sources returns where the schema's imports are looked for after Include: in the
+// [Project.Pinned] copies, and in the bindings that Generate.Import names.
 func (p *Project) Sources(ctx context.Context) ([]spec.Source, spec.Diagnostics) {
-	var sources []spec.Source
-	for _, path := range p.Include {
-		sources = append(sources, spec.Path(path))
-	}
 	pinned, found := p.Pinned()
 	packages, err := bindings.Find(ctx, p.Dir, slices.Sorted(maps.Values(p.Generate.Import))...)
 	if err != nil {
 		at := p.doc.Root.Get("generate").KeyPlace("import")
 		found = append(found, p.diagnostic(ruleDependency, p.pos(at), err.Error(), ""))
 	}
-	return slices.Concat(sources, pinned, bindings.Sources(packages)), found
+	return append(pinned, bindings.Sources(packages)...), found
 }
 
 func (p *Project) pos(at document.Place) spec.Position {

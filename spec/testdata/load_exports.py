@@ -42,7 +42,7 @@ def troubles(job, files):
         try:
             for file in files:
                 load(os.path.abspath(file))
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001 - any failure is the result
             return {f"{type(error).__name__}: {error}"}
     return {str(w.message) for w in caught}
 

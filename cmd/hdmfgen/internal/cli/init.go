@@ -94,6 +94,7 @@ func initProject(cmd *cobra.Command, name string, deps []string) error {
 	for _, path := range paths {
 		fmt.Fprintln(w, "wrote", filepath.FromSlash(path))
 	}
+	fmt.Fprintln(w, "next, with hdmfgen as a tool of the module: edit the files in spec, and run go generate")
 	return nil
 }
 
@@ -132,6 +133,9 @@ func newStarter(name string, deps []*project.Copy) (*starter, error) {
 	}
 	if slices.Contains(reached, "core") {
 		s.TypeKey, s.Parent = "neurodata_type", "NWBDataInterface"
+		if !slices.Contains(s.Imports, "core") {
+			s.Imports = slices.Insert(s.Imports, 0, "core")
+		}
 	} else if slices.Contains(reached, "hdmf-common") {
 		s.Parent = "Container"
 	}

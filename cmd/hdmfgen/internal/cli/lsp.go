@@ -68,7 +68,6 @@ func editedProject(ctx context.Context, dir string, given []spec.Source) (lsp.Pr
 	if err != nil {
 		return lsp.Project{}, err
 	}
-	p.Include = nil
 	others, found := p.Sources(ctx)
 	return lsp.Project{Schema: p.Schema, Options: spec.Options{Include: slices.Concat(given, included, others), Disable: p.Check.Disable}}, found.Err()
 }

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"io/fs"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -96,7 +98,7 @@ func TestDepsArePinnedByTag(t *testing.T) {
 	expectRun(t, "generate --check", exitOK)
 
 	editProjectFile(t, "deps/base/spec/types.yaml", "Device", "Devise")
-	for _, command := range []string{"generate", "check", "check spec", "docs", "export", "show"} {
+	for _, command := range []string{"generate", "check", "check spec", "check .", "docs", "export", "show"} {
 		expectRun(t, command, exitFault, "types.yaml: error: this file of a dependency has changed")
 	}
 	tagAll(t, "../base", "next")
@@ -179,7 +181,11 @@ func TestParseDependency(t *testing.T) {
 func TestDepFromADataFile(t *testing.T) {
 	inDataFolder(t)
 	saveProjectFile(t, "go.mod", "module example.com/demo\n")
+	server := httptest.NewServer(http.FileServer(http.Dir(".")))
+	defer server.Close()
 	expectRun(t, "init --dep clean.nwb ndx-mine", exitOK, "pinned core")
+	expectRun(t, "dep add "+server.URL+"/clean.nwb?token=secret", exitOK, "/clean.nwb, in place of clean.nwb")
+	expectSource(t, "hdmfgen.yaml", "/clean.nwb\n")
 	if err := os.Remove("clean.nwb"); err != nil {
 		t.Fatal(err)
 	}

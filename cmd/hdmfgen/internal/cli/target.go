@@ -45,22 +45,15 @@ type target struct {
 
 // target returns the schema that args name, or else that of the project.
 func (f *schemaFlags) target(args []string) (*target, error) {
-	t := &target{include: f.include}
-	var err error
-	if len(args) == 0 {
-		if t.Project, err = findProject("."); err == nil && t.Project == nil {
-			err = usagef("name a SCHEMA: a namespace file, a folder that holds one, a file of types or a data file; or start a project with hdmfgen init")
-		}
-	} else {
-		t.schema = args[0]
-		t.Project, err = projectOf(t.schema)
-	}
+	p, err := projectFor(args)
 	if err != nil {
 		return nil, err
 	}
-	t.Project = cmp.Or(t.Project, new(project.Project))
-	if len(args) == 0 {
-		t.schema = t.Schema
+	t := &target{Project: cmp.Or(p, new(project.Project)), include: f.include}
+	if p != nil {
+		t.schema = p.Schema
+	} else {
+		t.schema = args[0]
 	}
 	t.moduleDir = cmp.Or(t.Generate.Output, t.Dir, ".")
 	imports, err := assignments("import", "NS=GOPATH", f.imports)
@@ -75,6 +68,20 @@ func findProject(dir string) (*project.Project, error) {
 		return nil, findings(found)
 	}
 	return p, nil
+}
+
+// projectFor returns the project that applies to a command's SCHEMA, or nil.
+// Without a SCHEMA there has to be one.
+func projectFor(args []string) (*project.Project, error) {
+	if len(args) > 0 {
+		return projectOf(args[0])
+	}
+	p, err := findProject(".")
+	if p == nil && err == nil {
+		err = usagef("name a SCHEMA: a namespace file, a folder that holds one, a file of types or a data file; "+
+			"there is no %s here or above to name it", project.ConfigFile)
+	}
+	return p, err
 }
 
 // projectOf returns the project whose schema is at path, or nil. Any other
