@@ -2,6 +2,7 @@ package nwb
 
 import (
 	"errors"
+	"fmt"
 	"path/filepath"
 	"sync"
 	"testing"
@@ -34,24 +35,26 @@ func TestNoSaveFallsBetweenSamplesAndTimestamps(t *testing.T) {
 			}
 		})
 	}
-	storedRows := func() int {
-		reader := must(hdmf.Open(ctx, at))
-		defer reader.Close()
-		stored := must(hdmf.Get[*core.TimeSeries](ctx, reader, "/acquisition/s"))
-		times, values := must(nwb.Times(ctx, stored)), must(nwb.Values(ctx, stored))
-		if len(values) != 2*len(times) || values[len(values)-2] != times[len(times)-1] {
-			t.Errorf("a Save stored %d samples and %d timestamps", len(values)/2, len(times))
-		}
-		return len(times)
-	}
+	reader := must(hdmf.Open(ctx, at))
+	defer reader.Close()
+	stored := must(hdmf.Get[*core.TimeSeries](ctx, reader, "/acquisition/s"))
 	var err error
-	for range 40 {
-		err = errors.Join(err, f.Save(ctx))
-		storedRows()
+	for saves := 0; err == nil && saves < 250; saves++ {
+		err = errors.Join(f.Save(ctx), reader.Refresh(ctx))
+		if samples := stored.Data.Shape()[0]; samples != stored.Timestamps.Len() {
+			err = fmt.Errorf("save %d stored %d samples and %d timestamps", saves, samples, stored.Timestamps.Len())
+		}
 	}
-	check(t, errors.Join(err, f.Close()))
+	check(t, errors.Join(err, f.Close(), reader.Refresh(ctx)))
 	sources.Wait()
-	equal(t, storedRows(), 1+appended[0]+appended[1])
+
+	times, values := must(nwb.Times(ctx, stored)), must(nwb.Values(ctx, stored))
+	equal(t, len(times), 1+appended[0]+appended[1])
+	for i, now := range times {
+		if values[2*i] != now {
+			t.Fatalf("sample %d is that of %v s, and has the timestamp %v", i, values[2*i], now)
+		}
+	}
 }
 
 func TestARefusedAppendChangesNothing(t *testing.T) {

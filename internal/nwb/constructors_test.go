@@ -43,9 +43,9 @@ func TestAddUsesTheDefaultName(t *testing.T) {
 	equal(t, must(file.Acquisition.Names(ctx)), []string{"Position"})
 
 	f := must(hdmf.Update(ctx, at))
-	defer f.Discard()
 	must(hdmf.Get[*core.NWBFile](ctx, f, "/")).Acquisition.Add(position())
 	refuses(t, f.Save(ctx), "[write-replace]")
+	check(t, f.Discard())
 
 	file = newFile()
 	file.Acquisition.Add(position())
