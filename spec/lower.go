@@ -152,6 +152,8 @@ func lowerData(n *node, d *decl, all facts) *node {
 		lowered = lowerCompound(n.Get("dtype"), d, all.dtype)
 	case all.dtype.Name == "ascii" && scalar && (d.kind == Dataset || exact.Kind != dtype.FixedBytes):
 		lowered = document.Str("text") // hdmf decodes a scalar, and then refuses it as ASCII
+	case d.owner.Namespace.isExtension() && (d.dtype.Spelling == "date" || d.dtype.Spelling == "datetime" || d.dtype.Spelling == "uint" && scalar):
+		lowered = document.Str(all.dtype.Name) // PyNWB's classes and validator lack the other spellings
 	case d.kind == Attribute && (lowered == nil || all.isBlob()):
 		lowered = document.Str("numeric") // Zarr's attributes have no width, and fail as uint8
 	}

@@ -34,8 +34,9 @@ func (d *decl) checkStock() {
 }
 
 // checkClasses warns of the types of an extension for which PyNWB makes no class that works.
+// For a data file, package validate says which of that matters.
 func (u *unit) checkClasses() {
-	if !u.Requested || !u.isExtension() {
+	if !u.Requested || u.file.cached || !u.isExtension() {
 		return
 	}
 	o := outliner{namespaces: map[*Namespace]*schema.Namespace{}, members: map[outlined]*Member{}}

@@ -97,7 +97,7 @@ func TestSpellingsOfTheLanguageComment(t *testing.T) {
 		{"# NWB schema language version 3.0.0.", "3.0.0", ""},
 		{"# hdmf-schema-language-version = 3.0.0 (the latest)", "3.0.0", ""},
 		{"# NWB schema language is what this file is in.", "2.0.2", ""},
-		{"# hdmf-schema-langauge: 3.0.0", "2.0.2", "language-version"},
+		{"# hdmf-shema-language: 3.0.0", "2.0.2", "language-version"},
 		{"# hdmf-schema-language:", "2.0.2", "language-version"},
 		{"# hdmf-schema-language: latest", "2.0.2", "language-version"},
 		{"# hdmf-schema-language 2.0.2\n# hdmf-schema-language: 3.0.0", "2.0.2", "language-version"},

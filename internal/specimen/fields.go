@@ -66,7 +66,7 @@ func (f Field) call(method string, args ...any) (any, error) {
 		in[i] = reflect.ValueOf(arg)
 	}
 	out := f.method(method).Call(in)
-	if len(out) == 0 {
+	if len(out) < 2 {
 		return nil, nil
 	}
 	err, _ := out[1].Interface().(error)

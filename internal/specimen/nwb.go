@@ -68,6 +68,9 @@ func (b *builder) settleStandard(ns *schema.Namespace) {
 	}
 	for _, space := range all.Namespaces {
 		for _, t := range space.Types {
+			if schema.Is(t, "hdmf-common:AlignedDynamicTable") {
+				b.settled[schema.Of(t).SlotFor(schema.Find(ns, "hdmf-common:DynamicTable"))] = true // it needs a category
+			}
 			for _, ancestor := range schema.Lineage(t) {
 				for _, name := range Wanted[ancestor] {
 					b.settled[schema.Of(t).Child(name)] = true

@@ -94,7 +94,8 @@ func (b *builder) shape(m *schema.Member) []int {
 		return []int{length}
 	}
 	shape := m.Shapes[0]
-	if b.sparse {
+	// PyNWB reads references to series from one dimension only.
+	if b.sparse && (b.settled == nil || m.DType != "compound" || m.Fields[0].Path != "idx_start") {
 		shape = m.Shapes[len(m.Shapes)-1]
 	}
 	shape = slices.Clone(shape)

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hdmfgen/hdmfgen/internal/nwb/gen/core"
+	"github.com/hdmfgen/hdmfgen/internal/nwb/gen/hdmfcommon"
 	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
@@ -41,7 +43,7 @@ const (
 	pythonNames = `name|description|data|id|parent|children|fields|shape|help|self|columns|colnames|unit|rate|comments|table|target|
 		devices|device|time_series|containers|interval|modified|copy|keys|get|type|class|args|kwargs|skip_post_init|namespace|neurodata_type|
 		data_type|object_id|source|alpha_index|alpha__beta|frame_index|elements|alpha_elements|timestamps|data_interfaces|notes|subject|lab|
-		electrodes|tags|index|values|post_init_method|container_source|manufacturer|reference|Alpha|add_devices`
+		electrodes|tags|index|values|post_init_method|container_source|manufacturer|reference|Alpha|add_devices|set_modified`
 
 	plainDTypes = `text|text|float32|float64|int32|int64|bool`
 	otherDTypes = `int8|int16|int|uint|uint8|uint16|uint32|uint64|float|double|long|short|numeric|ascii|utf8|utf-8|isodatetime|datetime|date|binary|binary`
@@ -63,6 +65,16 @@ func standardType(name string) *schema.Type {
 	return find("hdmf-common:" + name)
 }
 
+// anyStandard returns one of all NWB's types, but none that needs a place of its own, or SciPy.
+func (a *author) anyStandard(isGroup bool) string {
+	for types := slices.Concat(core.Namespace().Types, hdmfcommon.Namespace().Types); ; {
+		t := types[a.IntN(len(types))]
+		if (schema.Of(t).Kind == schema.Group) == isGroup && !slices.Contains([]string{"NWBFile", "VectorIndex", "CSRMatrix"}, t.Name) {
+			return t.Name
+		}
+	}
+}
+
 // extension returns a file of types.
 func (a *author) extension() string {
 	a.isV3 = a.oneIn(6)
@@ -70,6 +82,9 @@ func (a *author) extension() string {
 		t := madeUp{name: fmt.Sprintf("R%d%c", a.serial, 'A'+i), isGroup: !a.oneIn(4), parent: a.pick(datasetParents)}
 		if t.isGroup {
 			t.parent = a.pick(groupParents)
+		}
+		if a.oneIn(3) {
+			t.parent = a.anyStandard(t.isGroup)
 		}
 		t.standard = standardType(t.parent)
 		if i > 0 && a.oneIn(4) {
@@ -155,6 +170,9 @@ func (a *author) name() string {
 func (a *author) typeName(isGroup bool) string {
 	if t := a.types[a.IntN(len(a.types))]; t.isGroup == isGroup && !schema.Is(t.standard, "core:NWBFile") && !a.oneIn(3) {
 		return t.name
+	}
+	if a.oneIn(4) {
+		return a.anyStandard(isGroup)
 	}
 	if isGroup {
 		return a.pick(groupTargets)

@@ -82,6 +82,9 @@ func faultsOf(t *testing.T, files []specimenFile, chosen map[string]extension) m
 	var written []specimenFile
 	var paths []string
 	for _, f := range files {
+		if *doubted && f.Path == "" {
+			t.Errorf("even if PyNWB is no concern, no %s is written: %s, in\n%s", f.Type, f.Refused, chosen[f.Namespace].text)
+		}
 		if f.Refused != "" && (!*doubted || f.Path == "") {
 			faults[f.Namespace] = append(faults[f.Namespace], fmt.Sprintf("no %s is written: %s", f.Type, f.Refused))
 		} else {

@@ -12,6 +12,8 @@ import (
 // class is what one of PyNWB's hand-written classes asks beyond the schema. It
 // holds for subtypes too, whose classes call its constructor.
 type class struct {
+	// name is what it calls every object, though the schema does not fix that.
+	name string
 	// needs lists optional members, one of which must be there.
 	needs []string
 	// words gives the only values that an attribute may have.
@@ -41,7 +43,7 @@ var classes = map[string]class{
 	"SpikeEventSeries":  {drops: []string{"starting_time", "@filtering", "channel_conversion"}, more: spikeEventSeries},
 	"FeatureExtraction": {more: featureExtraction},
 	"EventWaveform":     {more: eventWaveform},
-	"ElectrodesTable":   {more: electrodesTable},
+	"ElectrodesTable":   {name: "electrodes", more: electrodesTable},
 	"Units":             {more: units},
 
 	"CurrentClampSeries":         {more: clampSeries},
@@ -49,13 +51,18 @@ var classes = map[string]class{
 	"VoltageClampSeries":         {more: clampSeries},
 	"VoltageClampStimulusSeries": {more: clampSeries},
 
+	"FrequencyBandsTable":          {name: "bands"},
+	"IntracellularElectrodesTable": {name: "electrodes"},
+	"IntracellularStimuliTable":    {name: "stimuli"},
+	"IntracellularResponsesTable":  {name: "responses"},
+
 	"ImageSeries":       {more: imageSeries},
 	"IndexSeries":       {needs: []string{"indexed_images", "indexed_timeseries"}},
 	"ExternalImage":     {words: []words{{"@image_format", []string{"PNG", "JPEG", "GIF"}}}},
 	"RoiResponseSeries": {more: oneColumnForEach("rois")},
 	"PlaneSegmentation": {more: planeSegmentation},
 
-	"Subject":                       {words: []words{{"age@reference", []string{"birth", "gestational"}}}},
+	"Subject":                       {name: "subject", words: []words{{"age@reference", []string{"birth", "gestational"}}}},
 	"AlignedDynamicTable":           {more: alignedTable},
 	"VectorIndex":                   {more: raggedLabels},
 	"TimeSeriesReferenceVectorData": {more: seriesReferences},

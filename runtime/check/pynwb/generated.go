@@ -44,8 +44,8 @@ func (s subject) meets(f flaw) (path string, applies bool) {
 		return "", false // the entries of such a group are not at hand
 	}
 	switch f.effect {
-	case failsAsOneValue:
-		return "", false // see singleValue
+	case checkedApart:
+		return "", false
 	case failsAlways:
 		return "", true
 	case mixedUp:

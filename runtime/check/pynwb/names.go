@@ -14,8 +14,8 @@ import (
 // reserved lists, by standard type, the properties of its class that cannot be
 // set. A generated class sets one for each member, even for an absent one.
 var reserved = map[string]string{
-	"Container":        "self parent children fields modified container_source read_io all_objects object_id skip_post_init post_init_method css_style js_script",
-	"Data":             "self parent children fields modified container_source read_io all_objects object_id skip_post_init post_init_method shape data",
+	"Container":        "self parent children fields modified container_source read_io all_objects object_id set_modified css_style js_script",
+	"Data":             "self parent children fields modified container_source read_io all_objects object_id set_modified shape data",
 	"NWBContainer":     "data_type",
 	"NWBData":          "data_type",
 	"TimeSeries":       "num_samples time_unit data_link timestamp_link",
@@ -26,6 +26,8 @@ var reserved = map[string]string{
 // taken lists, by standard type, the names under which its class takes or shows
 // something that has another name or place in the schema.
 var taken = map[string]string{
+	"Container":                   "skip_post_init post_init_method",
+	"Data":                        "skip_post_init post_init_method",
 	"DynamicTable":                "columns target_tables",
 	"AlignedDynamicTable":         "category_tables",
 	"TimeSeries":                  "continuity conversion offset rate resolution unit interval starting_time_unit timestamps_unit",

@@ -27,16 +27,20 @@ func ClassObstacles(extension *schema.Namespace) (found []Obstacle) {
 		if isStandard(t) {
 			continue
 		}
-		for _, f := range all.class(t).flaws {
+		c := all.class(t)
+		for _, f := range c.flaws {
 			if f.effect != overshadowed && (f.origin == t || f.origin.Namespace != extension) {
 				found = append(found, Obstacle{t, f.Path, f.message(t), f.cure})
 			}
 		}
-		for parent := schema.Parent(t); parent != nil && parent.Namespace != extension && !isStandard(parent); parent = schema.Parent(parent) {
-			if flaws := all.class(parent).flaws; len(flaws) > 0 && all.class(t).unmade() == nil {
-				message := fmt.Sprintf("for %q in %s, %s", flaws[0].path, parent.Name, flaws[0].message(t))
-				found = append(found, Obstacle{t, ".", message, "extend another type"})
-				break
+		for _, used := range c.needs {
+			if used.Namespace == extension || used.unmade() != nil {
+				continue
+			}
+			if flawed := used.find(func(c *madeClass) bool { return len(c.flaws) > 0 }); flawed != nil {
+				f := flawed.flaws[0]
+				message := fmt.Sprintf("this needs %s of %s, which has %q: %s", flawed.Name, flawed.Namespace.Name, f.path, f.message(flawed.Type))
+				found = append(found, Obstacle{t, used.at.Path, message, "use another type"})
 			}
 		}
 	}

@@ -29,7 +29,7 @@ func editorCommand(t *testing.T, program, language, settingsFile string, args ..
 		t.Fatal(err)
 	}
 	home := t.TempDir()
-	putFile(t, filepath.Join(home, ".config", settingsFile), string(regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindSubmatch(page)[1]))
+	putFile(t, filepath.Join(home, ".config", settingsFile), string(regexp.MustCompile("(?s)```" + language + "\n(.*?)```").FindSubmatch(page)[1]))
 	self, err := os.Executable()
 	if err == nil {
 		err = os.Symlink(self, filepath.Join(home, "hdmfgen"))

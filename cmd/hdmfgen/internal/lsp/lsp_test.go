@@ -71,11 +71,7 @@ func newEditor(t *testing.T) *editor {
 		if filepath.Base(dir) == "broken" {
 			return Project{}, errors.New("the configuration is broken")
 		}
-		p := Project{Options: spec.Options{Include: []spec.Source{spec.Path(filepath.Join(e.dir, "deps"))}}}
-		if filepath.Base(dir) == "my lab" {
-			p.Schema = dir
-		}
-		return p, nil
+		return Project{Options: spec.Options{Include: []spec.Source{spec.Path(filepath.Join(e.dir, "deps"))}}}, nil
 	}
 	near, far := net.Pipe()
 	go func() { e.done <- Serve(t.Context(), far, "1", find) }()

@@ -1,0 +1,169 @@
+package pynwb
+
+// These find the flaws of the class that PyNWB makes for a type.
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
+)
+
+// members goes through what the type adds to outer or changes in it.
+func (c *madeClass) members(outer place) {
+	for _, p := range outer.inside() {
+		if p.Member == p.old {
+			continue
+		}
+		c.need(p, p.Type)
+		c.oneValue(p)
+		c.handWritten(p)
+		switch {
+		case p.old != nil:
+		case p.isInInclude():
+			if !c.isKnownToInclude(p) && c.isKnownToInclude(outer) {
+				c.add(dropped, p, "define a subtype that has it, and include that", "it is added to an included type")
+			}
+		case p.Kind == schema.Attribute && !p.isTop() && outer.old != nil:
+			c.add(dropped, p, "declare it on the type itself, or on a new member", "it is added to an inherited member")
+		case p.Type == "" && p.Kind != schema.Group:
+			c.data(p)
+		}
+		c.members(p)
+	}
+}
+
+// isKnownToInclude reports whether the class of an included type has a place for
+// the member at p, if that is inside one.
+func (c *madeClass) isKnownToInclude(p place) bool { return !p.isInInclude() || c.ofInclude(p) != nil }
+
+// ofInclude returns what the included type around p has for it, or nil.
+func (c *madeClass) ofInclude(p place) *schema.Member {
+	var outer *schema.Member
+	if p.outer.Type != "" {
+		outer = schema.Of(schema.Find(c.Namespace, p.outer.Type))
+	} else {
+		outer = c.ofInclude(*p.outer)
+	}
+	if p.Kind == schema.Attribute {
+		return outer.Attr(p.Label)
+	}
+	return cmp.Or(outer.Child(p.Label), outer.SlotFor(schema.Find(c.Namespace, p.Type)))
+}
+
+// handWritten checks the use of a type whose class in PyNWB insists on one name, or never opens.
+func (c *madeClass) handWritten(p place) {
+	t := schema.Find(c.Namespace, p.Type)
+	if p.outer == nil {
+		t = schema.Parent(c.Type)
+	}
+	if t == nil || p.old != nil && p.outer != nil && p.old.Type == p.Type {
+		return
+	}
+	switch name := classes[className(t)].name; {
+	case className(t) == "EventWaveform" && isStandard(t):
+		c.add(checkedApart, p, "use its series directly", "it no longer reads an EventWaveform")
+	case name != "" && p.Label != "" && p.Label != name && p.Kind != schema.Link && !p.isInInclude():
+		c.add(failsIfSet, p, "give it that name", "it names every %s %q", className(t), name)
+	}
+}
+
+// oneValue checks a dataset type, or an include of one, that is a scalar.
+func (c *madeClass) oneValue(p place) {
+	t := c.Type
+	if p.outer != nil {
+		t = schema.Find(c.Namespace, p.Type)
+	}
+	if t == nil || p.Kind != schema.Dataset || p.old != nil && p.DType == p.old.DType && p.Numpy == p.old.Numpy && p.Shape == p.old.Shape {
+		return
+	}
+	m := schema.InSlot(t, p.Member)
+	stored := storedType(m)
+	if (p.DType != "" || p.Numpy != "" || p.Shapes != nil) && m.Shape == "()" && m.DType != "binary" && isPlainData(t) && isRefusedAlone(&stored) {
+		c.add(checkedApart, p, "give it a shape, or another dtype", "its class takes no single %s", cmp.Or(m.Numpy, m.DType))
+	}
+}
+
+// data sorts out an attribute or untyped dataset that the type adds.
+func (c *madeClass) data(p place) {
+	// hdmf has no Python type for a scalar unless the language names its dtype.
+	isScalar := p.Shapes == nil || p.Shape == "()" && p.DType != "binary"
+	pin, _ := dtype.Parse(p.Numpy)
+	switch {
+	case p.Kind == schema.Attribute && p.DType == "reference":
+		if p.isTop() {
+			c.need(p, p.Target)
+		}
+		if !isScalar {
+			c.add(failsIfSet, p, "declare it as a dataset", "it does not resolve an attribute that is an array of references")
+		} else if p.Shapes == nil {
+			c.add(failsIfArray, p, "write `shape: scalar`", whyNoShape)
+		}
+	case !isScalar:
+		if hasScalarAmongShapes(p.Member) && p.Value == nil {
+			c.add(failsIfScalar, p, cureScalarAmongShapes, "it takes a member with a shape for an array")
+		}
+	case p.DType == "isodatetime" && p.Value == nil:
+		c.add(failsIfSet, p, "declare it as text, or as an array", "it does not parse a scalar date in an extension")
+	case p.Kind != schema.Attribute && !hasPlainDType(p.Member, &pin): // an attribute is always cached with one
+		c.add(unmade, p, "give it either", "%q of %s has neither a shape nor a plain dtype", p.path, c.Name)
+	case p.Shapes == nil && p.DType != "binary" && p.Value == nil:
+		c.add(failsIfArray, p, "state its shape, or `shape: scalar`", whyNoShape)
+	}
+}
+
+const (
+	whyNoShape            = "it takes a member with no shape for a scalar"
+	cureScalarAmongShapes = "allow a scalar or arrays, and not both"
+)
+
+// nestedReferences checks the attributes of members. PyNWB needs the class of
+// their target, and yet makes that only if something else in the type names it.
+func (c *madeClass) nestedReferences(root place) {
+	for _, p := range fields(root) {
+		if p.isTop() || p.Kind != schema.Attribute || p.old != nil || p.outer.old != nil {
+			continue
+		}
+		target := schema.Find(c.Namespace, p.Target)
+		if target != nil && !isStandard(target) && (target == c.Type || c.find(func(other *madeClass) bool { return other.Type == target }) == nil) {
+			c.add(unmade, p, "make it an attribute of the type itself, or a link", "it has no class for %s when it comes to %q", target.Name, p.path)
+		}
+	}
+}
+
+func hasScalarAmongShapes(m *schema.Member) bool {
+	return len(m.Shapes) > 1 && m.DType != "binary" && slices.ContainsFunc(m.Shapes, func(shape []int) bool { return len(shape) == 0 })
+}
+
+// counts checks the unnamed members for which the class takes one object. hdmf
+// gives it all those of their group that have the type, named ones too.
+func (c *madeClass) counts(root place) {
+	for _, p := range fields(root) {
+		if p.Label != "" || p.Max == schema.Any || c.isColumn(p) {
+			continue
+		}
+		rival := slices.IndexFunc(p.outer.inside(), func(other place) bool {
+			isFound := schema.Is(schema.Find(c.Namespace, other.Type), p.Type)
+			if p.Kind == schema.Link {
+				isFound = other.Kind == schema.Link && other.Type == p.Type
+			}
+			return isFound && other.Member != p.Member && (p.old == nil || other.old == nil)
+		})
+		switch {
+		case p.Max > 1 && p.old == nil:
+			c.add(failsIfSet, p, "write `quantity: '+'`", "its class takes one object for a quantity that is a number")
+		case rival >= 0:
+			c.add(failsIfBoth, p, "give it a name", "its class takes one object, and finds all of that type in the group")
+		}
+	}
+}
+
+// hasPlainDType reports whether the cached schema gives m, whose dtype_numpy is
+// pin, a dtype that is neither a reference nor a compound.
+func hasPlainDType(m *schema.Member, pin *dtype.Type) bool {
+	if m.DType == "" {
+		return m.Numpy != "" && !isNumPyOnly(pin.Kind) && !isHalf(pin) && pin.Kind != dtype.Opaque && pin.Kind != dtype.Struct
+	}
+	return m.DType != "reference" && m.DType != "compound" && !isHalf(pin)
+}

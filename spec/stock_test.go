@@ -1,0 +1,82 @@
+package spec_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/hdmfgen/hdmfgen/spec"
+)
+
+// coreTypes is as much of NWB as these cases need. The tests in internal/nwb have
+// PyNWB bear them out.
+const coreTypes = `datasets:
+- {neurodata_type_def: NWBData, doc: d}
+groups:
+- {neurodata_type_def: NWBContainer, doc: d}
+- {neurodata_type_def: Device, neurodata_type_inc: NWBContainer, doc: d}
+- {neurodata_type_def: Subject, neurodata_type_inc: NWBContainer, doc: d}
+- {neurodata_type_def: TimeSeries, neurodata_type_inc: NWBContainer, doc: d, datasets: [{name: data, doc: d}]}
+`
+
+func TestClassesThatPyNWBMakes(t *testing.T) {
+	core := spec.Path(folder(t, "namespace.yaml", namespaceFile("core", "2.9.0", "source: core.yaml"), "core.yaml", coreTypes))
+	expand := strings.NewReplacer("{inc ", "{doc: d, neurodata_type_inc: ", "{name", "{doc: d, name", "{link ", "{doc: d, target_type: ",
+		"ref(", "{reftype: object, target_type: ", ")", "}")
+	for members, want := range map[string]string{
+		"attributes: [{name: parent, dtype: text}]":                                             `has a "parent" of its own`,
+		"links: [{link Device, name: children, quantity: '?'}]":                                 `has a "children" of its own`,
+		"attributes: [{name: unit, dtype: text}]":                                               "for something else",
+		"attributes: [{name: help, dtype: text}]":                                               "does not show",
+		"attributes: [{name: at, dtype: isodatetime}]":                                          "scalar date",
+		"attributes: [{name: a, dtype: ascii, shape: [null]}]":                                  "declare them as text",
+		"attributes: [{name: a, dtype: ref(Device), shape: [2]}]":                               "array of references",
+		"datasets: [{name: a}]":                                                                 "neither a shape nor a plain dtype",
+		"datasets: [{name: a, dtype: int, shape: [[], [null]]}]":                                "scalar among several shapes",
+		"datasets: [{inc NWBData, name: a, dtype: uint8}]":                                      "no single uint8",
+		"datasets: [{name: data, attributes: [{name: a, dtype: text}]}]":                        "added to an inherited member",
+		"datasets: [{name: a, dtype: int, attributes: [{name: b, dtype: ref(Other)}]}]":         "no class for Other",
+		"groups: [{inc Own, quantity: '?'}]":                                                    "leads back to itself",
+		"groups: [{inc Device, quantity: 2}]":                                                   "quantity: '+'",
+		"groups: [{inc Device}, {inc Device, name: spare}]":                                     "beside another of its type",
+		"groups: [{inc Device, quantity: '*'}], datasets: [{name: devices, dtype: text}]":       `the name "devices" for another member`,
+		"groups: [{inc Device, quantity: '*', attributes: [{name: a, dtype: text}]}]":           "added to an included type",
+		"groups: [{inc Subject, name: donor}]":                                                  `names every Subject "subject"`,
+		"attributes: [{name: parent, dtype: text, value: fixed}]":                               "",
+		"groups: [{name: inner, attributes: [{name: parent, dtype: text}]}]":                    "",
+		"groups: [{inc Other, name: o}, {name: g, attributes: [{name: b, dtype: ref(Other)}]}]": "",
+	} {
+		text := "groups:\n- {neurodata_type_def: Other, neurodata_type_inc: Device, doc: d}\n" +
+			"- {neurodata_type_def: Own, neurodata_type_inc: TimeSeries, doc: d, " + expand.Replace(members) + "}\n" +
+			"- {neurodata_type_def: Heir, neurodata_type_inc: Own, doc: d}"
+		_, found := spec.Load(spec.Text("ndx-lab.yaml", []byte(text)), spec.Options{Include: []spec.Source{core}})
+		if want == "" && len(found) > 0 || want != "" && (ruleIDs(found) != "stock-pynwb" || !strings.Contains(found[0].String(), want) || found[0].Pos.Line != 3) {
+			t.Errorf("%s: got %v, want %q", members, found, want)
+		}
+	}
+}
+
+func TestFlawsOfAnImportedExtensionShowWhereItIsUsed(t *testing.T) {
+	dir := folder(t, "core/namespace.yaml", namespaceFile("core", "2.9.0", "source: core.yaml"), "core/core.yaml", coreTypes,
+		"ndx/namespace.yaml", namespaceFile("ndx-base", "1.0.0", "namespace: core", "source: base.yaml"),
+		"ndx/base.yaml", `groups:
+- {neurodata_type_def: Orphan, doc: d, attributes: [{name: parent, dtype: text, doc: d}]}
+- {neurodata_type_def: Formless, doc: d, datasets: [{name: any, doc: d}]}`)
+	for _, keys := range []string{
+		"neurodata_type_inc: Orphan", "neurodata_type_inc: Formless",
+		"links: [{target_type: Formless, doc: d}]", "groups: [{neurodata_type_inc: Orphan, doc: d}]",
+	} {
+		text := "groups: [{neurodata_type_def: Own, doc: d, " + keys + "}]"
+		_, found := spec.Load(spec.Text("ndx-lab.yaml", []byte(text)), spec.Options{Include: []spec.Source{spec.Path(dir)}})
+		if ruleIDs(found) != "stock-pynwb" || found[0].Pos.File != "ndx-lab.yaml" {
+			t.Errorf("%s: got %v", keys, found)
+		}
+	}
+}
+
+// PyNWB has no class for a scalar that is spelt uint, and its validator knows one spelling of a date.
+func TestAnExtensionIsCachedInSpellingsThatPyNWBKnows(t *testing.T) {
+	s := loadText(t, `groups: [{neurodata_type_def: A, doc: d, attributes: [{name: n, doc: d, dtype: uint}, {name: at, doc: d, dtype: date, shape: [2]}]}]`)
+	if got := s.Namespaces[0].Cache().Sources["types"]; !strings.Contains(got, `"dtype":"uint32"`) || !strings.Contains(got, `"dtype":"isodatetime"`) {
+		t.Errorf("got %s", got)
+	}
+}
