@@ -12,6 +12,7 @@ func (u *unit) check() {
 		checkMember(t.Root, t)
 	}
 	u.checkEndless()
+	u.checkAncestors()
 	u.checkClasses()
 }
 

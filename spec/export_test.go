@@ -260,3 +260,47 @@ func TestFileOfTypesStandsForItsNamespace(t *testing.T) {
 		}
 	}
 }
+
+func TestTypeThatHangsHDMF(t *testing.T) {
+	base := spec.Path(folder(t, "namespace.yaml", namespaceFile("base", "1.0.0", "source: b.yaml"), "b.yaml",
+		"groups: [{data_type_def: A, doc: d}, {data_type_def: B, data_type_inc: A, doc: d}, {data_type_def: C, doc: d}, {data_type_def: D, data_type_inc: C, doc: d}]"))
+	for _, c := range []struct {
+		imports, types string
+		hangs          bool
+	}{
+		{"namespace: base", "{data_type_def: A, data_type_inc: B, doc: d}", true},
+		{"{namespace: base, data_types: [B]}", "{data_type_def: A, data_type_inc: B, doc: d}", true},
+		{"namespace: base", "{data_type_def: E, data_type_inc: B, doc: d}, {data_type_def: A, data_type_inc: E, doc: d}", true},
+		{"namespace: base", "{data_type_def: A, data_type_inc: D, doc: d}, {data_type_def: C, data_type_inc: B, doc: d}", true},
+		{"namespace: base", "{data_type_def: B, data_type_inc: B, doc: d}", false},
+		{"namespace: base", "{data_type_def: A, data_type_inc: D, doc: d}", false},
+	} {
+		dir := folder(t, "namespace.yaml", namespaceFile("n", "1.0.0", c.imports, "source: n.yaml"), "n.yaml", "groups: ["+c.types+"]")
+		s, found := spec.Load(spec.Path(dir), spec.Options{Include: []spec.Source{base}, Disable: []string{"type-shadowed"}})
+		if s == nil {
+			t.Fatal(found)
+		}
+		if _, err := s.Export(); (err != nil) != c.hangs || strings.Contains(fmt.Sprint(found), "never finish loading") != c.hangs {
+			t.Errorf("%s: got %v, and from the export %v", c.types, found, err)
+		}
+	}
+}
+
+// Python keeps neither comments nor the original documents, only each doc.
+func TestMixedLanguagesSurviveLowering(t *testing.T) {
+	const types = "# hdmf-schema-language=%s\ndatasets: [{data_type_def: %s, dtype: int32, doc: d}]"
+	for _, language := range []string{"2.0.2", "3.0.0"} {
+		s := mustLoad(t, spec.Path(folder(t, "a.yaml", fmt.Sprintf(types, "2.0.2", "A"), "b.yaml", fmt.Sprintf(types, "3.0.0", "B"),
+			"namespace.yaml", "# hdmf-schema-language="+language+"\n"+namespaceFile("n", "1.0.0", "source: a.yaml", "source: b.yaml"))))
+		cached := s.Namespace("n").Cache()
+		maps.DeleteFunc(cached.Sources, func(name, _ string) bool { return strings.HasPrefix(name, "original/") })
+		exported, _ := exportTo(t, s)
+		for _, source := range []spec.Source{spec.Cached("f.nwb", cached), spec.Path(exported)} {
+			back := mustLoad(t, source)
+			sameMeaning(t, back, s)
+			if ns := back.Namespace("n"); len(ns.Type("A").Root.Shapes) != 1 || len(ns.Type("B").Root.Shapes) != 0 {
+				t.Errorf("in a namespace of language %s, A must be a scalar and B of any shape", language)
+			}
+		}
+	}
+}

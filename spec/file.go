@@ -84,7 +84,7 @@ func parseFile(name string, data []byte) *file {
 		f.readIgnore(c)
 	}
 	if f.root != nil && strings.HasPrefix(f.text, ExportHeader) {
-		f.restoreExport(doc.Comments)
+		f.restoreExport()
 	}
 	return f
 }

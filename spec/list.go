@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 // Listed is a namespace as its file lists it, with nothing of it loaded.
@@ -30,8 +32,8 @@ func (ns Listed) Files() []string {
 }
 
 // List returns the namespaces that src offers when it is one of
-// [Options.Include], the requested ones first. If there are none, the
-// diagnostics say why.
+// [Options.Include], one of each name and the main one first. If there are none,
+// the diagnostics say why.
 func List(src Source) ([]Listed, Diagnostics) {
 	l := newLoader()
 	s := l.shelve(src)
@@ -55,31 +57,81 @@ func List(src Source) ([]Listed, Diagnostics) {
 		return nil, l.diagnostics(nil)
 	}
 	var listed []Listed
-	for i := 0; i < len(units); i++ {
-		u := units[i]
-		listed = append(listed, u.listed(i < len(requested)))
-		for _, name := range listed[i].Imports {
-			if u.file.cached || slices.ContainsFunc(units, func(u *unit) bool { return u.Name == name }) {
-				continue
-			}
-			for _, near := range l.neighbours(cmp.Or(s.folder, filepath.Dir(u.file.name))) {
-				found, _ := l.find(near, name)
-				units = append(units, found...)
-			}
-		}
+	for _, u := range l.oneOfEach(s, mainFirst(requested), units) {
+		listed = append(listed, u.listed(slices.Contains(requested, u)))
 	}
 	return listed, nil
 }
 
+// mainFirst puts the latest version of a namespace ahead of the others, and behind
+// them all any that another file imports, as a repository does its submodule.
+func mainFirst(requested []*unit) []*unit {
+	rank := func(u *unit) (rank int) {
+		for _, other := range requested {
+			switch {
+			case other.file == u.file:
+			case other.Name == u.Name && schema.CompareVersions(other.Version, u.Version) > 0:
+				return 2
+			case slices.Contains(other.importNames(), u.Name):
+				rank = 1
+			}
+		}
+		return rank
+	}
+	return slices.SortedStableFunc(slices.Values(requested), func(a, b *unit) int { return rank(a) - rank(b) })
+}
+
+// oneOfEach returns the requested namespaces of s, what they import, and then the
+// rest of all. It leaves out a file that repeats a name, such as an export, an
+// older version or the data of a test, which a search might otherwise prefer.
+func (l *loader) oneOfEach(s *shelf, requested, all []*unit) (kept []*unit) {
+	isKept := func(name string) bool { return slices.ContainsFunc(kept, func(u *unit) bool { return u.Name == name }) }
+	var keep func(u *unit)
+	keep = func(u *unit) {
+		kept = append(kept, u)
+		for _, name := range u.importNames() {
+			if isKept(name) {
+				continue
+			}
+			found := slices.DeleteFunc(slices.Clone(all), func(other *unit) bool { return other.Name != name })
+			for _, near := range l.neighbours(cmp.Or(s.folder, filepath.Dir(u.file.name))) {
+				if len(found) == 0 && !u.file.cached {
+					found, _ = l.find(near, name)
+				}
+			}
+			if len(found) > 0 {
+				best, _ := choose(found, u)
+				keep(best)
+			}
+		}
+	}
+	for _, u := range slices.Concat(requested, all) {
+		repeats := slices.ContainsFunc(all, func(sibling *unit) bool {
+			return sibling.file == u.file && !slices.Contains(kept, sibling) && isKept(sibling.Name)
+		})
+		if !isKept(u.Name) && !repeats {
+			keep(u)
+		}
+	}
+	return kept
+}
+
+func (u *unit) importNames() (names []string) {
+	for _, e := range u.entries {
+		if e.namespace.text != "" {
+			names = append(names, e.namespace.text)
+		}
+	}
+	return names
+}
+
 func (u *unit) listed(requested bool) Listed {
-	ns := Listed{Name: u.Name, Version: u.Version, Requested: requested}
+	ns := Listed{Name: u.Name, Version: u.Version, Imports: u.importNames(), Requested: requested}
 	if !u.file.cached {
 		ns.File = u.file.name
 	}
 	for _, e := range u.entries {
-		if e.namespace.text != "" {
-			ns.Imports = append(ns.Imports, e.namespace.text)
-		} else if !u.bare && !u.file.cached {
+		if e.namespace.text == "" && !u.bare && !u.file.cached {
 			ns.Sources = append(ns.Sources, e.source.text)
 		}
 	}

@@ -11,9 +11,13 @@ import (
 type lowering struct {
 	// reordered is set if hdmf cannot load the definitions in the order that they have.
 	reordered bool
+	// language is that of the namespace file.
+	language string
 }
 
-func (u *unit) lowering() lowering { return lowering{reordered: u.firstAheadOfParent() != nil} }
+func (u *unit) lowering() lowering {
+	return lowering{reordered: u.firstAheadOfParent() != nil, language: u.Language}
+}
 
 func (lowering) top(n *node, _ string) *node { return n }
 
@@ -94,6 +98,9 @@ func (l lowering) member(d, placed *decl) *node {
 		} else if was != n.Get(key) {
 			original = original.With(key, was)
 		}
+	}
+	if d.def.text != "" && isV3(d.file.language) != isV3(l.language) {
+		original = original.With(languageKey, document.Str(d.file.language)) // hdmf keeps nothing else of a source
 	}
 	n = marked(n, d.doc, original)
 	lists := map[string]*node{}

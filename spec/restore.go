@@ -87,6 +87,21 @@ func restored(n *node) *node {
 	return n
 }
 
+// restoreSource applies the markers in a file of types. Those of its definitions
+// hold its language, if that is not the namespace's.
+func (f *file) restoreSource() {
+	for key := range listKinds {
+		if list := f.root.Get(key); list != nil {
+			for _, definition := range list.Items {
+				if v := unmarked(definition, []string{languageKey}).Get(languageKey); v != nil {
+					f.header = v.Text
+				}
+			}
+		}
+	}
+	f.root = restored(f.root)
+}
+
 // restoreNamespaces applies the markers in a namespace file, which hold its language.
 func (f *file) restoreNamespaces() {
 	list := f.root.Get("namespaces")
@@ -122,7 +137,7 @@ func (c *cache) parse(name string) *file {
 		f.header, f.root = v.Text, f.root.With(languageKey, nil)
 	}
 	if c.lowered && f.root != nil && strings.Contains(text, markerStart) {
-		f.root = restored(f.root)
+		f.restoreSource()
 	}
 	return f
 }

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -30,6 +31,44 @@ func (d *decl) checkStock() {
 	}
 	if found := pynwb.DataObstacle(rules, d.owner.Namespace.isExtension()); found != nil {
 		d.file.report(ruleStockPyNWB, d.at("dtype_numpy", "dtype", "shape", "dims"), "%s", found.Message).cure("%s", found.Cure)
+	}
+}
+
+// ownAncestor returns a type that is its own ancestor to hdmf, or nil. hdmf knows
+// types only by name, and overlooks a parent that has the name of its subtype.
+func (u *unit) ownAncestor() *Type {
+	parent := func(t *Type) *Type {
+		for name := t.Name; t != nil; t = t.Parent {
+			if t.Name != name {
+				return cmp.Or(u.byName[t.Name], t)
+			}
+		}
+		return nil
+	}
+	for _, t := range u.Types {
+		seen := map[*Type]bool{}
+		for a := t; a != nil && !seen[a]; a = parent(a) {
+			// Only a type that takes the place of an imported one can close a circle.
+			if parent(a) == t && a.Namespace != u.Namespace {
+				return t
+			}
+			seen[a] = true
+		}
+	}
+	return nil
+}
+
+func endlessLoad(t *Type) string {
+	return "the type " + quote(t.Name) + " has the name of an ancestor, and hdmf would never finish loading it"
+}
+
+// checkAncestors warns of a schema that hangs hdmf, as does every file that caches it.
+func (u *unit) checkAncestors() {
+	if !u.Requested {
+		return
+	}
+	if t := u.ownAncestor(); t != nil {
+		t.decl.file.report(ruleStockPyNWB, t.decl.def.at, "%s", endlessLoad(t)).cure("rename it")
 	}
 }
 

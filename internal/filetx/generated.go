@@ -19,8 +19,9 @@ type Generated struct {
 	Files map[string][]byte
 	// Header starts every file that is the command's to replace or remove.
 	Header string
-	// Folders are where those that it no longer has are removed.
-	Folders []string
+	// Those that it no longer has are removed from Folders, if they have one of
+	// Extensions. Files of other kinds may be large, and are not read.
+	Folders, Extensions []string
 }
 
 // Changes lists, by path, what has to change in dir. It fails if something that
@@ -49,7 +50,7 @@ func (g Generated) Changes(dir string) ([]Change, error) {
 		entries, _ := os.ReadDir(filepath.Join(dir, folder))
 		for _, e := range entries {
 			name := path.Join(folder, e.Name())
-			if g.Files[name] != nil || !g.hasExtension(path.Ext(name)) || CheckParents(dir, name) != nil {
+			if g.Files[name] != nil || !slices.Contains(g.Extensions, path.Ext(name)) || CheckParents(dir, name) != nil {
 				continue
 			}
 			if _, ours, _ := g.read(filepath.Join(dir, name)); ours {
@@ -59,16 +60,6 @@ func (g Generated) Changes(dir string) ([]Change, error) {
 	}
 	slices.SortFunc(changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
 	return changes, nil
-}
-
-// hasExtension spares the reading of files of other kinds, which may be large.
-func (g Generated) hasExtension(extension string) bool {
-	for name := range g.Files {
-		if path.Ext(name) == extension {
-			return true
-		}
-	}
-	return false
 }
 
 // read returns a file without the CRLF that git may check it out with.

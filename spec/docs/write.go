@@ -31,5 +31,7 @@ func (o Options) Stale(dir string, s *spec.Schema) ([]string, error) {
 
 func (o Options) changes(dir string, s *spec.Schema) ([]filetx.Change, error) {
 	site := newSite(s, o)
-	return filetx.Generated{Files: site.pages(s), Header: header, Folders: slices.Collect(maps.Values(site.folders))}.Changes(dir)
+	return filetx.Generated{
+		Files: site.pages(s), Header: header, Folders: slices.Collect(maps.Values(site.folders)), Extensions: []string{".md"},
+	}.Changes(dir)
 }

@@ -46,7 +46,7 @@ func (r *reader) config() field {
 	return r.mapping(fields{
 		"schema":  r.path(&r.Schema),
 		"include": r.list(func(n document.Pair) { r.Include = append(r.Include, r.pathOf(n)) }),
-		"deps":    r.list(func(n document.Pair) { r.Deps = append(r.Deps, Setting{r.textOf(n), r.pos(n.Value.Place)}) }),
+		"deps":    r.list(r.dependency),
 		"generate": r.mapping(fields{
 			"output":  r.path(&r.Generate.Output),
 			"import":  r.assignments(&r.Generate.Import),
@@ -74,6 +74,14 @@ func warningRules() (ids []string) {
 		}
 	}
 	return ids
+}
+
+func (r *reader) dependency(n document.Pair) {
+	source := r.textOf(n)
+	if i := slices.Index(r.sources(), source); i >= 0 && source != "" {
+		r.report(n.Value.Place, "remove one", "this dependency is already listed on line %d", r.Deps[i].Pos.Line)
+	}
+	r.Deps = append(r.Deps, Setting{source, r.pos(n.Value.Place)})
 }
 
 func (r *reader) accepted(n document.Pair) {

@@ -39,6 +39,9 @@ func CopyPath(place, root string) (*Copy, error) {
 	if listed == nil {
 		return nil, firstError(found)
 	}
+	listed = slices.DeleteFunc(listed, func(ns spec.Listed) bool {
+		return !ns.Requested && slices.ContainsFunc(ns.Sources, filepath.IsAbs)
+	})
 	var paths []string
 	for _, ns := range listed {
 		if i := slices.IndexFunc(ns.Sources, filepath.IsAbs); i >= 0 {
@@ -124,21 +127,27 @@ func commonFolder(place string, files []string) string {
 	return top
 }
 
-var licenceName = regexp.MustCompile(`(?i)^(licen[cs]e|copying|copyright|notice|legal)([-_][\w.-]*)?(\.txt|\.md|\.rst)?$`)
+// licenceName matches such names as LICENSE, MIT-LICENSE.txt and COPYING.LESSER, and no license.py.
+var licenceName = regexp.MustCompile(`^(?i:(\w+-)?(un)?licen[cs]e|copying|copyright|notice|legal)([-_][\w-]*)?(\.[A-Z\d][\w-]*)*(?i:\.txt|\.md|\.rst)?$`)
 
 // licencesOf returns the licences in top and in every folder on the way from it
 // to one of the named files: the path of each, by its name below top.
 func licencesOf(top string, names []string) map[string]string {
 	licences, seen := map[string]string{}, map[string]bool{}
+	add := func(dir string, isLicence func(name string) bool) {
+		entries, _ := os.ReadDir(filepath.Join(top, dir)) // what cannot be read holds nothing to copy
+		for _, e := range entries {
+			file := filepath.Join(top, dir, e.Name())
+			if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && isLicence(e.Name()) {
+				licences[path.Join(dir, e.Name())] = file
+			}
+		}
+	}
 	for _, name := range names {
 		for dir := path.Dir(name); !seen[dir]; dir = path.Dir(dir) {
 			seen[dir] = true
-			entries, _ := os.ReadDir(filepath.Join(top, dir)) // what cannot be read holds nothing to copy
-			for _, e := range entries {
-				if e.Type().IsRegular() && licenceName.MatchString(e.Name()) {
-					licences[path.Join(dir, e.Name())] = filepath.Join(top, dir, e.Name())
-				}
-			}
+			add(dir, licenceName.MatchString)
+			add(path.Join(dir, "LICENSES"), func(name string) bool { return path.Ext(name) == ".txt" })
 		}
 	}
 	return licences

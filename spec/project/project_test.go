@@ -2,6 +2,7 @@ package project_test
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -82,6 +83,7 @@ func TestMistakesHaveAPlace(t *testing.T) {
 		"schema: a\ncheck: {strict: yes}":        ":2:17: error: `strict` must be `true` or `false`",
 		"schema: a\ncheck: {disable: nam-style}": "did you mean `name-style`?",
 		"schema: a\nbreaking: {accept: {rule: x}}": "needs `rule` and `subject`",
+		"schema: a\ndeps:\n- b@1\n- b@1":           ":4:3: error: this dependency is already listed on line 3",
 	} {
 		if p, found := project.Parse(".", []byte(text)); p != nil || len(found) != 1 || !strings.Contains(found[0].String(), want) {
 			t.Errorf("%q: got %v, want %s", text, found, want)
@@ -190,5 +192,55 @@ func TestPublicHoldsNoSecret(t *testing.T) {
 		if got := project.Public(source); got != want {
 			t.Errorf("%s is recorded as %s", source, got)
 		}
+	}
+}
+
+func TestCopyHoldsOneNamespaceOfEachName(t *testing.T) {
+	later := func(text string) string { return strings.Replace(text, "1.0.0", "9.0.0", 1) }
+	for want, files := range map[string][]string{
+		"spec/namespace.yaml": {"spec/namespace.yaml", namespace("a", ""), "tests/data/namespace.yaml", later(namespace("a", "")),
+			"tests/far/namespace.yaml", namespace("b", "source: /b.yaml")},
+		"spec/namespace.yaml lib/namespace.yaml": {"lib/namespace.yaml", namespace("b", ""), "spec/namespace.yaml", namespace("a", "namespace: b")},
+		"9/a/namespace.yaml 9/b/c/namespace.yaml": {"1/a/namespace.yaml", namespace("a", "namespace: b"), "1/b/c/namespace.yaml", namespace("b", ""),
+			"9/a/namespace.yaml", later(namespace("a", "namespace: b")), "9/b/c/namespace.yaml", namespace("b", "")},
+	} {
+		dir := t.TempDir()
+		t.Chdir(dir)
+		save(t, files...)
+		check(t, os.Symlink(".", "loop"))
+		c, err := project.CopyPath(dir, dir)
+		check(t, err)
+		var got []string
+		for _, ns := range c.Namespaces {
+			got = append(got, filepath.ToSlash(ns.File[len(dir)+1:]))
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestCopyTakesEveryLicence(t *testing.T) {
+	t.Chdir(t.TempDir())
+	licences := []string{"COPYING.LESSER", "LICENSE-2.0.txt", "LICENSE.APACHE", "LICENSES/MIT.txt", "Legal.txt", "MIT-LICENSE", "UNLICENSE", "licence.md"}
+	for _, name := range append(licences, "license.py", "license_test.go", "terms") {
+		save(t, "theirs/"+name, "Free.\n")
+	}
+	check(t, os.Symlink("terms", "theirs/LICENSE"))
+	save(t, "hdmfgen.yaml", "schema: a\n", "theirs/namespace.yaml", namespace("b", ""))
+	c, err := project.CopyPath("theirs", "")
+	check(t, err)
+	c.Source = "theirs"
+	check(t, find(t, ".").Store([]string{c.Source}, []*project.Copy{c}, nil))
+
+	// A copy that git checked out with CRLF is not in the way of a new lock.
+	save(t, "deps/b/LICENSE", "Free.\r\n")
+	check(t, os.Remove("hdmfgen.lock"))
+	check(t, find(t, ".").Store([]string{c.Source}, []*project.Copy{c}, nil))
+	pins, err := find(t, ".").Pins()
+	check(t, err)
+	want := slices.Sorted(slices.Values(append(licences, "LICENSE", "namespace.yaml")))
+	if got := slices.Sorted(maps.Keys(pins[0].Files)); !slices.Equal(got, want) {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

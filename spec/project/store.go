@@ -112,7 +112,7 @@ func (p *Project) changes(files map[string][]byte, were, are map[string]bool) (c
 		exists := err == nil
 		stored, err := os.ReadFile(file)
 		switch content := files[name]; {
-		case content == nil && !exists, content != nil && err == nil && bytes.Equal(stored, content):
+		case content == nil && !exists, content != nil && err == nil && digest(stored) == digest(content):
 		case exists && !were[name] && name != LockFile && (name != ConfigFile || !bytes.Equal(stored, p.text)):
 			return nil, fmt.Errorf("%s is in the way, and will not be replaced", file)
 		default:

@@ -35,7 +35,7 @@ Exit with 1 if there is any, or with --only, any of that kind.
 
 OLD is a schema, a data file with a cached one, or a git revision of SCHEMA. A
 namespace that has changed and kept its version is reported too, and fails the
-run if OLD is a tag. List the breaks that you mean to make in hdmfgen.yaml.`,
+run if OLD has a tag. List the breaks that you mean to make in hdmfgen.yaml.`,
 		Example: `  hdmfgen breaking --against v0.1.0
   hdmfgen breaking --against v1/namespace.yaml schema/namespace.yaml
   hdmfgen breaking --only files --against session.nwb -I nwb-schema spec`,

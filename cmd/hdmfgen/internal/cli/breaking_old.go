@@ -17,7 +17,7 @@ import (
 // oldVersion is the schema that --against names.
 type oldVersion struct {
 	*target
-	// released is set for a tag, whose version can never mean anything else.
+	// released is set for a commit with a tag, whose version can never mean anything else.
 	released bool
 	// temp holds the files of a git revision, and name is how the user wrote that.
 	temp, name string
@@ -27,10 +27,6 @@ type oldVersion struct {
 // a git revision. The caller removes temp.
 func (f *breakingFlags) oldVersion(ctx context.Context, now *target) (*oldVersion, error) {
 	old := &oldVersion{name: f.against}
-	include := f.oldInclude
-	if include == nil {
-		include = f.include
-	}
 	var err error
 	if _, absent := os.Stat(f.against); absent == nil || isURL(f.against) {
 		old.target, err = new(schemaFlags).target([]string{f.against})
@@ -46,7 +42,12 @@ func (f *breakingFlags) oldVersion(ctx context.Context, now *target) (*oldVersio
 	} else if old.Schema == "" {
 		old.Generate = now.Generate
 	}
-	old.include, old.moduleDir = include, now.moduleDir
+	if f.oldInclude != nil {
+		old.include = f.oldInclude
+	} else {
+		old.include = append(old.include, f.include...)
+	}
+	old.moduleDir, old.trusted = now.moduleDir, old.imports // the module may have dropped what it once imported
 	return old, nil
 }
 
@@ -65,7 +66,10 @@ func (old *oldVersion) checkOut(ctx context.Context, now *target) error {
 	}
 	then := func(file string) string {
 		resolved, _ := filepath.EvalSymlinks(absolute(file)) // git gives Top in this form
-		rel, _ := filepath.Rel(revision.Top, resolved)
+		rel, err := filepath.Rel(revision.Top, resolved)
+		if err != nil {
+			return file
+		}
 		return filepath.Join(old.top(), rel)
 	}
 	schema := then(now.schema)
@@ -76,7 +80,7 @@ func (old *oldVersion) checkOut(ctx context.Context, now *target) error {
 	if err != nil {
 		return err
 	}
-	old.released = revision.IsTag
+	old.released = revision.Tagged
 	old.target = &target{Project: new(project.Project), schema: schema}
 	if now.Schema != "" {
 		if p, found := project.Read(then(now.Dir)); found != nil {
@@ -86,7 +90,12 @@ func (old *oldVersion) checkOut(ctx context.Context, now *target) error {
 			old.keepOutside(now)
 		}
 	}
-	if _, err := os.Stat(old.schema); err != nil {
+	for _, place := range now.include {
+		if old.has(then(place)) {
+			old.include = append(old.include, then(place))
+		}
+	}
+	if !old.has(old.schema) {
 		return fmt.Errorf("the revision %s has no %s", old.name, strings.TrimPrefix(old.schema, old.top()+string(filepath.Separator)))
 	}
 	return nil
@@ -96,13 +105,16 @@ func (old *oldVersion) checkOut(ctx context.Context, now *target) error {
 // of the folders beside it finds nothing.
 func (old *oldVersion) top() string { return filepath.Join(old.temp, "revision") }
 
+// has reports whether a path in the temporary folder is part of the revision.
+func (old *oldVersion) has(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil && isWithin(path, old.top())
+}
+
 // keepOutside takes today's includes if the revision lacks one of its own, as it
 // does any that lies outside the repository.
 func (old *oldVersion) keepOutside(now *target) {
-	present := slices.DeleteFunc(slices.Clone(old.Include), func(path string) bool {
-		_, err := os.Stat(path)
-		return err != nil
-	})
+	present := slices.DeleteFunc(slices.Clone(old.Include), func(path string) bool { return !old.has(path) })
 	if len(present) < len(old.Include) {
 		old.Include = append(present, now.Include...)
 	}

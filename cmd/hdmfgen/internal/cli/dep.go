@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -85,7 +86,7 @@ func (c *depChange) add(sources []string) error {
 		if err != nil {
 			return err
 		}
-		fetched, err := dep.fetch(c.cmd.Context())
+		fetched, err := c.fetch(dep)
 		if err != nil {
 			return err
 		}
@@ -101,6 +102,20 @@ func (c *depChange) add(sources []string) error {
 		c.sources[i] = fetched.Source
 	}
 	return nil
+}
+
+// fetch refuses the project's own files: a copy that was its own source would pass
+// as unchanged after any edit.
+func (c *depChange) fetch(dep dependency) (*project.Copy, error) {
+	if p := c.project; dep.local && dep.tag == "" && p.Schema != "" {
+		isCopy := slices.ContainsFunc(c.pins, func(pin project.Pin) bool {
+			return isWithin(dep.place, filepath.Join(p.Dir, project.DepsFolder, pin.Name))
+		})
+		if isCopy || p.Owns(dep.place) {
+			return nil, fmt.Errorf("%s is this project's own schema or a copy that it has pinned, so it cannot be a dependency", dep.place)
+		}
+	}
+	return dep.fetch(c.cmd.Context())
 }
 
 func (c *depChange) pinOf(source string) project.Pin {
@@ -130,6 +145,9 @@ func (c *depChange) update(args []string) error {
 		if i < 0 || name == "" {
 			return usagef("the project has no dependency named %q; it has %s", name, someOf(slices.DeleteFunc(names, func(s string) bool { return s == "" })))
 		}
+		if tag == "" && arg != name || strings.ContainsAny(tag, "@:") {
+			return usagef("a dependency cannot have the tag %q", tag)
+		}
 		chosen[i] = tag
 	}
 	for i, source := range c.sources {
@@ -144,9 +162,13 @@ func (c *depChange) update(args []string) error {
 		if tag != "" && dep.tag == "" {
 			return usagef("%s is not from a git repository, so it has no tags", names[i])
 		} else if tag != "" {
-			c.sources[i], dep.tag = strings.TrimSuffix(source, dep.tag)+tag, tag
+			moved := strings.TrimSuffix(source, dep.tag) + tag
+			if moved != source && slices.Contains(c.sources, moved) {
+				return usagef("the project already depends on %s", project.Public(moved))
+			}
+			c.sources[i], dep.tag = moved, tag
 		}
-		fetched, err := dep.fetch(c.cmd.Context())
+		fetched, err := c.fetch(dep)
 		if err != nil {
 			return err
 		}

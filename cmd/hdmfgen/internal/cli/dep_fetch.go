@@ -65,8 +65,14 @@ func (d dependency) from(dir string) string {
 		if rel, err := filepath.Rel(absolute(dir), absolute(source)); err == nil {
 			source = filepath.ToSlash(rel)
 		}
+		if source[0] == '-' || scpLike.MatchString(source) {
+			source = "./" + source // or it would be read back as an option or a host
+		}
 	}
-	return strings.TrimSuffix(source+"@"+d.tag, "@")
+	if d.tag != "" {
+		source += "@" + d.tag
+	}
+	return source
 }
 
 // absolute returns path as it is if there is no working folder.
@@ -75,6 +81,12 @@ func absolute(path string) string {
 		return abs
 	}
 	return path
+}
+
+// isWithin reports whether path is dir or lies below it.
+func isWithin(path, dir string) bool {
+	rel, err := filepath.Rel(absolute(dir), absolute(path))
+	return err == nil && filepath.IsLocal(rel)
 }
 
 // fetch reads the dependency into memory.

@@ -69,7 +69,7 @@ func exportChanges(schema *spec.Schema, dir string) ([]filetx.Change, error) {
 	}
 	for _, content := range files {
 		header, _, _ := bytes.Cut(content, []byte("\n")) // the same in each
-		return filetx.Generated{Files: files, Header: string(header), Folders: []string{"."}}.Changes(dir)
+		return filetx.Generated{Files: files, Header: string(header), Folders: []string{"."}, Extensions: []string{".yaml", ".yml"}}.Changes(dir)
 	}
 	return nil, errors.New("the schema has no namespace of its own")
 }

@@ -64,6 +64,9 @@ func (f *generateFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	configure(cmd, "quiet", &f.quiet, t.Generate.Quiet)
 	t.moduleDir = f.dir
+	if t.Schema == "" && len(f.include) > 0 {
+		t.trusted = t.imports // -I may have their schema, and go mod tidy may fetch them later
+	}
 	schema, out, err := f.generate(cmd.Context(), t)
 	if err != nil {
 		return err

@@ -45,17 +45,6 @@ The nearest hdmfgen.yaml above a file says where its imports are.`,
 	return cmd
 }
 
-func schemaSources(ctx context.Context, args []string) ([]spec.Source, error) {
-	sources := make([]spec.Source, len(args))
-	for i, arg := range args {
-		var err error
-		if sources[i], err = schemaSource(ctx, arg); err != nil {
-			return nil, err
-		}
-	}
-	return sources, nil
-}
-
 // editedProject returns what hdmfgen.yaml says for the files in dir, with given
 // as the first places to look for imports.
 func editedProject(ctx context.Context, dir string, given []spec.Source) (lsp.Project, error) {

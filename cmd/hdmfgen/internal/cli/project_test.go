@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
@@ -147,6 +148,23 @@ func TestFailedDepChangesNothing(t *testing.T) {
 	expectSource(t, "hdmfgen.yaml", "deps: []")
 }
 
+func TestOddSourcesAreReadBack(t *testing.T) {
+	besideBase(t)
+	expectRun(t, "init lab", exitOK)
+	for i, name := range []string{"-x", "ab:c", "d@"} {
+		saveProjectFile(t, name+"/namespace.yaml", fmt.Sprintf("namespaces: [{name: n%d, version: 1.0.0, doc: d, schema: []}]", i))
+		expectRun(t, "dep add ./"+name, exitOK)
+	}
+	expectRun(t, "dep add ../base@1.0", exitOK)
+	expectRun(t, "dep update", exitOK, "from ./-x\n", "from ./ab:c\n", "from d@\n")
+	for _, own := range []string{".", "spec", "deps/base/spec"} {
+		expectRun(t, "dep add "+own, exitFault, "cannot be a dependency")
+	}
+	for _, tag := range []string{"", "a@1"} {
+		expectRun(t, "dep update base@"+tag, exitUsage, "cannot have the tag")
+	}
+}
+
 func TestPasswordIsNotRecorded(t *testing.T) {
 	besideBase(t)
 	runGit(t, ".", "config", "--global", "url."+absolute("..")+"/.insteadOf", "https://me:secret@example.com/")
@@ -254,9 +272,13 @@ func TestExportCommand(t *testing.T) {
 		t.Errorf("an export gets %+v", got)
 	}
 	saveProjectFile(t, "out/mine.yaml", "a: b")
-	saveProjectFile(t, "schema/probe.yaml", probeTypes)
-	editProjectFile(t, "schema/namespace.yaml", "types.yaml", "probe.yaml")
-	expectRun(t, "export -I base -o out schema", exitOK)
+	last := "types.yaml"
+	for _, name := range []string{"probe.yml", "probe.yaml"} {
+		saveProjectFile(t, "schema/"+name, probeTypes)
+		editProjectFile(t, "schema/namespace.yaml", last, name)
+		expectRun(t, "export -I base -o out schema", exitOK)
+		last = name
+	}
 	if got := filesBelow("out"); got != "mine.yaml namespace.yaml probe.yaml" {
 		t.Errorf("out holds %s", got)
 	}
@@ -327,6 +349,9 @@ func TestImportReadsThePackage(t *testing.T) {
 	}
 	expectRun(t, "generate -o later --import base=example.com/absent schema", exitFault, "cannot find the package example.com/absent")
 	expectRun(t, "generate -o later --import base=example.com/absent -I base schema", exitOK, "warning: --import is taken on trust")
+	expectRun(t, "check --import base=example.com/absent -I base schema", exitFault, "cannot find the package example.com/absent")
+	saveProjectFile(t, "schema/hdmfgen.yaml", "schema: namespace.yaml\ngenerate: {import: {base: example.com/absent}}\n")
+	expectRun(t, "generate -I base schema", exitFault, "cannot find the package example.com/absent")
 	editProjectFile(t, "theirs/rig/namespace.gen.go", "Version2", "Version1")
 	expectRun(t, call+"tip.yaml", exitFault, "generate it again")
 }
@@ -344,6 +369,8 @@ func TestBreakingAgainstARevision(t *testing.T) {
 
 	editProjectFile(t, "spec/lab.extensions.yaml", "  attributes:\n", "  attributes:\n  - {name: note, dtype: text, required: false, doc: d}\n")
 	expectRun(t, "breaking --against v1", exitFault, "error: lab still has version 0.1.0, though Example has changed [version]")
+	expectRun(t, "breaking --against HEAD", exitFault, "error: lab still has version 0.1.0")
+	runGit(t, ".", "commit", "-q", "--allow-empty", "-m", "Draft")
 	expectRun(t, "breaking --against HEAD", exitOK, "warning: lab still has version 0.1.0")
 	editProjectFile(t, "spec/lab.namespace.yaml", "0.1.0", "0.2.0")
 	expectRun(t, "breaking --against v1", exitOK)
@@ -367,4 +394,17 @@ func TestBreakingAgainstARevision(t *testing.T) {
 	if got := expectRun(t, "breaking --against 1.0 .", exitFault, "1.0:spec/types.yaml:1:"); slices.Contains(strings.Fields(got.stdout), "parts") {
 		t.Errorf("got %s", got.stdout)
 	}
+}
+
+func TestBreakingReadsAnIncludeAtTheRevision(t *testing.T) {
+	withOwnGit(t)
+	inProject(t)
+	tagAll(t, ".", "plain")
+	runGit(t, ".", "commit", "-q", "--allow-empty", "-m", "Release")
+	runGit(t, ".", "tag", "-a", "-m", "Release", "v1")
+	editProjectFile(t, "base/types.yaml", "name: rate", "name: speed")
+	expectRun(t, "breaking --against v1 -I base schema", exitFault, "v1:base/types.yaml", "Rate")
+	expectRun(t, "breaking --against v1 --against-include base -I base schema", exitOK)
+	editProjectFile(t, "schema/types.yaml", "[null, 2]", "[null, null]")
+	expectRun(t, "breaking --against v1 --against-include base -I base schema", exitFault, "error: my-lab still has version")
 }

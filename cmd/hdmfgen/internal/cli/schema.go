@@ -42,16 +42,24 @@ func includeFlag(cmd *cobra.Command, include *[]string) {
 // last places to look for imports. Its error is for a data file that cannot be
 // opened; mistakes in a schema are diagnostics.
 func checkSchema(ctx context.Context, arg string, include, disable []string, more ...spec.Source) (*spec.Schema, spec.Diagnostics, error) {
-	sources := make([]spec.Source, 1+len(include))
-	for i, name := range append([]string{arg}, include...) {
-		var err error
-		if sources[i], err = schemaSource(ctx, name); err != nil {
-			return nil, nil, err
-		}
+	sources, err := schemaSources(ctx, append([]string{arg}, include...))
+	if err != nil {
+		return nil, nil, err
 	}
 	defer collectLess()()
 	schema, found := spec.Load(sources[0], spec.Options{Include: append(sources[1:], more...), Disable: disable})
 	return schema, found, nil
+}
+
+func schemaSources(ctx context.Context, args []string) ([]spec.Source, error) {
+	sources := make([]spec.Source, len(args))
+	for i, arg := range args {
+		var err error
+		if sources[i], err = schemaSource(ctx, arg); err != nil {
+			return nil, err
+		}
+	}
+	return sources, nil
 }
 
 // schemaSource returns what one SCHEMA or -I argument stands for.

@@ -36,6 +36,8 @@ type target struct {
 	imports map[string]string
 	// moduleDir is where the go command looks for the imports.
 	moduleDir string
+	// trusted are the imports that may be absent, if another place has their schema.
+	trusted map[string]string
 
 	// packages are the bindings of the imports, once load has found them, and
 	// unseen says why it could not find others.
@@ -124,10 +126,10 @@ func (t *target) load(ctx context.Context, disable ...string) (*spec.Schema, spe
 	if found != nil {
 		return nil, nil, findings(found)
 	}
-	for _, path := range slices.Sorted(maps.Values(t.imports)) {
-		packages, err := bindings.Find(ctx, t.moduleDir, path)
-		if errors.Is(err, bindings.ErrNotFound) {
-			t.unseen = append(t.unseen, err) // -I may have its schema, and go mod tidy may fetch it later
+	for _, name := range slices.Sorted(maps.Keys(t.imports)) {
+		packages, err := bindings.Find(ctx, t.moduleDir, t.imports[name])
+		if errors.Is(err, bindings.ErrNotFound) && t.trusted[name] != "" {
+			t.unseen = append(t.unseen, err)
 		} else if err != nil {
 			return nil, nil, err
 		}

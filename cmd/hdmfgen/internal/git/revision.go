@@ -15,8 +15,8 @@ import (
 type Revision struct {
 	// Top is the top folder of the working tree.
 	Top, Commit string
-	// IsTag is set if it was named by a tag.
-	IsTag bool
+	// Tagged is set if a tag leads to it, however it was named.
+	Tagged bool
 }
 
 // Resolve finds a tag, a branch or any other revision in the repository that holds dir.
@@ -31,8 +31,12 @@ func Resolve(ctx context.Context, dir, name string) (*Revision, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	_, notTag := run(ctx, dir, "", "show-ref", "--verify", "--quiet", "refs/tags/"+strings.TrimPrefix(name, "refs/tags/"))
-	return &Revision{Top: strings.TrimSuffix(top, "\n"), Commit: strings.TrimSpace(commit), IsTag: notTag == nil}, nil
+	commit = strings.TrimSpace(commit)
+	tags, err := run(ctx, dir, "", "for-each-ref", "--count=1", "--points-at="+commit, "refs/tags")
+	if err != nil {
+		return nil, err
+	}
+	return &Revision{Top: strings.TrimSuffix(top, "\n"), Commit: commit, Tagged: tags != ""}, nil
 }
 
 // maxFileSize is above that of any file of a schema, and keeps data out.
