@@ -54,5 +54,13 @@ func successor(ns *spec.Namespace, newer *spec.Schema) *spec.Namespace {
 	return newer.Namespace(ns.Name)
 }
 
+// cameAlong reports whether ns is only there because hdmf caches it in every file,
+// whatever the schema imports.
+func cameAlong(ns *spec.Namespace, older, newer *spec.Schema) bool {
+	common := newer.Namespace("hdmf-common")
+	return ns.Name == "hdmf-experimental" && newer.Namespace(ns.Name) == nil && common != nil && !common.Requested &&
+		!slices.ContainsFunc(older.Namespaces, func(other *spec.Namespace) bool { return slices.Contains(other.Imports, ns) })
+}
+
 // bare reports whether ns has no namespace file, only the file of its types.
 func bare(ns *spec.Namespace) bool { return len(ns.Types) > 0 && ns.Types[0].Pos.File == ns.Pos.File }

@@ -331,3 +331,31 @@ func TestVersions(t *testing.T) {
 		}
 	}
 }
+
+func TestBothGettersOfBinary(t *testing.T) {
+	s := load(t, spec.Text("a.yaml", []byte(`groups:
+- {data_type_def: Series, doc: d, datasets: [{name: data, doc: d, shape: [[null], [null, null]]}]}
+- {data_type_def: Video, data_type_inc: Series, doc: d, datasets: [{name: data, doc: d, dtype: binary}]}`)))
+	if changes := compare(t, s, s, breaking.Options{}); changes != nil {
+		t.Errorf("a schema differs from itself: %v", changes)
+	}
+}
+
+func TestNamespaceThatHDMFAddsToEveryFile(t *testing.T) {
+	cached := func(name, imports string) spec.CachedNamespace {
+		return spec.CachedNamespace{Name: name, Version: "1.0.0", Sources: map[string]string{
+			"namespace": fmt.Sprintf("namespaces: [{name: %s, version: 1.0.0, doc: d, schema: [%s]}]", name, imports),
+		}}
+	}
+	common, experimental := cached("hdmf-common", ""), cached("hdmf-experimental", "namespace: hdmf-common")
+	mine := cached("mine", "namespace: hdmf-common")
+	newer, found := spec.Load(spec.Cached("new", mine), spec.Options{Include: []spec.Source{spec.Cached("new", common)}})
+	if newer == nil {
+		t.Fatal(found)
+	}
+	for want, old := range map[string]spec.CachedNamespace{"": mine, "file-namespace-removed go-removed": cached("mine", "namespace: hdmf-experimental")} {
+		if got := rulesOf(compare(t, load(t, spec.Cached("old", common, experimental, old)), newer, breaking.Options{})); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

@@ -34,7 +34,9 @@ func Files(older, newer *spec.Schema) []Change {
 	c := &fileComparison{became: map[*spec.Type]*spec.Type{}, reported: map[finding]bool{}, compared: map[*spec.Type]bool{}}
 	var types []*spec.Type
 	for _, ns := range older.Namespaces {
-		types = append(types, c.namespace(ns, successor(ns, newer))...)
+		if !cameAlong(ns, older, newer) {
+			types = append(types, c.namespace(ns, successor(ns, newer))...)
+		}
 	}
 	for _, t := range types {
 		if c.lostAncestor(t) {

@@ -64,7 +64,9 @@ func Go(older, newer *spec.Schema, o Options) ([]Change, error) {
 	}
 	c := goComparison{now: now}
 	for _, p := range old.Packages {
-		c.comparePackage(p, now.Package(successor(p.Namespace, newer)))
+		if !cameAlong(p.Namespace, older, newer) {
+			c.comparePackage(p, now.Package(successor(p.Namespace, newer)))
+		}
 	}
 	return sortChanges(c.changes), nil
 }

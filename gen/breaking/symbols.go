@@ -38,8 +38,12 @@ func symbolsOf(s *mapping.Struct) []symbol {
 		symbols = append(symbols, field)
 	}
 	for _, g := range s.Getters {
+		role := "array"
+		if g.Elem == nil {
+			role = "blob" // one member may have both getters
+		}
 		symbols = append(symbols, symbol{
-			owner: owner, name: g.Name, typ: g.Result().In(nil), role: "getter", origin: g.Field.Tag, pos: g.Member.Pos,
+			owner: owner, name: g.Name, typ: g.Result().In(nil), role: role, origin: g.Field.Tag, pos: g.Member.Pos,
 			method: true, promoted: true,
 		})
 	}
