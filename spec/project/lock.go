@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"net/url"
 	"os"
 	"path"
 	"path/filepath"
@@ -143,19 +142,4 @@ func IsSchemaFile(name string) bool {
 // digest is the same for either line ending, since git may check files out with CRLF.
 func digest(content []byte) string {
 	return fmt.Sprintf("sha256:%x", sha256.Sum256(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))))
-}
-
-// Public returns the source of a dependency as it is recorded: without a
-// password, and a web address also without its user and query, which may be tokens.
-func Public(source string) string {
-	u, err := url.Parse(source)
-	if err != nil || u.Host == "" || u.User == nil && u.RawQuery == "" {
-		return source
-	}
-	if u.Scheme == "http" || u.Scheme == "https" {
-		u.User, u.RawQuery = nil, ""
-	} else if u.User != nil {
-		u.User = url.User(u.User.Username())
-	}
-	return u.String()
 }

@@ -187,6 +187,9 @@ func TestPublicHoldsNoSecret(t *testing.T) {
 		"https://example.com/a.nwb?token=secret": "https://example.com/a.nwb",
 		"ssh://git:secret@example.com/a@v1":      "ssh://git@example.com/a@v1",
 		"git@example.com:a/b@v1":                 "git@example.com:a/b@v1",
+		"https://me:a%b^ @c@example.com/a@é%":    "https://example.com/a@é%",
+		"ssh://git:{a}@example.com/a@v1":         "ssh://git@example.com/a@v1",
+		"file:///a?@v1":                          "file:///a?@v1",
 		"../what?":                               "../what?",
 	} {
 		if got := project.Public(source); got != want {
