@@ -51,6 +51,12 @@ func (d *decl) states(keys ...string) bool {
 	return slices.ContainsFunc(keys, func(key string) bool { return d.node.Get(key) != nil })
 }
 
+// isNested reports whether d is inside a member of its type.
+func (d *decl) isNested() bool {
+	top := d.owner.decl
+	return d != top && !slices.Contains(top.attrs, d) && !slices.Contains(top.children, d)
+}
+
 // each visits d and all that is declared in it, but not inside nested definitions.
 func (d *decl) each(visit func(*decl)) {
 	visit(d)

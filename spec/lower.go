@@ -91,6 +91,9 @@ func (l lowering) member(d, placed *decl) *node {
 	if m := placed.member; m != nil && placed.quantity == nil && placed.def.text == "" {
 		n = stateQuantity(n, m)
 	}
+	if m := placed.member; m != nil && m.Type != nil && placed.inc.text == "" && d.owner.Namespace.isExtension() {
+		n = n.With(d.file.typeKey(keyInc), document.Str(m.Type.Name)) // hdmf would lose it, and PyNWB then passes its class a bare dataset
+	}
 	original := &node{Kind: document.Map}
 	for _, key := range markedKeys {
 		if was := before.Get(key); was != n.Get(key) && was == nil {
@@ -165,10 +168,23 @@ func lowerData(n *node, d *decl, all facts) *node {
 		lowered = document.Str("numeric") // Zarr's attributes have no width, and fail as uint8
 	}
 	n = n.With("dtype", lowered)
+	if x, isFloat := d.member.Default.(float64); isFloat && isWhole(d.fallback) && d.isNested() && d.owner.Namespace.isExtension() {
+		// Where the outer member is absent PyNWB uses the default, and takes no 1 for 1.0.
+		n = n.With("default_value", &node{Kind: document.Number, Value: x})
+	}
 	if all.isBlob() && (d.shapes == nil || scalar) {
 		n = n.With("dims", document.ListOf(document.Str("num_bytes"))).With("shape", document.ListOf(new(node)))
 	}
 	return n
+}
+
+// isWhole reports whether v, which may be nil, is a number written with no point.
+func isWhole(v *node) bool {
+	if v == nil {
+		return false
+	}
+	_, ok := v.Value.(int64)
+	return ok
 }
 
 // lowerDType returns what to write for a plain or reference dtype that was

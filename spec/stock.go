@@ -155,7 +155,7 @@ func (m *Member) rule(path string) schema.Rule {
 	}
 	kinds := [...]schema.Kind{Group: schema.Group, Dataset: schema.Dataset, Attribute: schema.Attribute, Link: schema.Link}
 	return schema.Rule{
-		Path: path, Kind: kinds[m.Kind], Type: m.Type.qualified(), Quantity: m.Quantity.String(), Shape: strings.Join(shapes, "|"),
+		Path: path, Name: m.Name, Kind: kinds[m.Kind], Type: m.Type.qualified(), Quantity: m.Quantity.String(), Shape: strings.Join(shapes, "|"),
 		DType: m.DType.Name, Numpy: m.DType.Numpy, Target: m.DType.Target.qualified(), Value: m.Value, Default: m.Default,
 	}
 }

@@ -15,7 +15,7 @@ groups:
 - {neurodata_type_def: NWBContainer, doc: d}
 - {neurodata_type_def: Device, neurodata_type_inc: NWBContainer, doc: d}
 - {neurodata_type_def: Subject, neurodata_type_inc: NWBContainer, doc: d}
-- {neurodata_type_def: TimeSeries, neurodata_type_inc: NWBContainer, doc: d, datasets: [{name: data, doc: d}]}
+- {neurodata_type_def: TimeSeries, neurodata_type_inc: NWBContainer, doc: d, datasets: [{name: frames, doc: d, shape: [null, null, null]}, {name: data, doc: d, attributes: [{name: continuity, dtype: text, doc: d}]}]}
 `
 
 func TestClassesThatPyNWBMakes(t *testing.T) {
@@ -23,27 +23,31 @@ func TestClassesThatPyNWBMakes(t *testing.T) {
 	expand := strings.NewReplacer("{inc ", "{doc: d, neurodata_type_inc: ", "{name", "{doc: d, name", "{link ", "{doc: d, target_type: ",
 		"ref(", "{reftype: object, target_type: ", ")", "}")
 	for members, want := range map[string]string{
-		"attributes: [{name: parent, dtype: text}]":                                             `has a "parent" of its own`,
-		"links: [{link Device, name: children, quantity: '?'}]":                                 `has a "children" of its own`,
-		"attributes: [{name: unit, dtype: text}]":                                               "for something else",
-		"attributes: [{name: help, dtype: text}]":                                               "does not show",
-		"attributes: [{name: at, dtype: isodatetime}]":                                          "scalar date",
-		"attributes: [{name: a, dtype: ascii, shape: [null]}]":                                  "declare them as text",
-		"attributes: [{name: a, dtype: ref(Device), shape: [2]}]":                               "array of references",
-		"datasets: [{name: a}]":                                                                 "neither a shape nor a plain dtype",
-		"datasets: [{name: a, dtype: int, shape: [[], [null]]}]":                                "scalar among several shapes",
-		"datasets: [{inc NWBData, name: a, dtype: uint8}]":                                      "no single uint8",
-		"datasets: [{name: data, attributes: [{name: a, dtype: text}]}]":                        "added to an inherited member",
-		"datasets: [{name: a, dtype: int, attributes: [{name: b, dtype: ref(Other)}]}]":         "no class for Other",
-		"groups: [{inc Own, quantity: '?'}]":                                                    "leads back to itself",
-		"groups: [{inc Device, quantity: 2}]":                                                   "quantity: '+'",
-		"groups: [{inc Device}, {inc Device, name: spare}]":                                     "beside another of its type",
-		"groups: [{inc Device, quantity: '*'}], datasets: [{name: devices, dtype: text}]":       `the name "devices" for another member`,
-		"groups: [{inc Device, quantity: '*', attributes: [{name: a, dtype: text}]}]":           "added to an included type",
-		"groups: [{inc Subject, name: donor}]":                                                  `names every Subject "subject"`,
-		"attributes: [{name: parent, dtype: text, value: fixed}]":                               "",
-		"groups: [{name: inner, attributes: [{name: parent, dtype: text}]}]":                    "",
-		"groups: [{inc Other, name: o}, {name: g, attributes: [{name: b, dtype: ref(Other)}]}]": "",
+		"attributes: [{name: parent, dtype: text}]":                                                   `has a "parent" of its own`,
+		"links: [{link Device, name: children, quantity: '?'}]":                                       `has a "children" of its own`,
+		"attributes: [{name: unit, dtype: text}]":                                                     "for something else",
+		"attributes: [{name: help, dtype: text}]":                                                     "does not show",
+		"attributes: [{name: at, dtype: isodatetime}]":                                                "scalar date",
+		"attributes: [{name: a, dtype: ascii, shape: [null]}]":                                        "declare them as text",
+		"attributes: [{name: a, dtype: ref(Device), shape: [2]}]":                                     "array of references",
+		"datasets: [{name: a}]":                                                                       "neither a shape nor a plain dtype",
+		"datasets: [{name: a, dtype: int, shape: [[], [null]]}]":                                      "scalar among several shapes",
+		"datasets: [{inc NWBData, name: a, dtype: uint8}]":                                            "no single uint8",
+		"datasets: [{name: data, attributes: [{name: a, dtype: text}]}]":                              "added to an inherited member",
+		"datasets: [{name: a, dtype: int, attributes: [{name: b, dtype: ref(Other)}]}]":               "no class for Other",
+		"groups: [{inc Own, quantity: '?'}]":                                                          "leads back to itself",
+		"groups: [{inc Device, quantity: 2}]":                                                         "quantity: '+'",
+		"groups: [{inc Device}, {inc Device, name: spare}]":                                           "beside another of its type",
+		"groups: [{inc Device, quantity: '*'}], datasets: [{name: devices, dtype: text}]":             `the name "devices" for another member`,
+		"groups: [{inc Device, quantity: '*', attributes: [{name: a, dtype: text}]}]":                 "added to an included type",
+		"groups: [{inc Subject, name: donor}]":                                                        `names every Subject "subject"`,
+		"datasets: [{name: data, attributes: [{name: continuity, dtype: text, value: smooth}]}]":      "takes only",
+		"groups: [{name: g, quantity: '?', attributes: [{name: n, dtype: uint8, default_value: 1}]}]": "its own default",
+		"groups: [{inc Device, name: name}]":                                                          `has a "name" of its own`,
+		"datasets: [{name: frames, dtype: binary, shape: [null]}]":                                    "wants the shape (*,*,*)",
+		"attributes: [{name: parent, dtype: text, value: fixed}]":                                     "",
+		"groups: [{name: inner, attributes: [{name: parent, dtype: text}]}]":                          "",
+		"groups: [{inc Other, name: o}, {name: g, attributes: [{name: b, dtype: ref(Other)}]}]":       "",
 	} {
 		text := "groups:\n- {neurodata_type_def: Other, neurodata_type_inc: Device, doc: d}\n" +
 			"- {neurodata_type_def: Own, neurodata_type_inc: TimeSeries, doc: d, " + expand.Replace(members) + "}\n" +
@@ -73,10 +77,24 @@ func TestFlawsOfAnImportedExtensionShowWhereItIsUsed(t *testing.T) {
 	}
 }
 
-// PyNWB has no class for a scalar that is spelt uint, and its validator knows one spelling of a date.
+// PyNWB has no class for a scalar that is spelt uint, takes no 1 for a float, and
+// validates one spelling of a date.
 func TestAnExtensionIsCachedInSpellingsThatPyNWBKnows(t *testing.T) {
-	s := loadText(t, `groups: [{neurodata_type_def: A, doc: d, attributes: [{name: n, doc: d, dtype: uint}, {name: at, doc: d, dtype: date, shape: [2]}]}]`)
-	if got := s.Namespaces[0].Cache().Sources["types"]; !strings.Contains(got, `"dtype":"uint32"`) || !strings.Contains(got, `"dtype":"isodatetime"`) {
+	s := loadText(t, `groups: [{neurodata_type_def: A, doc: d, attributes: [{name: n, doc: d, dtype: uint}, {name: at, doc: d, dtype: date, shape: [2]}],
+  groups: [{name: g, doc: d, quantity: '?', attributes: [{name: gain, doc: d, dtype: float, default_value: 1}]}]}]`)
+	for _, want := range []string{`"dtype":"uint32"`, `"dtype":"isodatetime"`, `"default_value":1.0`} {
+		if got := s.Namespaces[0].Cache().Sources["types"]; !strings.Contains(got, want) {
+			t.Errorf("got %s, want %s in it", got, want)
+		}
+	}
+}
+
+func TestARestatedIncludeIsCachedWithItsType(t *testing.T) {
+	s := loadText(t, `groups:
+- {neurodata_type_def: Part, doc: d}
+- {neurodata_type_def: A, doc: d, groups: [{name: part, neurodata_type_inc: Part, doc: d}]}
+- {neurodata_type_def: B, neurodata_type_inc: A, doc: d, groups: [{name: part, doc: Reworded.}]}`)
+	if got := s.Namespaces[0].Cache().Sources["types"]; strings.Count(got, `"neurodata_type_inc":"Part"`) != 2 {
 		t.Errorf("got %s", got)
 	}
 }

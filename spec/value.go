@@ -276,7 +276,7 @@ func (d *decl) checkInheritedValue(all facts) {
 	if v == nil || d.shapes == nil {
 		return
 	}
-	if shape, regular := shapeOf(v); regular && !shape.within(d.shapes) && all.fit(v) == nil {
+	if shape, regular := shapeOf(v); regular && !shape.within(d.shapes) {
 		d.file.report(ruleValueShape, d.at("shape", "dims"), "the inherited value has the shape %s, not %s", shapesLabel([]Shape{shape}), shapesLabel(d.shapes)).
 			cure("give a value that fits, or change `shape`")
 	}

@@ -22,7 +22,8 @@ type builder struct {
 	schema *hdmf.Namespace
 	// sparse leaves out what is optional, and takes the last shape on offer.
 	sparse bool
-	// settled says of some optional members whether they are wanted, whatever sparse is.
+	// settled says of some optional members whether they are wanted, whatever sparse
+	// is. It is nil unless the objects are for PyNWB.
 	settled map[*schema.Member]bool
 	// targets are the objects that links and references lead to, by type.
 	targets       map[string]hdmf.Object
@@ -37,12 +38,23 @@ func (b *builder) object(qualified string, slot *schema.Member) hdmf.Object {
 	return o
 }
 
-func (b *builder) target(qualified string) hdmf.Object {
-	if b.targets[qualified] == nil {
-		b.targets[qualified] = schema.Find(b.schema, qualified).New().(hdmf.Object)
-		b.fill(b.targets[qualified], nil)
+func (b *builder) target(qualified string) hdmf.Object { return b.targetAs(qualified, qualified) }
+
+func (b *builder) targetAs(key, qualified string) hdmf.Object {
+	if b.targets[key] == nil {
+		b.targets[key] = schema.Find(b.schema, qualified).New().(hdmf.Object)
+		b.fill(b.targets[key], nil)
 	}
-	return b.targets[qualified]
+	return b.targets[key]
+}
+
+// linkTarget returns what the link m leads to. PyNWB cannot tell apart two
+// links in one group that lead to one object.
+func (b *builder) linkTarget(m *schema.Member) hdmf.Object {
+	if b.settled == nil {
+		return b.target(m.Type)
+	}
+	return b.targetAs(m.Type+" "+m.Path, m.Type)
 }
 
 func (b *builder) fill(o hdmf.Object, slot *schema.Member) {
@@ -122,6 +134,10 @@ func (b *builder) wants(m *schema.Member) bool {
 	if wanted, ok := b.settled[m]; ok && m != nil {
 		return wanted || m.Min > 0
 	}
+	// A dataset with a value in the schema is always written, and then needs its attributes.
+	if m != nil && m.Kind == schema.Dataset && (m.Default != nil || m.Value != nil) {
+		return true
+	}
 	return m != nil && (m.Min > 0 || !b.sparse && b.depth <= optionalDepth)
 }
 
@@ -143,7 +159,7 @@ func (b *builder) members(fields []Field, path string, m *schema.Member) {
 			continue
 		case !f.IsValid():
 		case c.Kind == schema.Link:
-			f.Set(reflect.ValueOf(b.target(c.Type)))
+			f.Set(reflect.ValueOf(b.linkTarget(c)))
 		case c.Type != "":
 			f.Set(reflect.ValueOf(b.object(c.Type, c)))
 		default:
@@ -158,7 +174,7 @@ func (b *builder) entries(fields []Field, prefix string, m *schema.Member) {
 	t := schema.Find(b.schema, m.Type)
 	set := setFor(fields, prefix, t.New().(hdmf.Object))
 	for j := 0; set.IsValid() && j < max(m.Min, 1); j++ {
-		method, entry := "Link", b.target
+		method, entry := "Link", func(string) hdmf.Object { return b.linkTarget(m) }
 		if m.Kind != schema.Link {
 			method, entry = "Put", func(qualified string) hdmf.Object { return b.object(qualified, m) }
 		}

@@ -21,6 +21,9 @@ var Wanted = map[string][]string{
 	"core:PlaneSegmentation":     {"image_mask"},
 }
 
+// Words are the values of members that PyNWB does not take as free text.
+var Words = map[string]string{"continuity": "step", "reference": "gestational", "image_format": "PNG", "format": "external"}
+
 // InNWB returns an NWBFile with an object of t, a type of an extension. Of the
 // optional members it has those that the extension states, or none if sparse is
 // set. Each object lies in one of the type shelf, which must take them all.

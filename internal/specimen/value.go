@@ -46,6 +46,9 @@ func (b *builder) value(f Field, m *schema.Member) {
 			values.Index(i).Set(reflect.ValueOf(min(i, 1)).Convert(element))
 		}
 	}
+	if word := Words[m.Label]; b.settled != nil && word != "" && element.Kind() == reflect.String && n == 1 && m.DType == "text" {
+		values.Index(0).SetString(word)
+	}
 	switch {
 	case isArray:
 		f.Set(arrayOf(t, values, shape))

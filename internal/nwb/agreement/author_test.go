@@ -216,8 +216,8 @@ func (a *author) data(k *keys, mayLackDType, isArray bool) {
 	case a.isV3 && !a.oneIn(4):
 		k.add("shape", "scalar")
 	}
-	if a.oneIn(8) {
-		k.add(a.pick("value|default_value"), value)
+	if a.oneIn(6) {
+		k.add(a.pick("value|default_value|default_value"), value)
 	}
 }
 
@@ -238,7 +238,7 @@ func (a *author) attributes(k *keys, inherited *schema.Member, limit int) {
 		if old := a.restated(orNone(inherited).Attrs, schema.Attribute); old != nil && old.DType != "reference" {
 			attr.add("name", old.Label)
 			attr.add("dtype", old.DType)
-			if old.DType == "text" && old.Shape == "()" && old.Label != "continuity" && old.Label != "reference" {
+			if old.DType == "text" && old.Shape == "()" {
 				attr.add(a.pick("value|default_value"), a.pick("word|"))
 			}
 		} else {

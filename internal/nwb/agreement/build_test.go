@@ -30,9 +30,6 @@ type recipe struct {
 	dice *rand.Rand
 }
 
-// words are the values of members that PyNWB does not take as free text.
-var words = map[string]string{"continuity": "step", "reference": "gestational", "image_format": "PNG", "format": "external"}
-
 // usual gives an object what PyNWB wants, for the tests that are not about its absence.
 func usual(t *schema.Type) recipe {
 	r := recipe{rows: 2}
@@ -309,8 +306,8 @@ func (b *builder) element(v reflect.Value, rule *schema.Rule, name string, r rec
 		for i := range rule.Fields {
 			b.element(v.Field(i), &rule.Fields[i], "", r)
 		}
-	case v.Kind() == reflect.String && words[name] != "" && (r.dice == nil || r.dice.IntN(4) > 0):
-		v.SetString(words[name])
+	case v.Kind() == reflect.String && specimen.Words[name] != "" && (r.dice == nil || r.dice.IntN(4) > 0):
+		v.SetString(specimen.Words[name])
 	case v.Kind() == reflect.String:
 		v.SetString(fmt.Sprint("text ", b.serial))
 	case v.Kind() == reflect.Array:

@@ -100,13 +100,18 @@ func (s subject) warns(path string, pending bool, format string, args ...any) {
 	s.report(s.at(path), Warns, pending, format, args...)
 }
 
+// continuity returns what the class of that name, a series, makes of that attribute.
+func continuity(name string) class {
+	const path = "data@continuity"
+	if name == "TimeSeries" {
+		return class{words: []words{{path, []string{"continuous", "instantaneous", "step"}}}}
+	}
+	return class{drops: []string{path}}
+}
+
 func timeSeries(s subject) {
 	name := className(s.Type)
-	if name == "TimeSeries" {
-		s.oneOf("data@continuity", "continuous", "instantaneous", "step")
-	} else {
-		s.dropped("data@continuity")
-	}
+	s.class(continuity(name))
 	s.sharedArray("data")
 	s.sharedArray("timestamps")
 

@@ -44,7 +44,7 @@ func (s subject) meets(f flaw) (path string, applies bool) {
 		return "", false // the entries of such a group are not at hand
 	}
 	switch f.effect {
-	case checkedApart:
+	case checkedApart, droppedApart:
 		return "", false
 	case failsAlways:
 		return "", true

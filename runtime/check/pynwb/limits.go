@@ -19,8 +19,12 @@ func (c *madeClass) members(outer place) {
 		c.need(p, p.Type)
 		c.oneValue(p)
 		c.handWritten(p)
+		c.shapes(p)
 		switch {
 		case p.old != nil:
+			c.restated(p)
+		case p.isTop() && p.Type == "" && p.Kind != schema.Attribute && is(c.Type, "SimpleMultiContainer"):
+			c.add(failsIfSet, p, "give it a type", "a SimpleMultiContainer takes only typed members")
 		case p.isInInclude():
 			if !c.isKnownToInclude(p) && c.isKnownToInclude(outer) {
 				c.add(dropped, p, "define a subtype that has it, and include that", "it is added to an included type")
@@ -52,44 +56,11 @@ func (c *madeClass) ofInclude(p place) *schema.Member {
 	return cmp.Or(outer.Child(p.Label), outer.SlotFor(schema.Find(c.Namespace, p.Type)))
 }
 
-// handWritten checks the use of a type whose class in PyNWB insists on one name, or never opens.
-func (c *madeClass) handWritten(p place) {
-	t := schema.Find(c.Namespace, p.Type)
-	if p.outer == nil {
-		t = schema.Parent(c.Type)
-	}
-	if t == nil || p.old != nil && p.outer != nil && p.old.Type == p.Type {
-		return
-	}
-	switch name := classes[className(t)].name; {
-	case className(t) == "EventWaveform" && isStandard(t):
-		c.add(checkedApart, p, "use its series directly", "it no longer reads an EventWaveform")
-	case name != "" && p.Label != "" && p.Label != name && p.Kind != schema.Link && !p.isInInclude():
-		c.add(failsIfSet, p, "give it that name", "it names every %s %q", className(t), name)
-	}
-}
-
-// oneValue checks a dataset type, or an include of one, that is a scalar.
-func (c *madeClass) oneValue(p place) {
-	t := c.Type
-	if p.outer != nil {
-		t = schema.Find(c.Namespace, p.Type)
-	}
-	if t == nil || p.Kind != schema.Dataset || p.old != nil && p.DType == p.old.DType && p.Numpy == p.old.Numpy && p.Shape == p.old.Shape {
-		return
-	}
-	m := schema.InSlot(t, p.Member)
-	stored := storedType(m)
-	if (p.DType != "" || p.Numpy != "" || p.Shapes != nil) && m.Shape == "()" && m.DType != "binary" && isPlainData(t) && isRefusedAlone(&stored) {
-		c.add(checkedApart, p, "give it a shape, or another dtype", "its class takes no single %s", cmp.Or(m.Numpy, m.DType))
-	}
-}
-
 // data sorts out an attribute or untyped dataset that the type adds.
 func (c *madeClass) data(p place) {
 	// hdmf has no Python type for a scalar unless the language names its dtype.
 	isScalar := p.Shapes == nil || p.Shape == "()" && p.DType != "binary"
-	pin, _ := dtype.Parse(p.Numpy)
+	stored := storedType(p.Member)
 	switch {
 	case p.Kind == schema.Attribute && p.DType == "reference":
 		if p.isTop() {
@@ -106,8 +77,10 @@ func (c *madeClass) data(p place) {
 		}
 	case p.DType == "isodatetime" && p.Value == nil:
 		c.add(failsIfSet, p, "declare it as text, or as an array", "it does not parse a scalar date in an extension")
-	case p.Kind != schema.Attribute && !hasPlainDType(p.Member, &pin): // an attribute is always cached with one
+	case p.Kind != schema.Attribute && !hasPlainDType(p.Member, &stored): // an attribute is always cached with one
 		c.add(unmade, p, "give it either", "%q of %s has neither a shape nor a plain dtype", p.path, c.Name)
+	case p.Default != nil && p.mayLackOuter() && (stored.Kind == dtype.Uint || stored.Kind == dtype.Int && stored.Size == 8):
+		c.add(failsIfAbsent, p, "make it `int32`, or remove the default", "it refuses its own default for %s", cmp.Or(p.DType, p.Numpy))
 	case p.Shapes == nil && p.DType != "binary" && p.Value == nil:
 		c.add(failsIfArray, p, "state its shape, or `shape: scalar`", whyNoShape)
 	}
@@ -159,7 +132,7 @@ func (c *madeClass) counts(root place) {
 	}
 }
 
-// hasPlainDType reports whether the cached schema gives m, whose dtype_numpy is
+// hasPlainDType reports whether the cached schema gives m, which is stored as
 // pin, a dtype that is neither a reference nor a compound.
 func hasPlainDType(m *schema.Member, pin *dtype.Type) bool {
 	if m.DType == "" {

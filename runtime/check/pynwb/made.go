@@ -24,6 +24,7 @@ const (
 	failsIfBoth                 // none opens that has it and another object of its type
 	checkedApart                // as failsIfSet, but a write has a rule of its own for it
 	dropped                     // the class does not show the member
+	droppedApart                // as dropped, but a write has a rule of its own for it
 	overshadowed                // as dropped, for an attribute with the name of another member, which is a mistake in any schema
 	mixedUp                     // the class takes it for something else, which does no harm while their values agree
 )
@@ -93,6 +94,8 @@ func (all *madeClasses) class(t *schema.Type) *madeClass {
 	c.need(root, root.Target)
 	c.oneValue(root)
 	c.handWritten(root)
+	c.shapes(root)
+	c.columns(root)
 	c.members(root)
 	c.nestedReferences(root)
 	c.names(root)

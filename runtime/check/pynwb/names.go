@@ -122,10 +122,16 @@ func (c *madeClass) names(root place) {
 			}
 		case isReserved:
 			c.add(failsAlways, p, rename, "its class has a %q of its own", name)
-		case name == "name" && p.Type == "", name == "help":
+		case name == "name" && p.Value == nil && root.Name == "" && !isOneText(p.Member):
+			c.add(failsAlways, p, rename, "its class has a %q of its own", name)
+		case name == "name", name == "help":
 			c.add(dropped, p, rename, "its class has a %q of its own", name)
 		case inherits(c.Type, taken, name):
 			c.add(mixedUp, p, rename, "its class has a %q of its own", name)
 		}
 	}
+}
+
+func isOneText(m *schema.Member) bool {
+	return m.Type == "" && (m.DType == "text" || m.DType == "ascii") && (m.Shapes == nil || m.Shape == "()")
 }

@@ -29,7 +29,8 @@ func ClassObstacles(extension *schema.Namespace) (found []Obstacle) {
 		}
 		c := all.class(t)
 		for _, f := range c.flaws {
-			if f.effect != overshadowed && (f.origin == t || f.origin.Namespace != extension) {
+			isHarmless := f.effect == dropped && f.Value != nil // the schema shows it
+			if f.effect != overshadowed && !isHarmless && (f.origin == t || f.origin.Namespace != extension) {
 				found = append(found, Obstacle{t, f.Path, f.message(t), f.cure})
 			}
 		}
@@ -59,7 +60,7 @@ func (f flaw) message(t *schema.Type) string {
 		return "PyNWB cannot open a file in which this is a scalar, since " + f.why
 	case failsIfBoth:
 		return "PyNWB cannot open a file that has this beside another of its type, since " + f.why
-	case dropped, overshadowed:
+	case dropped, droppedApart, overshadowed:
 		return "PyNWB does not show this, since " + f.why
 	case mixedUp:
 		return "PyNWB takes this for something else, since " + f.why

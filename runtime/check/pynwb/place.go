@@ -38,6 +38,11 @@ func inherited(list []*schema.Member, i int, m *schema.Member) *schema.Member {
 	return nil
 }
 
+// mayLackOuter reports whether one of the members around p is optional.
+func (p place) mayLackOuter() bool {
+	return p.outer != nil && p.outer.outer != nil && (p.outer.Min == 0 || p.outer.mayLackOuter())
+}
+
 func (p place) isTop() bool { return p.outer != nil && p.outer.outer == nil }
 
 func (p place) isBelowUnnamed() bool {

@@ -44,7 +44,7 @@ func isSingle(n *driver.Node) bool {
 
 // isPlainData reports whether the class of t takes what Data does.
 func isPlainData(t *schema.Type) bool {
-	return slices.Contains([]string{"", "Data", "NWBData", "ScratchData"}, className(t))
+	return slices.Contains([]string{"", "Data", "NWBData", "ScratchData", "BaseImage"}, className(t))
 }
 
 // isRefusedAlone goes by Data, which takes a scalar only if that is text, a bool,

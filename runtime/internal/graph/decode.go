@@ -112,7 +112,10 @@ func (l *loader) value(f *Field, m *schema.Member, e *Entry, a *driver.Attr) err
 			return object, err
 		},
 		Zoneless: func(text string) error {
-			l.problems = append(l.problems, zoneless(e.Path(), a.Name, text))
+			// What the schema itself gives is no fault of the file's.
+			if m.Value != text && m.Default != text {
+				l.problems = append(l.problems, zoneless(e.Path(), a.Name, text))
+			}
 			return nil
 		},
 	}
