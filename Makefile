@@ -88,8 +88,9 @@ dist:
 portable: peers
 	@sh .ci/portable
 
+# By default Go spends up to a minute shrinking each new input, which leaves whole files no time to be fuzzed.
 fuzz:
 	@grep -o '^func Fuzz[A-Za-z0-9_]*' /dev/null $(call SOURCES,*_test.go) | while IFS=': ' read -r file _ target; do \
 		echo "$$target in $${file%/*}"; \
-		go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) "./$${file%/*}" </dev/null || exit 1; \
+		go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 10x "./$${file%/*}" </dev/null || exit 1; \
 	done
