@@ -25,6 +25,9 @@ func checkMember(m *Member, t *Type) {
 	d.member = m
 	if m.Type != nil || m == t.Root {
 		for _, name := range []string{t.Namespace.TypeKey, "namespace", "object_id"} {
+			if m == t.Root && d.name.text == name {
+				d.file.report(ruleNameReserved, d.name.at, "a typed group cannot hold this type, since it has an attribute %s", quote(name)).cure("choose another name")
+			}
 			for _, own := range []*Member{m.Attribute(name), m.Child(name)} {
 				if own.isNewIn(t) {
 					l := own.layers[0]

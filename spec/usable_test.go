@@ -82,6 +82,14 @@ func TestANamespaceWithoutTypes(t *testing.T) {
 	}
 }
 
+func TestTypeWithAReservedName(t *testing.T) {
+	for _, name := range []string{"object_id", "namespace", "data_type"} {
+		if _, found := check("groups: [{data_type_def: A, name: " + name + ", doc: d}, {data_type_def: B, data_type_inc: A, doc: d}]"); ruleIDs(found) != "name-reserved" {
+			t.Errorf("%s: got %v", name, found)
+		}
+	}
+}
+
 func TestNoneInQuotesIsAWord(t *testing.T) {
 	if _, found := check(`datasets: [{data_type_def: A, doc: µ, dtype: text, default_name: "None", default_value: 'None'}]`); len(found) > 0 {
 		t.Error(found)
