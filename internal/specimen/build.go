@@ -71,9 +71,13 @@ func (b *builder) fill(o hdmf.Object, slot *schema.Member) {
 		b.counting = false
 	}
 	b.members(fields, "", m)
-	if is(o, "DynamicTable") && !b.endless {
-		b.addColumns(fields, m)
+	switch {
+	case b.endless:
+	case is(o, "DynamicTable"):
+		b.addNamed(fields, m)
 		align(fields)
+	case slot != nil && slot.Label == "":
+		b.addNamed(fields, m)
 	}
 }
 
@@ -82,15 +86,20 @@ func is(o hdmf.Object, name string) bool {
 	return o != nil && slices.ContainsFunc(schema.Lineage(o.HDMFType()), func(q string) bool { return strings.HasSuffix(q, ":"+name) })
 }
 
-// addColumns gives a table the columns that only its slot names.
-func (b *builder) addColumns(table []Field, m *schema.Member) {
+// addNamed puts in an object's sets the members that only its slot names, such as a table's columns.
+func (b *builder) addNamed(fields []Field, m *schema.Member) {
 	for _, rule := range m.Children {
-		if rule.Label == "" || rule.Type == "" || fieldAt(table, rule.Key).IsValid() || !b.wants(rule) {
+		if rule.Label == "" || rule.Type == "" || fieldAt(fields, rule.Key).IsValid() || !b.wants(rule) {
 			continue
 		}
-		column := b.object(rule.Type, rule)
-		if set := setFor(table, "", column); set.IsValid() {
-			_, _ = set.call("Put", rule.Label, column)
+		method, member := "Link", hdmf.Object(nil)
+		if rule.Kind == schema.Link {
+			member = b.linkTarget(rule)
+		} else {
+			method, member = "Put", b.object(rule.Type, rule)
+		}
+		if set := setFor(fields, "", member); set.IsValid() {
+			_, _ = set.call(method, rule.Label, member)
 		}
 	}
 }
