@@ -146,6 +146,19 @@ func TestWindowsAgreeWithAScan(t *testing.T) {
 	equal(t, must(nwb.ValuesBetween(ctx, stamped(1, 2, 3), 2.25, 2.75)), []float64{})
 }
 
+func TestAWindowOfExternalImagesHasOnlyTimes(t *testing.T) {
+	video := nwb.WithTimestamps(core.NewImageSeries(hdmf.Zeros[uint8](0, 0, 0), "n/a"), hdmf.Of(1.0, 2, 3))
+	video.ExternalFile = hdmf.Of("video.avi")
+	equal(t, must(nwb.TimesBetween(ctx, video, 2, 4)), []float64{2, 3})
+	equal(t, must(nwb.ValuesBetween(ctx, video, 2, 4)), []float64{})
+}
+
+// A clock that was set back at the end of a block is in order within each.
+func TestAClockThatWasResetIsNotOutside(t *testing.T) {
+	times := slices.Concat(slices.Repeat([]float64{100}, 8192), []float64{1, 2, 3})
+	refuses(t, errorOf(nwb.TimesBetween(ctx, stamped(times...), 1, 3)), "go back between samples 0 and 8194")
+}
+
 // countingWriter counts the bytes of a response.
 type countingWriter struct {
 	http.ResponseWriter

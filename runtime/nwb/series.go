@@ -21,6 +21,7 @@ const (
 	pathConversion        = "data@conversion"
 	pathOffset            = "data@offset"
 	pathChannelConversion = "channel_conversion"
+	pathExternalFile      = "external_file"
 	pathTimestamps        = "timestamps"
 	pathStart             = "starting_time"
 	pathRate              = "starting_time@rate"
@@ -47,6 +48,12 @@ func using[R any](series hdmf.Object, job func(members) (R, error)) (result R, e
 		return none, fmt.Errorf("%s: %w", name, err)
 	}
 	return result, nil
+}
+
+// with is using for a job that has no result.
+func with(series hdmf.Object, job func(members) error) error {
+	_, err := using(series, func(m members) (struct{}, error) { return struct{}{}, job(m) })
+	return err
 }
 
 // array returns the member at path, or nil if the series has none.

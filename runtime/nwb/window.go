@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/array"
 )
 
 // ErrOutside is matched by the error for a window that ends before the first sample of
@@ -60,14 +61,20 @@ func ValuesBetween(ctx context.Context, series hdmf.Object, from, to float64) ([
 		if err != nil {
 			return nil, err
 		}
+		if data.Len() == 0 {
+			return []float64{}, nil
+		}
 		return m.inUnit(ctx, data.Slice(hdmf.Span(w.first, w.end)))
 	})
 }
 
 // paired returns the times and the data of a series, if there is a time for each sample.
 func (m members) paired(ctx context.Context) (c clock, data *hdmf.Array[float64], err error) {
-	m.Rows.RLock()
-	defer m.Rows.RUnlock()
+	if stamps, _ := m.array(ctx, pathTimestamps); stamps != nil { // clock meets the same error
+		gate := &array.Of(stamps).Gate
+		gate.Hold()
+		defer gate.Release()
+	}
 	if c, err = m.clock(ctx); err != nil {
 		return c, nil, err
 	}
@@ -75,11 +82,20 @@ func (m members) paired(ctx context.Context) (c clock, data *hdmf.Array[float64]
 	if err != nil {
 		return c, nil, err
 	}
-	if c.timestamps != nil && length(samples) != c.count {
+	if c.timestamps != nil && length(samples) != c.count && !m.isExternal(ctx, samples) {
 		return c, nil, unpaired(length(samples), c.count)
 	}
 	data, err = asNumbers(samples, pathData)
 	return c, data, err
+}
+
+// isExternal reports whether the samples are images in other files, which have only times here.
+func (m members) isExternal(ctx context.Context, samples hdmf.AnyArray) bool {
+	if length(samples) > 0 {
+		return false
+	}
+	files, err := m.array(ctx, pathExternalFile)
+	return files != nil && err == nil
 }
 
 func unpaired(samples, timestamps int) error {
@@ -102,6 +118,8 @@ func (c clock) window(ctx context.Context, from, to float64) (w window, err erro
 	switch {
 	case s.err != nil:
 		return w, s.err
+	case latest < earliest:
+		return w, disorder(0, c.count-1)
 	case w.first > w.end:
 		return w, disorder(w.end, w.first)
 	case to <= earliest || from > latest:

@@ -16,6 +16,9 @@ import (
 // Store is the identity of an array, shared by all its views. It is safe for
 // concurrent use.
 type Store struct {
+	// Gate is for the arrays that grow along with this one.
+	Gate Gate
+
 	mu sync.Mutex
 	c  Contents
 	// savedEdits is c.Edits as of the last save.

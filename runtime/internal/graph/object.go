@@ -37,8 +37,7 @@ func IsNil(o Object) bool { return elem.IsNil(reflect.ValueOf(o)) }
 // State is what the runtime knows of an object beyond its fields. It is also
 // the object's identity: a pointer to an embedded parent has the same State.
 type State struct {
-	// Rows is held to add rows to several arrays of the object, such as the columns of
-	// a table, and shared to see it between rows.
+	// Rows is held to add rows to a table, and shared to see it between rows.
 	Rows sync.RWMutex
 	// Table is for package table, under Rows.
 	Table any

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/array"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/graph"
 )
 
@@ -15,6 +16,9 @@ func (p *plan) findChanges() {
 	// A table may read more columns until it is held.
 	for p.holdTables(used) {
 		used = p.file.Used()
+	}
+	for _, l := range used {
+		p.holdArray(l.Store)
 	}
 	for _, e := range append(graph.Changed(used), p.wanted...) {
 		p.include(e)
@@ -51,19 +55,32 @@ func (p *plan) holdTables(used []graph.Loaded) bool {
 	return len(p.held) > before
 }
 
-// hold keeps rows from being added to an object until the drafts are made, so that
-// arrays that grow together, and the tables that refer to a table, are seen at one moment.
-func (p *plan) hold(object *graph.State) {
-	if !p.held[object] {
-		object.Rows.RLock()
-		p.held[object] = true
+// hold keeps rows from being added to a table until the drafts are made, so that
+// its columns, and the tables that refer to it, are seen at one moment.
+func (p *plan) hold(table *graph.State) {
+	if !p.held[table] {
+		table.Rows.RLock()
+		p.held[table] = true
+	}
+}
+
+// holdArray does the same for the arrays that grow along with s, which may be nil.
+func (p *plan) holdArray(s *array.Store) {
+	if s != nil {
+		s.Gate.Hold()
+		p.heldArrays = append(p.heldArrays, s)
 	}
 }
 
 func (p *plan) release() {
-	for object := range p.held {
-		object.Rows.RUnlock()
+	for table := range p.held {
+		table.Rows.RUnlock()
 	}
+	for _, s := range p.heldArrays {
+		s.Gate.Release()
+	}
+	clear(p.held)
+	p.heldArrays = nil
 }
 
 // checkLinkedFiles reports changes to objects in linked files, which would be lost:

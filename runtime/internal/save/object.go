@@ -42,9 +42,11 @@ func (p *plan) object(o graph.Object, slot *schema.Member) *draft {
 	if len(loaded.Record) == len(b.Fields) {
 		f.last = loaded.Record
 	}
-	p.hold(s)
+	if b.IsTable {
+		p.hold(s)
+	}
 	d, taken := f.owner, &objectDraft{Object: s.As(t), slot: slot, members: s.UnsavedMembers()}
-	taken.values, taken.changed = new(graph.Writer).Capture(taken.Object, f.last)
+	p.capture(taken, f.last)
 	d.object, p.objects[s] = taken, d
 	if p.salvage != nil && d.entry != nil {
 		p.salvage.keepRowsOnly(taken, b, loaded)
@@ -53,6 +55,18 @@ func (p *plan) object(o graph.Object, slot *schema.Member) *draft {
 		f.apply(b, m, f.vet(b, loaded))
 	}
 	return d
+}
+
+// capture notes what the fields of an object hold, and holds the arrays among that.
+func (p *plan) capture(o *objectDraft, last graph.Record) {
+	o.values, o.changed = new(graph.Writer).Capture(o.Object, last)
+	for _, v := range o.values {
+		p.holdArray(v.Store())
+	}
+	// Such a plan skips an array that seems unchanged, and one may have grown until it was held.
+	if p.partial() {
+		o.values, o.changed = new(graph.Writer).Capture(o.Object, last)
+	}
 }
 
 // vet reports the fields that may not be set, and returns the members that were

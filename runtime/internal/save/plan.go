@@ -97,9 +97,10 @@ type plan struct {
 	// upgrade is nil unless the file moves to a newer version of its schema.
 	upgrade *upgrade.Plan
 
-	// held are the objects that take no rows until the plan is made.
-	held   map[*graph.State]bool
-	faults []fault
+	// held are the tables, and heldArrays the arrays, that take no rows until the drafts are made.
+	held       map[*graph.State]bool
+	heldArrays []*array.Store
+	faults     []fault
 	// err is the first failure of a source file. Later steps do no harm after
 	// one, so it is looked at only between phases.
 	err error
@@ -139,6 +140,7 @@ func (j *job) plan() (*plan, error) {
 		for _, phase := range []func(){p.draftAll, p.dropOldVersions, p.place, p.identify, p.cache, p.match, p.resolve, p.compare} {
 			if p.ok(p.ctx.Err()) && p.err == nil && !p.again {
 				phase()
+				p.release()
 			}
 		}
 		if p.err != nil || !p.again {
@@ -159,7 +161,6 @@ func (p *plan) needFull() {
 
 // draftAll makes the drafts, starting from the root.
 func (p *plan) draftAll() {
-	defer p.release()
 	for _, ns := range p.Schema.Namespaces {
 		p.ok(p.catalog.Add(ns))
 	}
@@ -230,6 +231,7 @@ func (p *plan) stored(e *graph.Entry) *draft {
 	d := p.continuing(e)
 	p.plain[e] = d
 	if loaded.Store != nil {
+		p.holdArray(loaded.Store)
 		p.setStore(d, loaded.Store, nil, m)
 	}
 	return d
