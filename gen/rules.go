@@ -16,6 +16,9 @@ import (
 // pynwbPath is the package of the rules that only NWB's bindings link.
 const pynwbPath = "github.com/hdmfgen/hdmfgen/runtime/check/pynwb"
 
+// nwbPath is the package with NWB's defaults.
+const nwbPath = "github.com/hdmfgen/hdmfgen/runtime/nwb"
+
 // tablesPath is the package of the rules that only bindings with tables link.
 const tablesPath = "github.com/hdmfgen/hdmfgen/runtime/check/tables"
 
@@ -77,6 +80,8 @@ func (e *emitter) namespace() {
 	if ns.Name == "core" && ns.Type("NWBFile") != nil {
 		e.ImportName(pynwbPath, "pynwb")
 		checks = append(checks, jen.Qual(pynwbPath, "Rules").Values())
+		e.ImportName(nwbPath, "nwb")
+		l.set("FillIn", jen.Qual(nwbPath, "FillIn"))
 	}
 	if len(checks) > 0 {
 		l.set("Checks", jen.Index().Any().Values(checks...))

@@ -80,6 +80,23 @@ func TestDefaultsOfANewFile(t *testing.T) {
 	check(t, hdmf.Write(ctx, memory.New(), file, hdmf.Strict()))
 }
 
+func TestAWriteFillsInTheDefaultsOfLiterals(t *testing.T) {
+	at, start := memory.New(), time.Date(2026, 3, 14, 9, 30, 0, 0, time.UTC)
+	file := &core.NWBFile{SessionDescription: "A test.", SessionStartTime: start}
+	series := core.NewSpatialSeries(hdmf.Of(1.0, 2))
+	series.StartingTimeRate = new(4.0)
+	file.Acquisition.Put("s", series)
+	check(t, hdmf.Write(ctx, at, file, hdmf.Strict()))
+	equal(t, seriesIn(t, at).StartingTime, new(0.0))
+	equal(t, []any{len(file.Identifier), file.TimestampsReferenceTime, file.FileCreateDate.Len()}, []any{36, start, 1})
+
+	earlier := start.Add(-time.Hour)
+	file = &core.NWBFile{Identifier: "mine", SessionStartTime: start, TimestampsReferenceTime: earlier, FileCreateDate: hdmf.Of(earlier)}
+	check(t, hdmf.Write(ctx, memory.New(), file))
+	equal(t, []any{file.Identifier, file.TimestampsReferenceTime, must(file.FileCreateDate.Read(ctx))[0].Unix()}, []any{"mine", earlier, earlier.Unix()})
+	refuses(t, hdmf.Write(ctx, memory.New(), new(core.NWBFile)), "session_start_time")
+}
+
 func TestTimesByRate(t *testing.T) {
 	series := nwb.WithRate(core.NewSpatialSeries(hdmf.Of(1.0, 2, 3)), 4)
 	equal(t, must(nwb.Times(ctx, series)), []float64{0, 0.25, 0.5})

@@ -7,7 +7,6 @@
 package nwb
 
 import (
-	"reflect"
 	"time"
 
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
@@ -39,9 +38,7 @@ func NewFile[F File[T], T any](description string, start time.Time) F {
 	s := graph.StateOf(file)
 	set(s, "session_description", description)
 	set(s, "session_start_time", start)
-	set(s, "timestamps_reference_time", start)
-	set(s, "file_create_date", array.Of(hdmf.Of(time.Now())))
-	set(s, "identifier", graph.NewID())
+	FillIn(file)
 	return file
 }
 
@@ -53,9 +50,7 @@ func WithRate[T Series[S], S any](series T, rate float64) T {
 	}
 	s := graph.StateOf(series)
 	set(s, pathRate, rate)
-	if f := s.Binding().FieldAt(pathStart); f != nil && s.Values()[f.Index].Held == nil {
-		set(s, pathStart, 0.0)
-	}
+	FillIn(series)
 	return series
 }
 
@@ -66,17 +61,4 @@ func WithTimestamps[T Series[S], S any](series T, timestamps *hdmf.Array[float64
 		set(graph.StateOf(series), pathTimestamps, array.Of(timestamps))
 	}
 	return series
-}
-
-// set assigns the field for the member at path, if the bindings have one.
-func set(s *graph.State, path string, value any) {
-	f := s.Binding().FieldAt(path)
-	if f == nil {
-		return
-	}
-	// Bindings from --exact have float32 where the schema does.
-	if number, ok := value.(float64); ok && f.Codec != nil && f.Codec.Go == reflect.TypeFor[float32]() {
-		value = float32(number)
-	}
-	s.Assign(f, value)
 }

@@ -22,6 +22,9 @@ type Namespace struct {
 	// Checks are the namespace's rules that its schema cannot state. Each is a
 	// check.Extension, and applies to any file that uses the namespace's types.
 	Checks []any
+	// FillIn, unless nil, sets the defaults that the schema cannot state. A write calls it
+	// with each new object whose type is, or extends, one of the namespace's.
+	FillIn func(object any)
 
 	byName map[string]*Type
 }

@@ -42,6 +42,9 @@ func (p *plan) object(o graph.Object, slot *schema.Member) *draft {
 	if len(loaded.Record) == len(b.Fields) {
 		f.last = loaded.Record
 	}
+	if origin.Entry == nil {
+		fillIn(s.As(t))
+	}
 	if b.IsTable {
 		p.hold(s)
 	}
@@ -55,6 +58,16 @@ func (p *plan) object(o graph.Object, slot *schema.Member) *draft {
 		f.apply(b, m, f.vet(b, loaded))
 	}
 	return d
+}
+
+// fillIn gives a new object the defaults of the nearest namespace that has any for it.
+func fillIn(o graph.Object) {
+	for t := o.HDMFType(); t != nil; t = schema.Parent(t) {
+		if t.Namespace.FillIn != nil {
+			t.Namespace.FillIn(o)
+			return
+		}
+	}
 }
 
 // capture notes what the fields of an object hold, and holds the arrays among that.
