@@ -67,8 +67,10 @@ func TestUpgrade(t *testing.T) {
 		check(t, source.Close())
 
 		f := must(hdmf.Update(ctx, old, kit.Namespace(), hdmf.Upgrade()))
+		root = get[*kit.Root](t, f, "/")
 		check(t, f.Save(ctx))
-		get[*kit.Root](t, f, "/").Things.Put("later", new(kit.Device))
+		same(t, root.Version, "1.0")
+		root.Things.Put("later", new(kit.Device))
 		check(t, f.Close())
 		same(t, labels(t, old), upgraded)
 		for _, at := range []hdmf.Location{old, copied} {

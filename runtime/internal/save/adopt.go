@@ -43,6 +43,7 @@ func (p *plan) adopt(f *File, apply func() error) error {
 	}
 	entries := make(map[*draft]*graph.Entry, len(p.drafts))
 	err := f.Adopt(p.catalog, p.typeKey, store, func(ed *graph.Editor) {
+		p.showLabels()
 		if p.recached {
 			ed.ForgetSchema()
 		}

@@ -4,12 +4,15 @@ package save
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/hdmfgen/hdmfgen/internal/upgrade"
 	"github.com/hdmfgen/hdmfgen/runtime/check"
 	"github.com/hdmfgen/hdmfgen/runtime/filetree"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/graph"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 // base returns the file whose root the plan continues, or nil.
@@ -76,4 +79,33 @@ func (c *cacher) cacheNewVersions() {
 		c.add(cachedForm(ns))
 		c.bound[ns.Name] = true
 	}
+}
+
+// showLabels sets the fields that were read before the upgrade changed their attributes.
+func (p *plan) showLabels() {
+	if p.upgrade == nil {
+		return
+	}
+	for path, attrs := range p.upgrade.Labels {
+		// The field is in the nearest object.
+		d, member := p.byPath[path], ""
+		for ; d != nil && d.object == nil; d = d.parent {
+			member = strings.TrimSuffix(schema.Escape(d.name)+"/"+member, "/")
+		}
+		for i := 0; d != nil && i < len(attrs); i++ {
+			d.object.setText(member+"@"+schema.Escape(attrs[i].Name), attrs[i].Data.Strings[0])
+		}
+	}
+}
+
+// setText sets the field for the member at path, if there is one, to what is stored.
+func (o *objectDraft) setText(path, text string) {
+	s := graph.StateOf(o)
+	field := graph.BindingOf(o.HDMFType()).FieldAt(path)
+	if field == nil || field.Form != graph.Scalar && field.Form != graph.Optional || field.Codec.Go != reflect.TypeFor[string]() {
+		return
+	}
+	s.Assign(s.Binding().FieldAt(path), text)
+	o.values = slices.Clone(o.values) // it may be the last record
+	o.values[field.Index].Held = text
 }
