@@ -83,6 +83,9 @@ for name, order in ("a", "<"), ("b", ">"), ("c", ">"):
         f["pairs"] = np.array([(1, (2, 3))], [("n", order + "i2"), ("xy", order + "f8", 2)])
         f.create_dataset("lists", (2,), h5py.vlen_dtype("i4"))[1] = [1, 2, 3 + (name == "c")]
         f["z"] = f["x"] if first else h5py.SoftLink("/x")
+        f["y/inner"] = [1]
+        f["an earlier name"] = f["y"] if first else h5py.SoftLink("/y")
+        f["another"] = h5py.SoftLink("/text") if first else f["text"]
         f["to z"] = h5py.SoftLink("/z" if first else "/x")
         f.attrs["to"] = f["z"].ref
         f["specifications/lab/1/namespace"] = '{"a": 1, "b": 2}' if first else '{"b":2,"a":1}'

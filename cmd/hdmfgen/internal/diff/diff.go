@@ -50,7 +50,7 @@ type Options struct {
 // Files compares a with b, in memory that does not grow with their datasets. What
 // cannot be read is a difference. The error is that of ctx.
 func Files(ctx context.Context, a, b driver.Reader, o Options) error {
-	c := comparer{Options: o, ctx: ctx, a: newFile(ctx, a), b: newFile(ctx, b)}
+	c := comparer{Options: o, ctx: ctx, a: newFile(ctx, a, b), b: newFile(ctx, b, a)}
 	c.object("/")
 	return ctx.Err()
 }

@@ -14,6 +14,8 @@ import (
 // links is under the first of its names, and the others are soft links to that.
 type file struct {
 	driver.Reader
+	// other is the file that it is compared with. A name that is a soft link there comes last.
+	other driver.Reader
 	// schemaGroup holds the cached schema, or is "".
 	schemaGroup string
 	// firstNames is by ID. It is nil until an object with several names is met.
@@ -21,9 +23,9 @@ type file struct {
 	homes      map[string]string
 }
 
-func newFile(ctx context.Context, r driver.Reader) *file {
+func newFile(ctx context.Context, r, other driver.Reader) *file {
 	group, _ := filetree.SchemaGroup(ctx, r) // the comparison meets the same error
-	return &file{Reader: r, schemaGroup: group, homes: map[string]string{}}
+	return &file{Reader: r, other: other, schemaGroup: group, homes: map[string]string{}}
 }
 
 func (f *file) node(ctx context.Context, path string) (*driver.Node, error) {
@@ -41,26 +43,33 @@ func (f *file) node(ctx context.Context, path string) (*driver.Node, error) {
 func (f *file) firstName(ctx context.Context, path string, n *driver.Node) string {
 	if n.ID != "" && f.firstNames == nil {
 		f.firstNames = map[string]string{}
-		f.findFirstNames(ctx, "/")
+		for later := f.findFirstNames(ctx, "/", false); len(later) > 0; later = later[1:] {
+			later = append(later, f.findFirstNames(ctx, later[0], true)...)
+		}
 	}
 	return cmp.Or(f.firstNames[n.ID], path)
 }
 
-// findFirstNames passes over what it cannot read, which the comparison will report.
-func (f *file) findFirstNames(ctx context.Context, path string) {
+// findFirstNames names the objects from path down, and returns the names that must wait
+// for all others. It passes over what it cannot read, which the comparison will report.
+func (f *file) findFirstNames(ctx context.Context, path string, hasWaited bool) (later []string) {
 	n, err := f.Node(ctx, path)
 	if err != nil || f.firstNames[n.ID] != "" {
-		return
+		return nil
 	}
 	if n.ID != "" {
+		if twin, err := f.other.Node(ctx, path); err == nil && twin.Kind == driver.SoftLink && !hasWaited {
+			return []string{path}
+		}
 		f.firstNames[n.ID] = path
 	}
 	if n.Kind == driver.Group {
 		names, _ := f.List(ctx, path)
 		for _, name := range names {
-			f.findFirstNames(ctx, filetree.Join(path, name))
+			later = append(later, f.findFirstNames(ctx, filetree.Join(path, name), false)...)
 		}
 	}
+	return later
 }
 
 // home returns where the object that path leads to is stored, or else path.
