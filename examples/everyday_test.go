@@ -39,9 +39,11 @@ func agreeWithPyNWB(t *testing.T, sh *downstream.Shell) {
 	}
 }
 
-// uncounted matches a program up to the end of its imports, comments, and Go's error checks.
+// uncounted matches a program up to the end of its imports, comments, Go's error checks, and
+// the lines that only declare or call main.
 var uncounted = regexp.MustCompile(`(?ms)\A.*^(\)|from \S+ import [^\n]*)$|^\s*(//|#|""")[^\n]*` +
-	`|^func check\(.*?^}|^\s*check\(err\)$|^\s*} else if err != nil {\s*log.Print\(err\)$`)
+	`|^func check\(.*?^}|^\s*check\(err\)$|^\s*} else if err != nil {\s*log.Print\(err\)$` +
+	`|^func main\(\) {$|^}$|^def main\(\) -> None:$|^if __name__ == .*`)
 
 // countLines returns the lines of code in a file, none of which may be wider than 120 columns.
 func countLines(t *testing.T, path string) (count int) {
