@@ -13,10 +13,11 @@ import (
 
 // shownType is a type in show's JSON. docs/commands.md describes the keys.
 type shownType struct {
-	Namespace string   `json:"namespace"`
-	Type      string   `json:"type"`
-	Extends   []string `json:"extends"`
-	GoType    string   `json:"go_type"`
+	Namespace     string   `json:"namespace"`
+	Type          string   `json:"type"`
+	Extends       []string `json:"extends"`
+	GoType        string   `json:"go_type"`
+	GoConstructor string   `json:"go_constructor"`
 	shownMember
 }
 
@@ -78,7 +79,7 @@ type shownField struct {
 // JSON returns all that is known of t, as a value for [encoding/json].
 func (v *View) JSON(t *spec.Type) any {
 	s := v.model.Struct(t)
-	shown := shownType{t.Namespace.Name, t.Name, []string{}, s.In(nil), describeMember(v.model.Tree(s))}
+	shown := shownType{t.Namespace.Name, t.Name, []string{}, s.In(nil), constructor(s), describeMember(v.model.Tree(s))}
 	shown.Quantity = ""
 	for a := t.Parent; a != nil; a = a.Parent {
 		shown.Extends = append(shown.Extends, a.String())

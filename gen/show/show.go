@@ -52,6 +52,7 @@ func (v *View) Summary(t *spec.Type) []string {
 		}
 		lines = append(lines, "extends "+strings.Join(lineage, " < "))
 	}
+	lines = append(lines, "made by "+constructor(v.model.Struct(t)))
 	if t.Root.Name != "" {
 		lines = append(lines, fmt.Sprintf("always named %q", t.Root.Name))
 	}
@@ -59,6 +60,11 @@ func (v *View) Summary(t *spec.Type) []string {
 		lines = append(lines, doc)
 	}
 	return lines
+}
+
+// constructor returns the name and the parameters of the function that makes s.
+func constructor(s *mapping.Struct) string {
+	return s.Constructor.Name + s.Constructor.Signature(s.Package)
 }
 
 // Members returns a table with a row of headings, then a row for t and for each

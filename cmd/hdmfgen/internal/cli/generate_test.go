@@ -116,6 +116,7 @@ func TestShowTree(t *testing.T) {
 	inProject(t)
 	want := `my-lab:Probe, a group, is mylab.Probe in Go
 extends base:Device
+made by NewProbe(data *hdmf.Array[int16])
 A probe.\x1b[2J\u009b
 
 MEMBER    TYPE                 STORED            SHAPE           QUANTITY  FROM    GO FIELD                        VALUE
