@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/hdmfgen/hdmfgen/runtime/filetree"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/array"
 	"github.com/hdmfgen/hdmfgen/runtime/schema"
 	"github.com/hdmfgen/hdmfgen/runtime/table/layout"
 )
@@ -20,6 +21,11 @@ var mapType, anyType = reflect.TypeFor[map[string]any](), reflect.TypeFor[any]()
 type endless []endless
 
 var endlessType = reflect.TypeFor[endless]()
+
+// unknown stands for the items of an empty []any.
+type unknown any
+
+var unknownType = reflect.TypeFor[unknown]()
 
 // mapField returns the field for a member of the table whose keys start with
 // prefix. A name that ends in a slash is a category's.
@@ -129,8 +135,8 @@ func deeper(a, b reflect.Type) reflect.Type {
 	if a == nil || b == nil {
 		return cmp.Or(a, b)
 	}
-	depthA, _ := cellForm(a)
-	if depthB, _ := cellForm(b); depthB > depthA {
+	depthA, leafA := cellForm(a)
+	if depthB, _ := cellForm(b); depthB > depthA || depthB == depthA && leafA == unknownType {
 		return b
 	}
 	return a
@@ -149,11 +155,15 @@ func typeOfCell(cell reflect.Value, levels int) reflect.Type {
 	case levels == 0:
 		return endlessType
 	}
-	item := anyType
+	item := unknownType
 	for i := range cell.Len() {
 		inner := typeOfCell(cell.Index(i), levels-1)
 		if inner == endlessType {
 			return inner
+		}
+		// Of the items only those count that have dimensions, since the rest may be of mixed types.
+		if inner != nil && !isList(inner) && !array.IsHolder(inner) {
+			inner = anyType
 		}
 		item = deeper(item, inner)
 	}

@@ -163,6 +163,8 @@ func (s *sink) start(ctx context.Context, earlier int, cell reflect.Type) error 
 	depth, leaf := cellForm(cell)
 	if data := s.levels[0]; data.typed && !array.IsHolder(leaf) {
 		depth -= len(data.dims) // those slices are dimensions of the data
+	} else if indexes := s.declaredIndexes(); leaf == unknownType && indexes > 0 {
+		depth = indexes
 	} else if dims := s.dimsAmong(depth, leaf); dims > 0 {
 		depth, leaf = depth-dims, anyType // only a value can tell their lengths
 	}
@@ -202,10 +204,15 @@ func (s *sink) dimsAmong(depth int, leaf reflect.Type) int {
 	if lacking <= 0 || lacking > depth {
 		return 0
 	}
-	for name := s.name + layout.IndexSuffix; depth > lacking && s.owner.slot(name) != nil; name += layout.IndexSuffix {
-		depth--
+	return max(depth-s.declaredIndexes(), lacking)
+}
+
+// declaredIndexes returns how many indexes the schema has for the column.
+func (s *sink) declaredIndexes() (count int) {
+	for name := s.name + layout.IndexSuffix; s.owner.slot(name) != nil; name += layout.IndexSuffix {
+		count++
 	}
-	return depth
+	return count
 }
 
 // startIndexes gives the column depth indexes, or more if the schema requires them.
@@ -262,7 +269,7 @@ func (s *sink) chooseType(leaf reflect.Type) error {
 	if data.rows > 0 {
 		return nil
 	}
-	if array.IsHolder(leaf) || isAny(leaf) {
+	if array.IsHolder(leaf) || isAny(leaf) || leaf == mapType {
 		data.typed = data.typed && !data.isGuess
 		values.typed = values.typed && !values.isGuess
 		return nil
@@ -306,9 +313,8 @@ func (s *sink) setForm(t dtype.Type, dims []int) error {
 		return nil
 	}
 	rule := values.rule
-	// In a map, 0 is an int whatever its column is meant to hold.
-	if wanted, ok := dtype.FromName(rule.DType); ok && isAny(s.typ) && t.Kind == dtype.Int && (wanted.Kind == dtype.Float || wanted.Kind == dtype.Uint) {
-		t.Kind, t.Size = wanted.Kind, 8
+	if isAny(s.typ) {
+		t = asMeant(t, rule.DType)
 	}
 	values.startOver(t, dims)
 	isFamily := rule.DType == "reference" && t.Kind == dtype.Reference || rule.DType == "compound" && t.Kind == dtype.Struct

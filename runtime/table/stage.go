@@ -124,11 +124,7 @@ func (s *sink) addBlock(ctx context.Context, v reflect.Value) (err error) {
 		values.Index(0).Set(v)
 	}
 	if !s.isTyped() {
-		codec, err := elem.For(values.Type().Elem())
-		if err != nil {
-			return err
-		}
-		t, err := codec.TypeOf(values)
+		t, err := typeOfValues(values, s.values().rule.Fields)
 		if err != nil {
 			return err
 		}
