@@ -76,3 +76,10 @@ func TestAMapInACellIsACompound(t *testing.T) {
 	refuses(t, table.Append(ctx, plain, record{"at": record{"y": 0.5, "name": "a", "z": 1}}), `column "at"`)
 	equal(t, asJSONLines(t, plain), `{"id":0,"at":{"name":"a","y":0.5}}`+"\n")
 }
+
+// PyNWB's validator fails on a column of numbers where it expects a compound.
+func TestAColumnOfEmptyCellsHasTheSchemasCompound(t *testing.T) {
+	epochs := core.NewTimeIntervals("Epochs.")
+	check(t, table.Append(ctx, epochs, record{"start_time": 0, "stop_time": 1, "timeseries": []any{}}))
+	equal(t, fmt.Sprint(must(table.Columns(ctx, epochs, "timeseries"))), "[timeseries []{idx_start int32, count int32, timeseries reference}]")
+}

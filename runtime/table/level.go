@@ -269,16 +269,29 @@ func (l *level) restart() {
 
 // guessForm returns a type and a shape of a row that the rule allows.
 func guessForm(rule *schema.Member) (t dtype.Type, dims []int) {
-	t, ok := dtype.FromName(rule.DType)
-	if !ok {
-		t = dtype.Type{Kind: dtype.Float, Size: 8}
-	}
 	if len(rule.Shapes) > 0 && len(rule.Shapes[0]) > 0 {
 		for _, n := range rule.Shapes[0][1:] {
 			dims = append(dims, max(n, 1))
 		}
 	}
-	return elem.TypeUnder(t, &rule.Rule, dtype.Binary()), dims
+	return elem.TypeUnder(guessType(&rule.Rule), &rule.Rule, dtype.Binary()), dims
+}
+
+func guessType(rule *schema.Rule) dtype.Type {
+	if len(rule.Fields) > 0 {
+		t := dtype.Type{Kind: dtype.Struct}
+		for i, field := range rule.Fields {
+			t.Fields = append(t.Fields, dtype.Field{Name: field.Path, Type: guessType(&rule.Fields[i])})
+		}
+		return t
+	}
+	if rule.DType == "reference" {
+		return dtype.Type{Kind: dtype.Reference}
+	}
+	if t, ok := dtype.FromName(rule.DType); ok {
+		return t
+	}
+	return dtype.Type{Kind: dtype.Float, Size: 8}
 }
 
 // allowsRows reports whether the schema allows the level rows of the shape dims.
