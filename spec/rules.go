@@ -15,6 +15,16 @@ type Rule struct {
 // Rules lists every rule.
 func Rules() []Rule { return slices.Clone(rules[:]) }
 
+// WarningRules lists the ID of each rule that can be turned off.
+func WarningRules() (ids []string) {
+	for _, r := range rules {
+		if r.Warning {
+			ids = append(ids, r.ID)
+		}
+	}
+	return ids
+}
+
 type rule uint8
 
 const (

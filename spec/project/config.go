@@ -58,22 +58,13 @@ func (r *reader) config() field {
 		}),
 		"check": r.mapping(fields{
 			"strict":  r.boolean(&r.Check.Strict),
-			"disable": r.list(func(n document.Pair) { r.Check.Disable = append(r.Check.Disable, r.choice(n, warningRules()...)) }),
+			"disable": r.list(func(n document.Pair) { r.Check.Disable = append(r.Check.Disable, r.choice(n, spec.WarningRules()...)) }),
 			"format":  func(n document.Pair) { r.Check.Format = r.choice(n, "text", "json", "github") },
 		}),
 		"docs":     r.mapping(fields{"output": r.path(&r.Docs.Output), "no-imports": r.boolean(&r.Docs.NoImports)}),
 		"export":   r.mapping(fields{"output": r.path(&r.Export.Output)}),
 		"breaking": r.mapping(fields{"accept": r.list(r.accepted)}),
 	})
-}
-
-func warningRules() (ids []string) {
-	for _, rule := range spec.Rules() {
-		if rule.Warning {
-			ids = append(ids, rule.ID)
-		}
-	}
-	return ids
 }
 
 func (r *reader) dependency(n document.Pair) {

@@ -119,6 +119,9 @@ func (c *madeClass) names(root place) {
 		case c.isColumn(p):
 			if p.Min == 0 && (isReserved || name == "name") {
 				c.add(failsIfAbsent, p, rename, "its class has a %q of its own", name)
+			} else if inherits(c.Type, taken, name) && name != "columns" && name != "post_init_method" {
+				// The column is passed as the argument of that name, and only those two put up with it.
+				c.add(failsIfSet, p, rename, "its class has a %q of its own", name)
 			}
 		case isReserved:
 			c.add(failsAlways, p, rename, "its class has a %q of its own", name)

@@ -41,7 +41,7 @@ imports. Turn one off with --disable, or with a comment on or above its line:
 	f.addSchemaFlags(cmd)
 	f.add(cmd)
 	cmd.Flags().StringSliceVar(&f.disable, "disable", nil, "turn off the warnings of `RULE` (repeatable, or with commas)")
-	offerValues(cmd, "disable", warningRules()...)
+	offerValues(cmd, "disable", spec.WarningRules()...)
 	return cmd
 }
 
@@ -102,21 +102,11 @@ func (f *verdictFlags) report(w io.Writer, found spec.Diagnostics) (err error) {
 	return err
 }
 
-func warningRules() []string {
-	var ids []string
-	for _, r := range spec.Rules() {
-		if r.Warning {
-			ids = append(ids, r.ID)
-		}
-	}
-	return ids
-}
-
 // checkDisabled refuses a value of --disable that would turn nothing off.
 func checkDisabled(disable []string) error {
 	for _, id := range disable {
-		if !slices.Contains(warningRules(), id) {
-			return usagef("--disable takes the rule of a warning, not %q; those are %s", id, strings.Join(warningRules(), ", "))
+		if !slices.Contains(spec.WarningRules(), id) {
+			return usagef("--disable takes the rule of a warning, not %q; those are %s", id, strings.Join(spec.WarningRules(), ", "))
 		}
 	}
 	return nil

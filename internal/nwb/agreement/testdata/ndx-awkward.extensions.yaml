@@ -214,6 +214,14 @@ groups:
   datasets:
   - {name: level, neurodata_type_inc: VectorData, doc: d, dtype: float64}
   - {name: name, neurodata_type_inc: VectorData, doc: d, dtype: text, quantity: '?'}
+- neurodata_type_def: SortedUnits
+  neurodata_type_inc: Units
+  doc: Columns named like arguments of the class.
+  datasets:
+  - {name: level, neurodata_type_inc: VectorData, doc: d, dtype: float64}
+  - {name: resolution, neurodata_type_inc: VectorData, doc: d, dtype: float64, quantity: '?'}
+  - {name: skip_post_init, neurodata_type_inc: VectorData, doc: d, dtype: float64, quantity: '?'}
+  - {name: target_tables, neurodata_type_inc: VectorData, doc: d, dtype: float64, quantity: '?'}
 - neurodata_type_def: Frames
   neurodata_type_inc: DynamicTable
   doc: A column named like an index.
