@@ -180,13 +180,20 @@ func (e *emitter) table(s *mapping.Struct) {
 			Op("*").Add(e.qual(mapping.Table, "Column")).Types(e.expr(c.Cell)).
 			Block(jen.Return(e.qual(mapping.Table, "Col").Types(e.expr(c.Cell)).Call(jen.Id("x"), jen.Lit(c.Member.Name))))
 	}
+	if s.InheritedRegion != nil {
+		e.regionMethod(s, s.InheritedRegion)
+	}
 }
 
 // tableMethods declares what DynamicTable has beyond its schema.
 func (e *emitter) tableMethods(s *mapping.Struct) {
 	e.declare(commentf("HDMFTable marks the type as one that package table serves.")).
 		Func().Params(jen.Op("*").Id(s.Name)).Id("HDMFTable").Params().Block()
-	region := jen.Op("*").Add(e.decl(&s.Row.Region.Decl))
+	e.regionMethod(s, s.Row.Region)
+}
+
+func (e *emitter) regionMethod(s, result *mapping.Struct) {
+	region := jen.Op("*").Add(e.decl(&result.Decl))
 	e.method(commentf("Region returns a new region that selects rows of x, counted from 0."), s, "Region",
 		jen.Id("description").String(), jen.Id("rows").Op("...").Int()).Add(region).
 		Block(jen.Return(e.qual(mapping.Table, "Region").Call(jen.Id("x"), jen.Id("description"), jen.Id("rows").Op("...")).Assert(region)))

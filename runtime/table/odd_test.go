@@ -163,3 +163,11 @@ func TestAppendAfterCloseChangesNothing(t *testing.T) {
 	failsWith(t, table.Append(ctx, cells, kit.CellsRow{Spikes: []float64{1}}), "closed")
 	same(t, []any{table.Len(cells), cells.Spikes}, []any{2, nil})
 }
+
+func TestTheRegionOfANilTableIsAFaultOfTheWrite(t *testing.T) {
+	for _, region := range []*hdmfcommon.DynamicTableRegion{(*kit.Cells)(nil).Region("d", 0), (*hdmfcommon.DynamicTable)(nil).Region("d", 0)} {
+		holder := &hdmfcommon.DynamicTable{Colnames: []string{"rows"}}
+		holder.Items.Put("rows", region)
+		failsWith(t, hdmf.Write(ctx, memory.New(), rootOf(holder)), "/things/a/rows@table")
+	}
+}

@@ -79,12 +79,13 @@ func length(s *graph.State) int {
 
 // Region returns a new DynamicTableRegion that selects rows of t by their
 // number. Bindings give it to each table as a method. With no rows it is the
-// start of a column of another table, to which [Append] adds.
+// start of a column of another table, to which [Append] adds. The region of a
+// nil table points nowhere, and a write reports that.
 func Region(t Table, description string, rows ...int) hdmf.Object {
-	if graph.IsNil(t) {
-		panic("table: Region of a nil table")
+	if t == nil {
+		return nil
 	}
-	region := commonType(graph.StateOf(t).Type(), "DynamicTableRegion").New().(hdmf.Object)
+	region := commonType(t.HDMFType(), "DynamicTableRegion").New().(hdmf.Object)
 	values := hdmf.Growable[int32]()
 	if len(rows) > 0 {
 		values = hdmf.View[int32](hdmf.Of(slices.Clone(rows)...))
@@ -94,7 +95,9 @@ func Region(t Table, description string, rows ...int) hdmf.Object {
 	}
 	setValues(region, array.Of(values))
 	setAttr(region, "description", description)
-	setAttr(region, "table", graph.StateOf(t).Object())
+	if !graph.IsNil(t) {
+		setAttr(region, "table", graph.StateOf(t).Object())
+	}
 	return region
 }
 

@@ -23,6 +23,9 @@ func (s *Struct) inheritMethods() {
 		if a.Row == nil {
 			continue
 		}
+		if a.Row.Region != nil && inherits("Region") {
+			s.InheritedRegion = a.Row.Region
+		}
 		for _, c := range a.Row.Columns {
 			if inherits(c.Method) {
 				s.InheritedColumns = append(s.InheritedColumns, c)
@@ -52,6 +55,9 @@ func (m *Model) GiveWay(declared Declared) (changed bool) {
 			s.InheritedGetters = slices.DeleteFunc(s.InheritedGetters, func(g *Getter) bool { return declared.hasMethod(s, g.Name) })
 			s.InheritedColumns = slices.DeleteFunc(s.InheritedColumns, func(c *Column) bool { return declared.hasMethod(s, c.Method) })
 			changed = changed || len(s.InheritedGetters)+len(s.InheritedColumns) < before
+			if s.InheritedRegion != nil && declared.hasMethod(s, "Region") {
+				s.InheritedRegion, changed = nil, true
+			}
 		}
 	}
 	return changed

@@ -62,6 +62,8 @@ type Struct struct {
 	// InheritedGetters and InheritedColumns are the methods of ancestors that it declares again.
 	InheritedGetters []*Getter
 	InheritedColumns []*Column
+	// InheritedRegion is the result of the method Region, if it declares that again too.
+	InheritedRegion *Struct
 
 	byTag   map[string][]*Field
 	getters map[string]*Getter

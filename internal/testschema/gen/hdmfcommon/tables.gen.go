@@ -543,6 +543,11 @@ type AlignedDynamicTableRow struct {
 	DynamicTableRow
 }
 
+// Region returns a new region that selects rows of x, counted from 0.
+func (x *AlignedDynamicTable) Region(description string, rows ...int) *DynamicTableRegion {
+	return table.Region(x, description, rows...).(*DynamicTableRegion)
+}
+
 // HDMFRead fills x from a stored AlignedDynamicTable. Package hdmf calls it.
 func (x *AlignedDynamicTable) HDMFRead(r *hdmfimpl.Reader) {
 	x.DynamicTable.HDMFRead(r)

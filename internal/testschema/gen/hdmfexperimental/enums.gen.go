@@ -163,6 +163,11 @@ func (x *Splits) PartColumn() *table.Column[any] {
 	return table.Col[any](x, "part")
 }
 
+// Region returns a new region that selects rows of x, counted from 0.
+func (x *Splits) Region(description string, rows ...int) *hdmfcommon.DynamicTableRegion {
+	return table.Region(x, description, rows...).(*hdmfcommon.DynamicTableRegion)
+}
+
 // HDMFRead fills x from a stored Splits. Package hdmf calls it.
 func (x *Splits) HDMFRead(r *hdmfimpl.Reader) {
 	x.DynamicTable.HDMFRead(r)

@@ -800,6 +800,11 @@ func (x *Cells) FrameColumn() *table.Column[[]byte] {
 	return table.Col[[]byte](x, "frame")
 }
 
+// Region returns a new region that selects rows of x, counted from 0.
+func (x *Cells) Region(description string, rows ...int) *hdmfcommon.DynamicTableRegion {
+	return table.Region(x, description, rows...).(*hdmfcommon.DynamicTableRegion)
+}
+
 // HDMFRead fills x from a stored Cells. Package hdmf calls it.
 func (x *Cells) HDMFRead(r *hdmfimpl.Reader) {
 	x.DynamicTable.HDMFRead(r)
