@@ -33,3 +33,13 @@ func TestImportsRunOneWay(t *testing.T) {
 		}
 	}
 }
+
+func TestBindingsImportOnePackageFromOutsideTheRuntime(t *testing.T) {
+	t.Parallel()
+	for _, path := range list(t, "-deps", "./examples/lab/gen/lab") {
+		own, isOurs := strings.CutPrefix(path, "github.com/hdmfgen/hdmfgen/")
+		if isOurs && !strings.HasPrefix(own, "runtime/") && own != "examples/lab/gen/lab" && own != "internal/pyjson/token" {
+			t.Errorf("bindings import %s", own)
+		}
+	}
+}

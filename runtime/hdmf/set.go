@@ -36,7 +36,9 @@ func (s *Set[T]) Get(ctx context.Context, name string) (T, error) {
 
 // Names returns the names of the members, sorted. A stored link that leads
 // nowhere is left out, and listed in [File.Problems].
-func (s *Set[T]) Names(ctx context.Context) ([]string, error) { return graph.SetOf(s).Names(ctx) }
+func (s *Set[T]) Names(ctx context.Context) ([]string, error) {
+	return graph.SetOf(&s.setHandle).Names(ctx)
+}
 
 // All yields the members in the order of their names. An error concerns the
 // entry that it comes with, or the whole set if that has no Name.

@@ -15,12 +15,16 @@ import (
 // runtime are of different releases: run go generate.
 const Version2 = true
 
-// The tables through which bindings describe their schema. See package schema.
+// Bindings describe their schema through these tables. See package schema.
 type (
+	// Namespace is one version of a schema.
 	Namespace = schema.Namespace
-	Source    = schema.Source
-	Type      = schema.Type
-	Rule      = schema.Rule
+	// Source is one of its documents, as files cache it.
+	Source = schema.Source
+	// Type is one of its types.
+	Type = schema.Type
+	// Rule is one member of a type.
+	Rule = schema.Rule
 )
 
 // The kinds of Rule.
@@ -34,8 +38,8 @@ const (
 // Define completes ns and returns it. Nothing changes ns afterwards.
 func Define(ns *Namespace) *Namespace { return schema.Define(ns) }
 
-// Reader holds the stored values of one object, and Writer takes its fields.
-type (
-	Reader = graph.Reader
-	Writer = graph.Writer
-)
+// Reader holds the stored values of one object.
+type Reader = graph.Reader
+
+// Writer takes the fields of one object.
+type Writer = graph.Writer

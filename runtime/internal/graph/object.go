@@ -20,9 +20,12 @@ type Header struct{ state atomic.Value }
 
 func (h *Header) header() *Header { return h }
 
+// headed is what embeds a Header.
+type headed interface{ header() *Header }
+
 // Object is a pointer to a generated struct.
 type Object interface {
-	header() *Header
+	headed
 	// HDMFType describes the type to the runtime.
 	HDMFType() *schema.Type
 	// HDMFRead fills the fields of the struct.

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/hdmfgen/hdmfgen/internal/upgrade"
 	"github.com/hdmfgen/hdmfgen/runtime/check"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/filetree"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree/upgrade"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/array"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/elem"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/graph"

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hdmfgen/hdmfgen/internal/upgrade"
 	"github.com/hdmfgen/hdmfgen/runtime/check"
 	"github.com/hdmfgen/hdmfgen/runtime/filetree"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree/upgrade"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/graph"
 	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )

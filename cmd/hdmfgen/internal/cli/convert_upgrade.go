@@ -10,12 +10,12 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/hdmfgen/hdmfgen/internal/upgrade"
 	"github.com/hdmfgen/hdmfgen/runtime/check"
 	"github.com/hdmfgen/hdmfgen/runtime/check/pynwb"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/filetree"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree/upgrade"
 	"github.com/hdmfgen/hdmfgen/spec"
 	"github.com/hdmfgen/hdmfgen/spec/fileschema"
 	"github.com/hdmfgen/hdmfgen/spec/validate"
