@@ -86,7 +86,8 @@ func TestExactTypesChangeNoValue(t *testing.T) {
 			t.Errorf("%s: got %v %v (%v), want %s", name, got.Type, got.Data.Bytes, err, want)
 		}
 	}
-	if got := exact.Type("/clip", dtype.Type{}); !got.Equal(dtype.Binary()) {
+	clip, _ := file.Node(t.Context(), "/clip")
+	if got := exact.Type("/clip", clip.Type); !got.Equal(dtype.Binary()) {
 		t.Errorf("clip is %v", got)
 	}
 }
