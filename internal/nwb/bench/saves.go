@@ -24,7 +24,7 @@ func (b *bench) reportSaves() error {
 	} {
 		fmt.Printf("| %s |", row.title)
 		for _, file := range []string{"saves.nwb", "saves.zarr"} {
-			o, err := b.repeat(func() (outcome, error) { return b.afresh(row.task, file) })
+			o, err := b.afresh(row.task, file) // once, since each is many Saves
 			if err != nil {
 				return err
 			}
