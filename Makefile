@@ -17,12 +17,14 @@ WITH_HDF5_1_14 := $(WITH_HDF5) --conda-forge
 NWB_MODULES := examples/nwb internal/nwb
 # This one is apart so that the main module needs no cloud SDK.
 BUCKET_MODULE := runtime/zarr/bucket
-RUNTIME := $$(go list ./runtime/...)
+SUITES := test-main test-nwb test-bucket test-race test-libhdf5
+# The packages whose tests run goroutines side by side. The rest of the runtime runs under them.
+CONCURRENT := $(addprefix ./runtime/,hdf5 hdmf internal/chunk internal/codec internal/remote internal/web libhdf5 memory table zarr)
 SOURCES = $(shell find cmd examples gen internal runtime spec testdata docs -name '$(1)' 2>/dev/null)
 PYTHON = $(call SOURCES,*.py)
 PYTHON_PROGRAMS = $(shell printf '%s\n' $(PYTHON) | grep -Ev '(^|/)(testdata/|test_)')
 
-.PHONY: example test bench dist fuzz portable lint nwb peers compile
+.PHONY: example test bench dist fuzz portable lint nwb peers compile $(SUITES)
 
 example:
 	@go generate ./examples/lab/...
@@ -35,16 +37,23 @@ test:
 	@echo "There is no micromamba, mamba or conda on PATH, so these were skipped: the linters, the race detector,"
 	@echo "runtime/libhdf5, NWB's bindings, and each test against PyNWB, h5py, zarr-python or an S3 server."
 else
-# golangci-lint has run vet already.
 test:
 	@$(MAKE) --no-print-directory -j2 peers compile
 	@$(MAKE) --no-print-directory lint
-	$(WITH_HDF5) go test -vet=off -timeout 20m ./...
-	go -C internal/nwb test -vet=off -timeout 20m ./...
-	go -C $(BUCKET_MODULE) test -vet=off ./...
-	GOEXPERIMENT=cgocheck2 $(WITH_HDF5) go test -short -race -vet=off $(RUNTIME)
-	$(WITH_HDF5_1_14) go test -short -vet=off ./runtime/libhdf5
+	@$(MAKE) --no-print-directory -j2 $(SUITES)
 endif
+
+# Two run at once, so that one's waits leave no core idle. golangci-lint has run vet already.
+test-main:
+	$(WITH_HDF5) go test -vet=off -timeout 20m ./...
+test-nwb:
+	go -C internal/nwb test -vet=off -timeout 20m ./...
+test-bucket:
+	go -C $(BUCKET_MODULE) test -vet=off ./...
+test-race:
+	GOEXPERIMENT=cgocheck2 $(WITH_HDF5) go test -short -race -vet=off $(CONCURRENT)
+test-libhdf5:
+	$(WITH_HDF5_1_14) go test -short -vet=off ./runtime/libhdf5
 
 compile:
 	$(WITH_HDF5) go build -tags libhdf5 ./...
