@@ -69,6 +69,9 @@ func TestPages(t *testing.T) {
 	})
 }
 
+// downloads matches what go prints only where its cache lacks a module.
+var downloads = regexp.MustCompile(`(?m)^go: downloading .*\n`)
+
 func runConsole(t *testing.T, place string, sh *downstream.Shell, console string) {
 	all, err := exchanges(console)
 	if err != nil {
@@ -76,6 +79,7 @@ func runConsole(t *testing.T, place string, sh *downstream.Shell, console string
 	}
 	for _, e := range all {
 		output, status := sh.Try(e.command)
+		output = downloads.ReplaceAllString(output, "")
 		switch {
 		case !e.matches(output):
 			t.Errorf("%s: $ %s\nprinted:\n%s\nbut the page shows:\n%s", place, e.command, output, strings.Join(e.shown, "\n"))
