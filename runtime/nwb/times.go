@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/array"
 )
@@ -91,10 +92,4 @@ func (c clock) times(ctx context.Context, first, end int) ([]float64, error) {
 	return times, ctx.Err()
 }
 
-func product(lengths []int) int {
-	n := 1
-	for _, length := range lengths {
-		n *= length
-	}
-	return n
-}
+func product(lengths []int) int { return driver.Box{Count: lengths}.Len() }
