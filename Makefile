@@ -59,6 +59,9 @@ compile:
 	$(WITH_HDF5) go build -tags libhdf5 ./...
 	CGO_ENABLED=0 go build ./...
 
+# The linter's cache is keyed by content but holds absolute paths, so one that checkouts share
+# replays findings for another's files, whose nolint comments it may no longer be able to read.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache
 lint: nwb
 	@unformatted=$$(gofmt -l $(call SOURCES,*.go)); \
 	if [ -n "$$unformatted" ]; then echo "run gofmt on:" $$unformatted; exit 1; fi
