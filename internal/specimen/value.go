@@ -97,8 +97,9 @@ func (b *builder) shape(m *schema.Member) []int {
 		return []int{length}
 	}
 	shape := m.Shapes[0]
-	// PyNWB reads references to series from one dimension only.
-	if b.sparse && (b.settled == nil || m.DType != "compound" || m.Fields[0].Path != "idx_start") {
+	// PyNWB reads a column of references from one dimension only.
+	isReference := func(r schema.Rule) bool { return r.DType == "reference" }
+	if b.sparse && (b.settled == nil || !isReference(m.Rule) && !slices.ContainsFunc(m.Fields, isReference)) {
 		shape = m.Shapes[len(m.Shapes)-1]
 	}
 	shape = slices.Clone(shape)

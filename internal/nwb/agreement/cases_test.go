@@ -89,6 +89,11 @@ var cases = []struct {
 		add[*core.TimeSeries](s).Data = hdmf.Of(true, false)
 		add[*core.TimeSeries](s).Data = hdmf.Of[hdmf.Object](add[*core.Device](s), add[*core.Device](s))
 	}},
+	{"a column of references in two dimensions", pynwb.Hidden, func(s sample) {
+		devices, device := loose[*hdmfcommon.VectorData](s), add[*core.Device](s)
+		devices.Values = hdmf.NewArray(slices.Repeat([]hdmf.Object{device}, 2*devices.Values.Shape()[0]), devices.Values.Shape()[0], 2)
+		column(add[*hdmfcommon.DynamicTable](s), "devices", devices)
+	}},
 	{"scratch of every shape", "", func(s sample) {
 		for _, values := range []hdmf.AnyArray{hdmf.Scalar("a"), hdmf.Scalar(1.5), hdmf.Of("b"), hdmf.Of[int32](), hdmf.NewArray([]int8{1, 2}, 1, 2)} {
 			add[*core.ScratchData](s).Values = values

@@ -43,8 +43,8 @@ type specimenFile struct {
 	Refused string
 }
 
-// If check finds nothing in an extension, a file of each of its types is written
-// and opens in PyNWB.
+// If check finds nothing in an extension, a file of each of its types is written,
+// and PyNWB opens it, validates it and shows all of it.
 func TestRandomExtensions(t *testing.T) {
 	dir, nwb := t.TempDir(), installedNWB(t)
 	chosen, sources, rules := map[string]extension{}, map[string][]byte{}, map[string]int{}
@@ -92,14 +92,9 @@ func faultsOf(t *testing.T, files []specimenFile, chosen map[string]extension) m
 		}
 	}
 	for i, v := range verdicts(t, true, paths) {
-		f, complaints := written[i], v.Unopened
-		if *doubted {
-			complaints = slices.Concat(v.Unopened, v.Invalid, v.Hidden)
-		} else if len(v.Invalid)+len(v.Hidden) > 0 {
-			t.Logf("PyNWB opens a %s, reports %q and hides %q, in\n%s", f.Type, v.Invalid, v.Hidden, chosen[f.Namespace].text)
-		}
+		f, complaints := written[i], slices.Concat(v.Unopened, v.Invalid, v.Hidden)
 		if len(complaints) > 0 {
-			faults[f.Namespace] = append(faults[f.Namespace], fmt.Sprintf("PyNWB says of a %s: %s", f.Type, complaints[0]))
+			faults[f.Namespace] = append(faults[f.Namespace], fmt.Sprintf("of %s, PyNWB fails with %q, reports %q and hides %q", f.Type, v.Unopened, v.Invalid, v.Hidden))
 		}
 	}
 	return faults

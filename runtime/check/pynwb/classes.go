@@ -6,6 +6,7 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/runtime/check"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/filetree"
 )
 
@@ -62,10 +63,10 @@ var classes = map[string]class{
 	"RoiResponseSeries": {more: oneColumnForEach("rois")},
 	"PlaneSegmentation": {more: planeSegmentation},
 
-	"Subject":                       {name: "subject", words: []words{{"age@reference", []string{"birth", "gestational"}}}},
-	"AlignedDynamicTable":           {more: alignedTable},
-	"VectorIndex":                   {more: raggedLabels},
-	"TimeSeriesReferenceVectorData": {more: seriesReferences},
+	"Subject":             {name: "subject", words: []words{{"age@reference", []string{"birth", "gestational"}}}},
+	"AlignedDynamicTable": {more: alignedTable},
+	"VectorIndex":         {more: raggedLabels},
+	"VectorData":          {more: columnOfReferences},
 }
 
 func (s subject) class(c class) {
@@ -245,10 +246,14 @@ func planeSegmentation(s subject) {
 	}
 }
 
-func seriesReferences(s subject) {
-	if s.rank("") > 1 && s.length("", 0) != 0 {
-		s.hides(s.at(""), "has %d dimensions, and PyNWB reads references to series only from one; make the column ragged", s.rank(""))
+func columnOfReferences(s subject) {
+	if s.rank("") > 1 && s.length("", 0) != 0 && holdsReferences(s.Node.Type) {
+		s.hides(s.at(""), "has %d dimensions, and PyNWB reads a column of references only from one; make it ragged", s.rank(""))
 	}
+}
+
+func holdsReferences(t dtype.Type) bool {
+	return t.Kind == dtype.Reference || slices.ContainsFunc(t.Fields, func(f dtype.Field) bool { return holdsReferences(f.Type) })
 }
 
 func alignedTable(s subject) {

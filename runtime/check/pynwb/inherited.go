@@ -60,6 +60,8 @@ func (c *madeClass) shapes(p place) {
 	switch {
 	case is(t, "ExternalImage") && p.Shape != "()":
 		c.add(failsIfArray, p, "leave the shape out", "an ExternalImage is one path")
+	case is(t, "VectorData") && schema.InSlot(t, p.Member).DType == "reference" && !slices.ContainsFunc(p.Shapes, isFlat):
+		c.add(droppedApart, p, "leave the shape out, and give it an index", "it reads a column of references only from one dimension")
 	case before != nil && before.Shapes != nil && !slices.ContainsFunc(before.Shapes, isFlat) && slices.ContainsFunc(p.Shapes, isFlat) && p.DType == "binary":
 		c.add(failsIfSet, p, "keep the blob in a new member, or extend TimeSeries", "the class that it extends wants the shape %s", before.Shape)
 	case p.outer != nil && t != nil && before == nil && p.Shape == "(1)" && isPlainData(t) && (schema.Of(t).Shapes == nil || schema.Of(t).Shape == "()"):
