@@ -23,8 +23,8 @@ func TestClassesThatPyNWBMakes(t *testing.T) {
 	expand := strings.NewReplacer("{inc ", "{doc: d, neurodata_type_inc: ", "{name", "{doc: d, name", "{link ", "{doc: d, target_type: ",
 		"ref(", "{reftype: object, target_type: ", ")", "}")
 	for members, want := range map[string]string{
-		"attributes: [{name: parent, dtype: text}]":                                                   `has a "parent" of its own`,
-		"links: [{link Device, name: children, quantity: '?'}]":                                       `has a "children" of its own`,
+		"attributes: [{name: parent, dtype: text}]":                                                   `has its own "parent"`,
+		"links: [{link Device, name: children, quantity: '?'}]":                                       `has its own "children"`,
 		"attributes: [{name: unit, dtype: text}]":                                                     "for something else",
 		"attributes: [{name: help, dtype: text}]":                                                     "does not show",
 		"attributes: [{name: at, dtype: isodatetime}]":                                                "scalar date",
@@ -43,7 +43,7 @@ func TestClassesThatPyNWBMakes(t *testing.T) {
 		"groups: [{inc Subject, name: donor}]":                                                        `names every Subject "subject"`,
 		"datasets: [{name: data, attributes: [{name: continuity, dtype: text, value: smooth}]}]":      "takes only",
 		"groups: [{name: g, quantity: '?', attributes: [{name: n, dtype: uint8, default_value: 1}]}]": "its own default",
-		"groups: [{inc Device, name: name}]":                                                          `has a "name" of its own`,
+		"groups: [{inc Device, name: name}]":                                                          `has its own "name"`,
 		"datasets: [{name: frames, dtype: binary, shape: [null]}]":                                    "wants the shape (*,*,*)",
 		"attributes: [{name: parent, dtype: text, value: fixed}]":                                     "",
 		"groups: [{name: inner, attributes: [{name: parent, dtype: text}]}]":                          "",

@@ -246,7 +246,7 @@ func (d *decl) checkValue(all facts) {
 	case !regular:
 		d.file.report(ruleValueType, d.at(key), "the rows of `%s` differ in length", key).cure("make it rectangular")
 	case all.dtype.Name == "compound" || all.dtype.Name == "reference":
-		d.file.report(ruleValueType, d.node.KeyPlace(key), "a %s takes no `%s`", all.dtype.Name, key).cure("remove it")
+		d.file.report(ruleValueType, d.node.KeyPlace(key), "%s data takes no `%s`", all.dtype.Name, key).cure("remove it")
 	case f.misfit != nil && all.dtype.IsZero():
 		d.file.report(ruleValueType, f.misfit.Place, "%s cannot be a value", describe(f.misfit)).cure("write text, a number or a list of them")
 	case f.misfit != nil && d.dtype.IsZero():

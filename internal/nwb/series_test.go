@@ -236,7 +236,7 @@ func TestBadSeriesAreNamed(t *testing.T) {
 	of := func(data hdmf.AnyArray) *core.TimeSeries { return core.NewTimeSeries(data, "m") }
 	for want, err := range map[string]error{
 		"the series is nil":                  errorOf(nwb.Times(ctx, (*core.TimeSeries)(nil))),
-		"a Device is not a TimeSeries":       errorOf(nwb.Values(ctx, core.NewDevice())),
+		"type Device is not a TimeSeries":    errorOf(nwb.Values(ctx, core.NewDevice())),
 		"the new TimeSeries: it has no data": errorOf(nwb.Values(ctx, of(nil))),
 		"holds raw bytes":                    errorOf(nwb.Values(ctx, of(hdmf.NewBlob(io.MultiReader())))),
 		"no real numbers":                    errorOf(nwb.Values(ctx, of(hdmf.Of(1i)))),

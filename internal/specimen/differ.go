@@ -38,7 +38,7 @@ func (d differ) objects(a, b hdmf.Object) error {
 	}
 	d.seen[a] = b
 	if a.HDMFType() != b.HDMFType() || !d.twins && hdmf.ObjectID(a) != hdmf.ObjectID(b) {
-		return fmt.Errorf("a %T became another object, a %T", a, b)
+		return fmt.Errorf("an object of type %T became another, of type %T", a, b)
 	}
 	return d.values(reflect.ValueOf(a).Elem(), reflect.ValueOf(b).Elem())
 }

@@ -187,7 +187,7 @@ func (c *Checker) suits(e Member, slot *schema.Member) bool {
 	case !e.Linked && schema.Is(e.Type, slot.Type): // the object's own check names the fault
 		return true
 	case e.Linked && slot.Type != "":
-		c.Fault(at, Link, "must lead to a %s, but its target is %s", bare(slot.Type), e.Describe())
+		c.Fault(at, Link, "must lead to an object of type %s, but its target is %s", bare(slot.Type), e.Describe())
 	case slot.Type != "":
 		c.Fault(at, Type, "must be of type %s, but is %s", bare(slot.Type), e.Describe())
 	default:

@@ -235,7 +235,7 @@ func (c *Checker) references(refs []string, rule *schema.Rule) *Flaw {
 		case o.err != nil && !external:
 			return Flawed(i, Reference, "refers to %q: %v", path, o.err)
 		case !o.mayBe(rule.Target):
-			return Flawed(i, Reference, "must refer to a %s, but %q is %s", bare(rule.Target), path, o.Describe())
+			return Flawed(i, Reference, "must refer to an object of type %s, but %q is %s", bare(rule.Target), path, o.Describe())
 		}
 	}
 	return nil

@@ -114,7 +114,7 @@ func Get[T Object](ctx context.Context, f *File, path string) (T, error) {
 	}
 	t, ok := As[T](x)
 	if !ok && x != nil {
-		return none, fmt.Errorf("%s: %s is read as %s, which is not a %s", f.file.Location, path, qualified(x), reflect.TypeFor[T]())
+		return none, fmt.Errorf("%s: %s is read as %s, which does not fit %s", f.file.Location, path, qualified(x), reflect.TypeFor[T]())
 	}
 	return t, err
 }

@@ -81,7 +81,7 @@ func objectIfOf(ctx context.Context, e *graph.Entry, to reflect.Type) (graph.Obj
 		if stored, err := e.File.Lookup(ctx, namespace, name); err != nil || !extends(stored, to) {
 			return nil, err
 		}
-		return nil, fmt.Errorf("%s was read as a %s before the bindings of %s were given; pass their Namespace() to Open", e.Path(), t.Name, to)
+		return nil, fmt.Errorf("%s was read as %s before the bindings of %s were given; pass their Namespace() to Open", e.Path(), t.Name, to)
 	}
 	return nil, nil
 }

@@ -110,7 +110,7 @@ func TestFindSaysWhyItCannotLook(t *testing.T) {
 	defer f.Close()
 	failsWith(t, findErrors[kit.AnySeries](ctx, f), "the bindings of kit.AnySeries were not given")
 	get[*kit.Series](t, f, "/things/tuned")
-	failsWith(t, findErrors[*addon.Tuned](ctx, f), "/things/tuned was read as a Series before")
+	failsWith(t, findErrors[*addon.Tuned](ctx, f), "/things/tuned was read as Series before")
 
 	cancelled, cancel := context.WithCancel(ctx)
 	cancel()

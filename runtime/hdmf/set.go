@@ -113,7 +113,7 @@ func getEntry(ctx context.Context, h graph.SetHolder, name string, t reflect.Typ
 	}
 	value := cast(x, t)
 	if value == nil {
-		err = fmt.Errorf("%q is a %s, which is not a %s", name, qualified(x), t)
+		err = fmt.Errorf("%q is of type %s, which does not fit %s", name, qualified(x), t)
 	}
 	return value, err
 }

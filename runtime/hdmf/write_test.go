@@ -203,7 +203,7 @@ func TestWrongCalls(t *testing.T) {
 	failsWith(t, hdmf.Write(ctx, memory.New(), &hdmfcommon.Data{Values: hdmf.Of(math.Pi)}), "must be a group")
 	f, root := opened(t, written(t, memory.New(), new(kit.Root)))
 	_, err := hdmf.Get[*kit.Device](ctx, f, "/")
-	failsWith(t, err, "kit:Root, which is not a *kit.Device")
+	failsWith(t, err, "kit:Root, which does not fit *kit.Device")
 	_, missing := hdmf.Get[hdmf.Object](ctx, f, "/things/none")
 	_, absent := root.Things.Get(ctx, "none")
 	if !errors.Is(missing, fs.ErrNotExist) || !errors.Is(absent, fs.ErrNotExist) || !errors.Is(f.Save(ctx), fs.ErrPermission) {

@@ -132,7 +132,7 @@ func (e *element) inspectCompound(id C.hid_t, depth int) error {
 		}
 		m, name := member{int(C.H5Tget_member_offset(id, i)), part}, takeString(C.H5Tget_member_name(id, i))
 		if m.typ.Kind == dtype.Other {
-			e.typ = elements.Other("compound whose field %q is a %s", name, m.typ.Tag)
+			e.typ = elements.Other("compound whose field %q is some %s", name, m.typ.Tag)
 			return nil
 		}
 		if m.offset < 0 || m.offset > e.size-m.size {
@@ -161,7 +161,7 @@ func (e *element) inspectDerived(id C.hid_t, class C.H5T_class_t, depth int) (er
 	}
 	switch {
 	case e.inner.typ.Kind == dtype.Other:
-		e.typ = elements.Other("type made from a %s", e.inner.typ.Tag)
+		e.typ = elements.Other("type made from some %s", e.inner.typ.Tag)
 	case class == C.H5T_ENUM:
 		return e.inspectEnum(id)
 	case class == C.H5T_VLEN:

@@ -41,7 +41,7 @@ func using[R any](series hdmf.Object, job func(members) (R, error)) (result R, e
 		name = "the new " + s.Type().Name
 	}
 	if !schema.Is(s.Type(), "core:TimeSeries") {
-		return result, fmt.Errorf("%s: a %s is not a TimeSeries", name, s.Type().Name)
+		return result, fmt.Errorf("%s: the type %s is not a TimeSeries", name, s.Type().Name)
 	}
 	if result, err = job(members{s}); err != nil {
 		var none R

@@ -212,7 +212,7 @@ func (a *appender) create(f field, fallback string) (*level, error) {
 	}
 	o := a.newObject(f, fallback)
 	if !holdsArray(o) || !a.table.CanHold(f.name, o) {
-		return nil, fmt.Errorf("the table cannot hold a %s of the name %q", fallback, f.name)
+		return nil, fmt.Errorf("the table cannot hold any %s of the name %q", fallback, f.name)
 	}
 	l := &level{name: f.name, object: o, rule: schema.InSlot(o.HDMFType(), a.slot(f.name)), isNew: true}
 	a.levels, a.isReshaped = append(a.levels, l), true

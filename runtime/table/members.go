@@ -196,7 +196,7 @@ func (s *survey) column(name string, rows int) ([]*member, error) {
 	}
 	for _, part := range parts {
 		if !holdsArray(part.Object.Object()) {
-			return nil, fmt.Errorf("%q is a %s, which is not a column", part.Name, part.Object.Type().Name)
+			return nil, fmt.Errorf("%q is of type %s, which is not a column", part.Name, part.Object.Type().Name)
 		}
 	}
 	return parts, nil
@@ -233,7 +233,7 @@ func surveyWithRows(ctx context.Context, t *graph.State) (*survey, int, error) {
 func arrayOf(ctx context.Context, s *graph.State) (*array.Store, error) {
 	o := s.Object()
 	if !holdsArray(o) {
-		return nil, fmt.Errorf("a %s holds no array", s.Type().Name)
+		return nil, fmt.Errorf("the type %s holds no array", s.Type().Name)
 	}
 	if values := valuesOf(o); values != nil {
 		return values, values.Load(ctx)

@@ -93,7 +93,7 @@ func (s subject) oneOf(path string, allowed ...string) {
 
 func (s subject) dropped(path string) {
 	if s.isSet(path) {
-		s.hides(s.at(path), "PyNWB does not show this member of a %s; leave it unset", s.TypeName)
+		s.hides(s.at(path), "PyNWB does not show this member of the type %s; leave it unset", s.TypeName)
 	}
 }
 
@@ -216,7 +216,7 @@ func units(s subject) {
 // These types restate data without its shape, so hdmf takes one sample for a scalar.
 func clampSeries(s subject) {
 	if e := s.member("data"); e != nil && !e.Linked && s.rank("data") == 1 && s.length("data", 0) == 1 {
-		s.report(s.at("data"), Unopened, true, "PyNWB cannot open a file in which a %s has just one sample; add another", s.TypeName)
+		s.report(s.at("data"), Unopened, true, "PyNWB cannot open a file in which this %s has just one sample; add another", s.TypeName)
 	}
 }
 

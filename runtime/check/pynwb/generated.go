@@ -102,7 +102,7 @@ func (s subject) clashes() {
 func (s subject) tableNamesakes() {
 	for _, name := range []string{"columns", "target_tables"} {
 		if s.Rules.Attr(name) != nil && (s.has("@"+name) || name == "columns" && s.hasMemberOf("VectorData")) {
-			s.breaks(s.at(""), "PyNWB cannot open a file with a %s, since its class has a %q of its own; rename that attribute in the schema", s.TypeName, name)
+			s.breaks(s.at(""), "PyNWB cannot open a file with any %s, since its class has its own %q; rename that attribute in the schema", s.TypeName, name)
 		}
 	}
 }
@@ -111,7 +111,7 @@ func (s subject) tableNamesakes() {
 // which its class shows an inherited member. That member wins.
 func (s subject) seriesNamesakes() {
 	if s.Rules.Attr("interval") != nil && s.has("timestamps") {
-		s.breaks(s.at(""), "PyNWB cannot open a file in which a %s has timestamps, since its class has an %q for those; rename that attribute in the schema", s.TypeName, "interval")
+		s.breaks(s.at(""), "PyNWB cannot open a file in which this %s has timestamps, since its class has its own %q for those; rename that attribute in the schema", s.TypeName, "interval")
 	}
 	for _, inherited := range []string{"data@unit", "data@conversion", "data@offset", "data@resolution", "starting_time@rate"} {
 		own := inherited[strings.IndexByte(inherited, '@'):]

@@ -65,7 +65,7 @@ func (c *madeClass) shapes(p place) {
 	case before != nil && before.Shapes != nil && !slices.ContainsFunc(before.Shapes, isFlat) && slices.ContainsFunc(p.Shapes, isFlat) && p.DType == "binary":
 		c.add(failsIfSet, p, "keep the blob in a new member, or extend TimeSeries", "the class that it extends wants the shape %s", before.Shape)
 	case p.outer != nil && t != nil && before == nil && p.Shape == "(1)" && isPlainData(t) && (schema.Of(t).Shapes == nil || schema.Of(t).Shape == "()"):
-		c.add(failsIfSet, p, "give the type that shape", "it reads one element of a %s as a scalar", t.Name)
+		c.add(failsIfSet, p, "give the type that shape", "it reads one element of any %s as a scalar", t.Name)
 	}
 }
 

@@ -68,7 +68,7 @@ func (s subject) link(e *check.Member) {
 		s.hides(at, "PyNWB does not show a link in scratch; put it in analysis, or store a copy")
 	case slot.Kind == schema.Link:
 		if slot.Label == "" && !isExactly(e, slot) {
-			s.hides(at, "leads to a %s, but PyNWB shows an unnamed link only to the very type in the schema; give the link a name there", e.TypeName)
+			s.hides(at, "leads to an object of type %s, but PyNWB shows an unnamed link only to the very type in the schema; give the link a name there", e.TypeName)
 		}
 	case targetName(e) == e.Name:
 	case is(e.Type, "VectorData") && is(s.Type, "DynamicTable"), slot.Label != "" && !s.takesAnyName(e.Name):

@@ -118,19 +118,19 @@ func (c *madeClass) names(root place) {
 		case p.old != nil:
 		case c.isColumn(p):
 			if p.Min == 0 && (isReserved || name == "name") {
-				c.add(failsIfAbsent, p, rename, "its class has a %q of its own", name)
+				c.add(failsIfAbsent, p, rename, "its class has its own %q", name)
 			} else if inherits(c.Type, taken, name) && name != "columns" && name != "post_init_method" {
 				// The column is passed as the argument of that name, and only those two put up with it.
-				c.add(failsIfSet, p, rename, "its class has a %q of its own", name)
+				c.add(failsIfSet, p, rename, "its class has its own %q", name)
 			}
 		case isReserved:
-			c.add(failsAlways, p, rename, "its class has a %q of its own", name)
+			c.add(failsAlways, p, rename, "its class has its own %q", name)
 		case name == "name" && p.Value == nil && root.Name == "" && !isOneText(p.Member):
-			c.add(failsAlways, p, rename, "its class has a %q of its own", name)
+			c.add(failsAlways, p, rename, "its class has its own %q", name)
 		case name == "name", name == "help":
-			c.add(dropped, p, rename, "its class has a %q of its own", name)
+			c.add(dropped, p, rename, "its class has its own %q", name)
 		case inherits(c.Type, taken, name):
-			c.add(mixedUp, p, rename, "its class has a %q of its own", name)
+			c.add(mixedUp, p, rename, "its class has its own %q", name)
 		}
 	}
 }

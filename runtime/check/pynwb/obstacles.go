@@ -51,7 +51,7 @@ func ClassObstacles(extension *schema.Namespace) (found []Obstacle) {
 func (f flaw) message(t *schema.Type) string {
 	switch f.effect {
 	case unmade, failsAlways:
-		return fmt.Sprintf("PyNWB cannot open a file with a %s, since %s", t.Name, f.why)
+		return fmt.Sprintf("PyNWB cannot open a file with any %s, since %s", t.Name, f.why)
 	case failsIfAbsent:
 		return "PyNWB cannot open a file that lacks this, since " + f.why
 	case failsIfArray:

@@ -61,7 +61,7 @@ func (s subject) singleValue() {
 	}
 	if rules := schema.Of(s.Type); rules.DType != "binary" && (rules.Shapes == nil || rules.Shape == "()") {
 		s.report(s.at(""), Unopened, rules.Shapes == nil,
-			"PyNWB cannot open a file in which a %s is just one %s; add an element, store another type, or give it a shape in the schema",
+			"PyNWB cannot open a file in which this %s is just one %s; add an element, store another type, or give it a shape in the schema",
 			s.TypeName, t.String())
 	}
 }

@@ -24,7 +24,7 @@ func (c checker) scan(o check.Object, rule string, find func(block []int64) *che
 	if !holdsIntegers(o.Node) {
 		isEmpty := o.Node.Null || slices.ContainsFunc(o.Node.Shape, func(n int) bool { return n <= 0 })
 		if !isEmpty && !c.Reported(o.Path, check.DType) {
-			c.Fault(at, check.DType, "holds %s, but a %s needs integers", o.Node.Type.String(), o.TypeName)
+			c.Fault(at, check.DType, "holds %s, but the type %s needs integers", o.Node.Type.String(), o.TypeName)
 		}
 		return false
 	}

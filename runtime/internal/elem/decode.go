@@ -117,7 +117,7 @@ func decodeReference(dst reflect.Value, ref string, o Decoding) error {
 	}
 	v := reflect.ValueOf(object)
 	if !v.Type().AssignableTo(dst.Type()) {
-		return fmt.Errorf("the reference to %s leads to a %s, which is not a %s", ref, v.Type(), dst.Type())
+		return fmt.Errorf("the reference to %s leads to an object of type %s, which does not fit %s", ref, v.Type(), dst.Type())
 	}
 	dst.Set(v)
 	return nil

@@ -218,7 +218,7 @@ func (l *loader) admit(f *Field, m *schema.Member, e *Entry) error {
 		return err
 	}
 	if !f.Holds(o.HDMFType()) {
-		return &DeadEnd{RuleMisfit, fmt.Errorf("the field needs a %s, and this is %s", m.Type, e.Describe())}
+		return &DeadEnd{RuleMisfit, fmt.Errorf("the field needs the type %s, and this is %s", m.Type, e.Describe())}
 	}
 	l.filling.Record[f.Index].Held = o
 	return nil

@@ -103,7 +103,7 @@ func (p *plan) linkOutside(d *draft) {
 		d.node = driver.Node{Kind: driver.ExternalLink, Target: e.Path(), TargetFile: relative(p.location, e.File.Location.String())}
 		return
 	}
-	p.fault(d, "", "", ruleUnplaced, "the link leads to a %s that is not placed in the file", d.linked.HDMFType().Name)
+	p.fault(d, "", "", ruleUnplaced, "the link leads to an object of type %s that is not placed in the file", d.linked.HDMFType().Name)
 	d.node.Target = "/"
 }
 
@@ -204,7 +204,7 @@ func (p *plan) mapReference(r referrer, ref string) string {
 		if known {
 			path, _ := p.homeOf(target)
 			if path == "" {
-				p.fault(r.draft, "", r.attr, ruleUnplaced, "it refers to a %s that is not placed in the file", target.HDMFType().Name)
+				p.fault(r.draft, "", r.attr, ruleUnplaced, "it refers to an object of type %s that is not placed in the file", target.HDMFType().Name)
 			}
 			return path
 		}

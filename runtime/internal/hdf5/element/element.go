@@ -94,7 +94,7 @@ func (e *Element) compose(members []message.Member) {
 	for _, m := range members {
 		part := New(m.Type)
 		if part.Type.Kind == dtype.Other {
-			e.Type = Other("compound whose field %q is a %s", m.Name, part.Type.Tag)
+			e.Type = Other("compound whose field %q is some %s", m.Name, part.Type.Tag)
 			return
 		}
 		e.members = append(e.members, member{m.Offset, part})
@@ -121,7 +121,7 @@ func (e *Element) derive() {
 	e.inner = New(t.Base)
 	switch {
 	case e.inner.Type.Kind == dtype.Other:
-		e.Type = Other("type made from a %s", e.inner.Type.Tag)
+		e.Type = Other("type made from some %s", e.inner.Type.Tag)
 	case t.Class == message.VariableLength:
 		e.Type = dtype.Type{Kind: dtype.Sequence, Elem: &e.inner.Type}
 	case t.Class == message.Array:
