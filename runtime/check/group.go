@@ -42,6 +42,7 @@ func (c *Checker) group(o Object, m *schema.Member, complete bool) bool {
 		slots = m.Children
 	}
 	tallies := append(make([]tally, 0, 32), make([]tally, len(slots))...)
+	c.listed = slices.Grow(c.listed, len(names))
 	for _, name := range names {
 		if c.ctx.Err() != nil {
 			return false

@@ -61,13 +61,13 @@ func refers(a driver.Attr) bool { return a.Type.Contains(dtype.Reference) }
 // with its object, as nulls at first, because only then can HDF5 find it room.
 const manyReferences = 256
 
-// WithoutReferences returns a copy of n that can be made before the targets of
-// its attributes' references exist.
+// WithoutReferences returns n, or a copy of it, that can be made before the targets
+// of its attributes' references exist.
 func WithoutReferences(n *driver.Node) *driver.Node {
-	early := *n
 	if !slices.ContainsFunc(n.Attrs, refers) {
-		return &early
+		return n
 	}
+	early := *n
 	early.Attrs = nil
 	for _, a := range n.Attrs {
 		if refers(a) {
@@ -85,13 +85,17 @@ func WithoutReferences(n *driver.Node) *driver.Node {
 // store it in the same way it takes one that every backend has, which changes no
 // value.
 func MakeAlike(ctx context.Context, dst driver.File, path string, n *driver.Node) error {
+	err := dst.Make(ctx, path, n)
+	if !errors.Is(err, errors.ErrUnsupported) {
+		return err
+	}
 	portable, plain := n.Storage, n.Type.Plain()
 	portable.Native, portable.Shuffle, portable.Checksum = nil, portable.Shuffle && plain, portable.Checksum && plain
 	if !slices.Contains([]string{driver.DefaultCompression, driver.NoCompression, driver.Gzip}, portable.Compression) {
 		portable.Compression, portable.Level = driver.Gzip, 0
 	}
-	alike, err := *n, errors.ErrUnsupported
-	for _, alike.Storage = range []driver.Storage{n.Storage, portable, {}} {
+	alike := *n
+	for _, alike.Storage = range []driver.Storage{portable, {}} {
 		if errors.Is(err, errors.ErrUnsupported) {
 			err = dst.Make(ctx, path, &alike)
 		}

@@ -29,24 +29,25 @@ func CopyContents(ctx context.Context, dst driver.File, dstPath string, src driv
 	if n.Null || slices.Contains(n.Shape, 0) {
 		return nil
 	}
-	source, err := src.Node(ctx, srcPath) // n may have the storage that dst was to have
-	if err != nil {
-		return err
-	}
 	var storage driver.Storage
+	var chunks []int
 	if n.Storage.Chunks != nil || Size(n) > smallBytes || n.Type.Contains(dtype.Other) {
+		source, err := src.Node(ctx, srcPath) // n may have the storage that dst was to have
+		if err != nil {
+			return err
+		}
 		made, err := dst.Node(ctx, dstPath)
 		if err != nil {
 			return err
 		}
-		storage = made.Storage
+		storage, chunks = made.Storage, CommonChunks(n, made.Storage.Chunks, source.Storage.Chunks)
 		if err := takeOver(ctx, dst, dstPath, made, src, srcPath, source, progress); !errors.Is(err, errors.ErrUnsupported) {
 			return err
 		}
 	}
-	chunks := CommonChunks(n, storage.Chunks, source.Storage.Chunks)
 	parts := []driver.Box{driver.Whole(n.Shape)}
 	if bytes.Equal(storage.Fill, n.Storage.Fill) {
+		var err error
 		if parts, err = StoredParts(ctx, src, srcPath, n); err != nil {
 			return err
 		}

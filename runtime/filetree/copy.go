@@ -48,6 +48,9 @@ func Copy(ctx context.Context, dst driver.File, src driver.Reader, o CopyOptions
 	for _, object := range c.objects {
 		total += Size(object.Node)
 		for i, a := range object.Node.Attrs {
+			if !refers(a) {
+				continue
+			}
 			var err error
 			if object.Node.Attrs[i].Data, err = c.retarget(ctx, a.Type, a.Data); err != nil {
 				return fmt.Errorf("%s@%s: %w", object.Path, a.Name, err)
@@ -121,9 +124,12 @@ func (c *copier) list(ctx context.Context, path string) error {
 	if c.Adjust != nil && (source.Kind == driver.Group || source.Kind == driver.Dataset) {
 		c.Adjust(path, o.Node)
 	}
-	o.Node.Attrs = slices.Clone(o.Node.Attrs)
-	for i := range o.Node.Attrs {
-		o.Node.Attrs[i].Large = true // a copy keeps whatever its source holds
+	// Most objects have only text and single numbers, and share them with the source.
+	if slices.ContainsFunc(o.Node.Attrs, func(a driver.Attr) bool { return refers(a) || len(a.Data.Bytes) > 8 }) {
+		o.Node.Attrs = slices.Clone(o.Node.Attrs)
+		for i := range o.Node.Attrs {
+			o.Node.Attrs[i].Large = true // a copy keeps whatever its source holds
+		}
 	}
 	if source.Kind == driver.Dataset {
 		o.Make = func(n *driver.Node) error { return MakeAlike(ctx, c.dst, path, n) }

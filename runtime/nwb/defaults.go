@@ -30,8 +30,8 @@ func FillIn(object any) {
 	filling.Lock()
 	defer filling.Unlock()
 	if !isFile {
-		if given(s, pathRate) != nil {
-			setIfEmpty(s, pathStart, 0.0)
+		if given(s, pathStart) == nil && given(s, pathRate) != nil {
+			set(s, pathStart, 0.0)
 		}
 		return
 	}

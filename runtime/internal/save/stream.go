@@ -14,6 +14,7 @@ import (
 // stream writes a dataset whose length shows only at its end. One that turns
 // out to be small is stored like an array that was given whole.
 func (w *writer) stream(ctx context.Context, d *draft, path string, n *driver.Node) error {
+	n = new(*n) // which keeps its storage while that of the draft grows
 	start := *d.contents
 	start.Type, start.Shape, start.Stream, start.Tail = n.Type, append([]int{0}, n.Shape[1:]...), nil, driver.NewData(n.Type, 0)
 	growing := *n

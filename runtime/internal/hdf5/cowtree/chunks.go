@@ -88,7 +88,7 @@ func (c *Chunks) Discard(ctx context.Context) {
 
 type chunkFormat struct{ *Chunks }
 
-func (c chunkFormat) Compare(a, b *Chunk) int { return slices.Compare(a.Position, b.Position) }
+func (c chunkFormat) Compare(a, b Chunk) int { return slices.Compare(a.Position, b.Position) }
 
 func (c chunkFormat) Child(k *Chunk) wire.Addr { return k.Addr }
 

@@ -99,7 +99,7 @@ func (t *Symbols) Discard(ctx context.Context) {
 
 type symbolFormat struct{ *Symbols }
 
-func (t symbolFormat) Compare(a, b *Symbol) int { return strings.Compare(a.Name, b.Name) }
+func (t symbolFormat) Compare(a, b Symbol) int { return strings.Compare(a.Name, b.Name) }
 
 func (t symbolFormat) Child(s *Symbol) wire.Addr { return s.Addr }
 

@@ -15,7 +15,7 @@ import (
 
 // format is what differs between the trees of chunks and of groups.
 type format[K any] interface {
-	Compare(a, b *K) int
+	Compare(a, b K) int
 	// DecodeKey is given the key that stands for a child, and the child.
 	DecodeKey(ctx context.Context, key []byte, child wire.Addr) (K, error)
 	AppendKey(b []byte, k *K) []byte
@@ -126,7 +126,7 @@ func (t *tree[K]) check(n *node[K], err error) error {
 	}
 	sound := len(n.entries) <= t.capacity(n) && (len(n.entries) > 0 || n.parent == nil && n.level == 0)
 	for i := 1; i < len(n.entries); i++ {
-		sound = sound && t.format.Compare(&n.entries[i-1].key, &n.entries[i].key) < 0
+		sound = sound && t.format.Compare(n.entries[i-1].key, n.entries[i].key) < 0
 	}
 	if !sound {
 		return t.file().Damaged("B-tree node", n.addr, "it is empty, too full, or out of order")
@@ -168,10 +168,10 @@ func (t *tree[K]) childOf(ctx context.Context, n *node[K], i int) (*node[K], err
 }
 
 // seek returns the lowest node on the way to k, and where k is or belongs in it.
-func (t *tree[K]) seek(ctx context.Context, k *K) (n *node[K], i int, found bool, err error) {
+func (t *tree[K]) seek(ctx context.Context, k K) (n *node[K], i int, found bool, err error) {
 	for n, err = t.top(ctx); err == nil; n, err = t.childOf(ctx, n, min(max(i, 0), len(n.entries)-1)) {
-		i = sort.Search(len(n.entries), func(i int) bool { return t.format.Compare(&n.entries[i].key, k) >= 0 })
-		found = i < len(n.entries) && t.format.Compare(&n.entries[i].key, k) == 0
+		i = sort.Search(len(n.entries), func(i int) bool { return t.format.Compare(n.entries[i].key, k) >= 0 })
+		found = i < len(n.entries) && t.format.Compare(n.entries[i].key, k) == 0
 		if t.holdsItems(n) || len(n.entries) == 0 {
 			return n, i, found, nil
 		} else if !found && t.keySide() == left {
@@ -183,7 +183,7 @@ func (t *tree[K]) seek(ctx context.Context, k *K) (n *node[K], i int, found bool
 
 // get returns the item that compares equal to k, or nil. It lasts until a change.
 func (t *tree[K]) get(ctx context.Context, k K) (*K, error) {
-	n, i, found, err := t.seek(ctx, &k)
+	n, i, found, err := t.seek(ctx, k)
 	if !found {
 		return nil, err
 	}
@@ -192,7 +192,7 @@ func (t *tree[K]) get(ctx context.Context, k K) (*K, error) {
 
 // put adds k, or replaces its equal. After an error nothing has changed.
 func (t *tree[K]) put(ctx context.Context, k K) error {
-	n, i, found, err := t.seek(ctx, &k)
+	n, i, found, err := t.seek(ctx, k)
 	switch {
 	case err != nil:
 		return err
@@ -247,7 +247,7 @@ func (t *tree[K]) split(n *node[K], appended bool) {
 // remove takes out the item that equals k. Like libhdf5 it drops nodes once they
 // are empty, and does not merge them. After an error no item has changed.
 func (t *tree[K]) remove(ctx context.Context, k K) error {
-	n, i, found, err := t.seek(ctx, &k)
+	n, i, found, err := t.seek(ctx, k)
 	if !found {
 		return err
 	}
@@ -301,7 +301,7 @@ func (t *tree[K]) walk(ctx context.Context, visit func(*node[K])) error {
 	below = func(n *node[K]) error {
 		for i := range n.entries {
 			if t.holdsItems(n) {
-				if last != nil && t.format.Compare(last, &n.entries[i].key) >= 0 {
+				if last != nil && t.format.Compare(*last, n.entries[i].key) >= 0 {
 					return t.file().Damaged("B-tree node", n.addr, "it is out of order")
 				}
 				last = &n.entries[i].key

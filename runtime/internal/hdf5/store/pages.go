@@ -14,8 +14,9 @@ const (
 	pageSize = 4 << 10
 	// A write of directSize bytes goes straight to the device.
 	directSize = 32 << 10
-	// mostDirty is how many pages may wait, and longestRun how many go in one write.
-	mostDirty, longestRun = 2048, 256
+	// mostDirty is how many pages may wait. With few, the device works while more
+	// are filled, and their memory is used again.
+	mostDirty = 128
 )
 
 type page [pageSize]byte
@@ -24,6 +25,9 @@ type page [pageSize]byte
 type pages struct {
 	// dirty holds the pages that the device has yet to get, by their number.
 	dirty map[int64]*page
+	// spare are pages of zeros, and run is where neighbours are joined for one write.
+	spare []*page
+	run   []byte
 	// written is the offset from which the device has only zeros and the trailer.
 	written int64
 }
@@ -72,7 +76,7 @@ func (s *Store) putInPages(offset int64, b []byte) error {
 		number := offset / pageSize
 		p := s.dirty[number]
 		if p == nil {
-			p = new(page)
+			p = s.blankPage()
 			if number*pageSize < s.written {
 				if err := readPadded(s.device, p[:], number*pageSize); err != nil {
 					return err
@@ -86,23 +90,32 @@ func (s *Store) putInPages(offset int64, b []byte) error {
 	return nil
 }
 
+func (s *pages) blankPage() (p *page) {
+	if len(s.spare) == 0 {
+		return new(page)
+	}
+	p, s.spare = s.spare[len(s.spare)-1], s.spare[:len(s.spare)-1]
+	return p
+}
+
 // drain hands the dirty pages to the device. Those that it refuses stay dirty.
 func (s *Store) drain() error {
-	var run []byte
 	for numbers := slices.Sorted(maps.Keys(s.dirty)); len(numbers) > 0; {
 		n := 1
-		for n < min(len(numbers), longestRun) && numbers[n] == numbers[0]+int64(n) {
+		for n < len(numbers) && numbers[n] == numbers[0]+int64(n) {
 			n++
 		}
-		run = slices.Grow(run[:0], n*pageSize)
+		s.run = slices.Grow(s.run[:0], n*pageSize)
 		for _, number := range numbers[:n] {
-			run = append(run, s.dirty[number][:]...)
+			s.run = append(s.run, s.dirty[number][:]...)
 		}
-		s.written = max(s.written, numbers[0]*pageSize+int64(len(run)))
-		if _, err := s.device.WriteAt(run, numbers[0]*pageSize); err != nil {
+		s.written = max(s.written, numbers[0]*pageSize+int64(len(s.run)))
+		if _, err := s.device.WriteAt(s.run, numbers[0]*pageSize); err != nil {
 			return err
 		}
 		for _, number := range numbers[:n] {
+			clear(s.dirty[number][:])
+			s.spare = append(s.spare, s.dirty[number])
 			delete(s.dirty, number)
 		}
 		numbers = numbers[n:]

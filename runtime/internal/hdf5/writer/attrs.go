@@ -164,9 +164,12 @@ func (f *File) encodeAttr(ctx context.Context, a *driver.Attr, out *attribute) e
 	return t.Encode(ctx, destination{f, &f.shared, &out.held}, body[len(body)-size:], &a.Data)
 }
 
+// putAttrs may take over the memory of ready.
 func (f *File) putAttrs(n *node, ready []attribute) {
 	a := n.attributes
-	a.list = slices.Grow(a.list, len(ready))
+	if a.list == nil {
+		a.list = ready[:0]
+	}
 	for _, next := range ready {
 		if i := a.find(next.name); i >= 0 {
 			f.letGo(a.list[i].held)

@@ -35,6 +35,7 @@ type plan struct {
 	patches []store.Patch
 	// copies are blocks that only stand in for the old messages until the switch.
 	copies []wire.Addr
+	buffer []byte
 }
 
 // Flush implements driver.File.
@@ -138,10 +139,15 @@ func (p *plan) patch(stage store.Stage, addr wire.Addr, b []byte) {
 	p.patches = append(p.patches, store.Patch{Stage: stage, Addr: addr, Bytes: b})
 }
 
+func (p *plan) putBlock(c contents, f frame) (wire.Addr, error) {
+	p.buffer = c.block(f, p.buffer)
+	return p.store.Put(p.buffer)
+}
+
 // addNew needs no patch, since nothing leads to a new object until its group is switched.
 func (p *plan) addNew(n *node) (err error) {
 	next := &saved{contents: n.contents, frame: n.tight()}
-	if next.block, err = p.store.Put(n.block(next.frame)); err != nil {
+	if next.block, err = p.putBlock(n.contents, next.frame); err != nil {
 		return err
 	}
 	p.next[n] = next
@@ -209,7 +215,7 @@ func (p *plan) addFamily(family []*node) error {
 		if n.version == 1 && n.links < n.saved.links {
 			p.patch(store.Tidy, n.addr+linkCountAt, le.AppendUint32(nil, uint32(n.links)))
 		}
-		block, err := p.store.Put(n.block(next.frame))
+		block, err := p.putBlock(n.contents, next.frame)
 		if err != nil {
 			return err
 		}
@@ -230,7 +236,7 @@ func (p *plan) redirect(n *node, next *saved) error {
 	next.frame, next.sector, next.slot = around(old, n.contents), p.slots, p.slots.addr+wire.Addr(p.slots.used)
 	p.slots.used += wire.Padded(v.slotSize())
 	p.slots.slots++
-	block, err := p.store.Put(old.block(next.frame))
+	block, err := p.putBlock(old, next.frame)
 	if err != nil {
 		return err
 	}

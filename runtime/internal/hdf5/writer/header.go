@@ -131,9 +131,9 @@ func (c contents) fits(f frame) bool {
 	return empty >= 0 && spare >= empty*prefix && spare <= empty*(prefix+message.MaxSize)
 }
 
-// block returns the messages of c in a frame that fits them.
-func (c contents) block(f frame) []byte {
-	b, end, all, tight := make([]byte, 0, f.size), f.size, c.stored(), c.tight()
+// block returns the messages of c in a frame that fits them. It uses the memory of buffer.
+func (c contents) block(f frame, buffer []byte) []byte {
+	b, end, all, tight := slices.Grow(buffer[:0], f.size), f.size, c.stored(), c.tight()
 	if c.version == 2 {
 		b, end = append(b, "OCHK"...), end-wire.ChecksumSize
 	}
@@ -180,6 +180,11 @@ func (c *contents) replace(others []message.Message, types ...message.Type) {
 }
 
 // set replaces the one message of a type.
-func (c *contents) set(t message.Type, body []byte) {
-	c.replace([]message.Message{{Type: t, Body: body}}, t)
+func (n *node) set(t message.Type, body []byte) {
+	next := message.Message{Type: t, Body: body}
+	if old := find(n.messages, t); old != nil && n.saved == nil {
+		*old = next
+		return
+	}
+	n.replace([]message.Message{next}, t)
 }
