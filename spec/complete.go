@@ -49,7 +49,7 @@ var (
 	wordBefore = regexp.MustCompile(`[\pL\pN_][\pL\pN_-]*$`)
 	wordAfter  = regexp.MustCompile(`^[\pL\pN_-]*`)
 	// afterKey matches a line up to a value, which may be in a list of words.
-	afterKey = regexp.MustCompile(`:\s+(\[[^\]{]*)?["']?$`)
+	afterKey = regexp.MustCompile(`(:\s+|":)(\[[^\]{]*)?["']?$`)
 )
 
 // finished returns ways to finish the text of f, with the marker at a position.

@@ -95,6 +95,9 @@ func locate(ctx context.Context, dir, path string) (string, error) {
 	if err := module.CheckImportPath(path); err != nil {
 		return "", err
 	}
+	if slices.Contains([]string{"all", "cmd", "std", "tool", "work"}, path) {
+		return "", fmt.Errorf("%q is a pattern of the go command, and not the import path of a package", path)
+	}
 	for _, err := os.Stat(dir); err != nil && filepath.Dir(dir) != dir; _, err = os.Stat(dir) {
 		dir = filepath.Dir(dir)
 	}

@@ -44,14 +44,14 @@ type fields map[string]field
 
 func (r *reader) config() field {
 	return r.mapping(fields{
-		"schema":  r.path(&r.Schema),
-		"include": r.list(func(n document.Pair) { r.Include = append(r.Include, r.pathOf(n)) }),
+		"schema":  func(n document.Pair) { r.Schema = r.input(n) },
+		"include": r.list(func(n document.Pair) { r.Include = append(r.Include, r.input(n)) }),
 		"deps":    r.list(r.dependency),
 		"generate": r.mapping(fields{
 			"output":  r.path(&r.Generate.Output),
-			"import":  r.assignments(&r.Generate.Import),
-			"package": r.assignments(&r.Generate.Package),
-			"rename":  r.assignments(&r.Generate.Rename),
+			"import":  r.assignments(&r.Generate.Import, "NAMESPACE: GOPATH"),
+			"package": r.assignments(&r.Generate.Package, "NAMESPACE: NAME"),
+			"rename":  r.assignments(&r.Generate.Rename, "Type/member: Name"),
 			"wide":    r.words(&r.Generate.Wide),
 			"exact":   r.words(&r.Generate.Exact),
 			"quiet":   r.boolean(&r.Generate.Quiet),
@@ -68,6 +68,10 @@ func (r *reader) config() field {
 }
 
 func (r *reader) dependency(n document.Pair) {
+	if n.Value.Kind == document.Map {
+		r.report(n.Value.Place, "write `- URL@TAG` or `- PATH`, or run `hdmfgen dep add`", "a dependency is one line of text")
+		return
+	}
 	source := r.textOf(n)
 	if i := slices.Index(r.sources(), source); i >= 0 && source != "" {
 		r.report(n.Value.Place, "remove one", "this dependency is already listed on line %d", r.Deps[i].Pos.Line)
@@ -92,16 +96,16 @@ func (r *reader) report(at document.Place, hint, format string, args ...any) {
 }
 
 // pairs returns the entries of a mapping. A key with no value is an empty one.
-func (r *reader) pairs(n document.Pair) []document.Pair {
+func (r *reader) pairs(n document.Pair, form string) []document.Pair {
 	if kind := n.Value.Kind; kind != document.Map && kind != document.Null {
-		r.report(n.Value.Place, "write it as `key: value` lines", "`%s` must hold a mapping", n.Key)
+		r.report(n.Value.Place, "write it as `"+form+"` lines", "`%s` must hold a mapping", n.Key)
 	}
 	return n.Value.Pairs
 }
 
 func (r *reader) mapping(known fields) field {
 	return func(n document.Pair) {
-		for _, pair := range r.pairs(n) {
+		for _, pair := range r.pairs(n, "key: value") {
 			if read := known[pair.Key]; read == nil {
 				r.report(pair.Place, oneOf(pair.Key, slices.Sorted(maps.Keys(known))), "`%s` is not a key of `%s`", pair.Key, n.Key)
 			} else if pair.Value.Kind != document.Null {
@@ -132,11 +136,17 @@ func (r *reader) list(item field) field {
 }
 
 func (r *reader) textOf(n document.Pair) string {
-	if !n.Value.Scalar() || n.Value.Text == "" {
-		r.report(n.Value.Place, "put quotes around text that has a colon or starts with a bracket", "`%s` must hold text that is not empty", n.Key)
-		return ""
+	switch {
+	case n.Value.Kind == document.List:
+		r.report(n.Value.Place, "give one value, in quotes if it starts with a bracket", "`%s` must hold text, not a list", n.Key)
+	case n.Value.Kind == document.Map:
+		r.report(n.Value.Place, "put quotes around text that has a colon", "`%s` must hold text, not a mapping", n.Key)
+	case !n.Value.Scalar() || n.Value.Text == "":
+		r.report(n.Value.Place, "give it a value, or remove it", "`%s` must hold text that is not empty", n.Key)
+	default:
+		return n.Value.Text
 	}
-	return n.Value.Text
+	return ""
 }
 
 func (r *reader) choice(n document.Pair, choices ...string) string {
@@ -155,16 +165,23 @@ func (r *reader) pathOf(n document.Pair) string {
 	return filepath.Join(r.Dir, path)
 }
 
+// input is pathOf for something that the commands read.
+func (r *reader) input(n document.Pair) string {
+	path := r.pathOf(n)
+	r.inputs = append(r.inputs, Setting{path, r.pos(n.Value.Place)})
+	return path
+}
+
 func (r *reader) path(into *string) field { return func(n document.Pair) { *into = r.pathOf(n) } }
 
 func (r *reader) words(into *[]string) field {
 	return r.list(func(n document.Pair) { *into = append(*into, r.textOf(n)) })
 }
 
-func (r *reader) assignments(into *map[string]string) field {
+func (r *reader) assignments(into *map[string]string, form string) field {
 	return func(n document.Pair) {
 		*into = map[string]string{}
-		for _, pair := range r.pairs(n) {
+		for _, pair := range r.pairs(n, form) {
 			(*into)[pair.Key] = r.textOf(pair)
 		}
 	}
@@ -174,7 +191,7 @@ func (r *reader) boolean(into *bool) field {
 	return func(n document.Pair) {
 		value, ok := n.Value.Value.(bool)
 		if !ok {
-			r.report(n.Value.Place, "write it without quotes", "`%s` must be `true` or `false`", n.Key)
+			r.report(n.Value.Place, "write one of those, without quotes", "`%s` must be `true` or `false`", n.Key)
 		}
 		*into = value
 	}

@@ -127,18 +127,23 @@ func commonFolder(place string, files []string) string {
 	return top
 }
 
-// licenceName matches such names as LICENSE, MIT-LICENSE.txt and COPYING.LESSER, and no license.py.
-var licenceName = regexp.MustCompile(`^(?i:(\w+-)?(un)?licen[cs]e|copying|copyright|notice|legal)([-_][\w-]*)?(\.[A-Z\d][\w-]*)*(?i:\.txt|\.md|\.rst)?$`)
+// isLicence accepts such names as LICENSE.apache2, MIT-LICENSE.txt and COPYING.LESSER.
+// It leaves out code, which the user's own tools would take for theirs.
+func isLicence(name string) bool { return licenceName.MatchString(name) && !codeName.MatchString(name) }
+
+var codeName = regexp.MustCompile(`(?i)\.(go|py[ci]?|[cm]?js|ts|sh|m|c|h|cpp|rs|java|ya?ml|json|toml)$`)
+
+var licenceName = regexp.MustCompile(`^(?i:(\w+-)?(un)?licen[cs]e|copying|copyright|notice|legal)([-_][\w-]*)?(\.[\w-]+)*$`)
 
 // licencesOf returns the licences in top and in every folder on the way from it
 // to one of the named files: the path of each, by its name below top.
 func licencesOf(top string, names []string) map[string]string {
 	licences, seen := map[string]string{}, map[string]bool{}
-	add := func(dir string, isLicence func(name string) bool) {
+	add := func(dir string, wanted func(name string) bool) {
 		entries, _ := os.ReadDir(filepath.Join(top, dir)) // what cannot be read holds nothing to copy
 		for _, e := range entries {
 			file := filepath.Join(top, dir, e.Name())
-			if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && isLicence(e.Name()) {
+			if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && wanted(e.Name()) {
 				licences[path.Join(dir, e.Name())] = file
 			}
 		}
@@ -146,7 +151,7 @@ func licencesOf(top string, names []string) map[string]string {
 	for _, name := range names {
 		for dir := path.Dir(name); !seen[dir]; dir = path.Dir(dir) {
 			seen[dir] = true
-			add(dir, licenceName.MatchString)
+			add(dir, isLicence)
 			add(path.Join(dir, "LICENSES"), func(name string) bool { return path.Ext(name) == ".txt" })
 		}
 	}

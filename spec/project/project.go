@@ -68,6 +68,8 @@ type Project struct {
 	// text is the file as it is stored, and doc the same when parsed.
 	text []byte
 	doc  *document.Document
+	// inputs are Schema and Include.
+	inputs []Setting
 }
 
 // Setting is a value and its place in hdmfgen.yaml.
@@ -116,6 +118,17 @@ func reason(err error) error {
 		return pathErr.Err
 	}
 	return err
+}
+
+// Missing reports each path of Schema and Include that leads nowhere.
+func (p *Project) Missing() (found spec.Diagnostics) {
+	for _, input := range p.inputs {
+		if _, err := os.Stat(input.Value); errors.Is(err, fs.ErrNotExist) {
+			found = append(found, p.diagnostic(ruleConfig, input.Pos, fmt.Sprintf("there is no `%s`", input.Value),
+				"write a path from the folder of this file, with `/` and without `~`, variables or wildcards"))
+		}
+	}
+	return found
 }
 
 // Owns reports whether path is the project's schema: its namespace file, one of

@@ -73,15 +73,18 @@ func TestFindReadsEveryKey(t *testing.T) {
 
 func TestMistakesHaveAPlace(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                                       "names no schema",
-		"- a":                                    ":1:1: error: `hdmfgen.yaml` must hold a mapping",
-		"shema: a":                               ":1:1: error: `shema` is not a key of `hdmfgen.yaml`; did you mean `schema`?",
-		"schema: a\ngenerate:\n  out: x":         ":3:3: error: `out` is not a key of `generate`; write one of exact, import,",
-		"schema: a\nschema: b":                   ":2:1: error: the key `schema` is already given",
-		"schema: ''":                             ":1:9: error: `schema` must hold text",
-		"schema: a\ndeps: [{git: x}]":            ":2:9: error: `deps` must hold text",
-		"schema: a\ncheck: {strict: yes}":        ":2:17: error: `strict` must be `true` or `false`",
-		"schema: a\ncheck: {disable: nam-style}": "did you mean `name-style`?",
+		"":                                         "names no schema",
+		"- a":                                      ":1:1: error: `hdmfgen.yaml` must hold a mapping",
+		"shema: a":                                 ":1:1: error: `shema` is not a key of `hdmfgen.yaml`; did you mean `schema`?",
+		"schema: a\ngenerate:\n  out: x":           ":3:3: error: `out` is not a key of `generate`; write one of exact, import,",
+		"schema: a\nschema: b":                     ":2:1: error: the key `schema` is already given",
+		"schema: ''":                               ":1:9: error: `schema` must hold text",
+		"schema: a\ndeps: [{git: x}]":              ":2:9: error: a dependency is one line of text; write `- URL@TAG`",
+		"schema: [a, b]":                           ":1:9: error: `schema` must hold text, not a list",
+		"schema: a\ngenerate: {package: b}":        "`package` must hold a mapping; write it as `NAMESPACE: NAME` lines",
+		"schema:\u00a0a\n\n# Why.\ndeps: []":       ":1:8: error: this is a no-break space",
+		"schema: a\ncheck: {strict: yes}":          ":2:17: error: `strict` must be `true` or `false`",
+		"schema: a\ncheck: {disable: nam-style}":   "did you mean `name-style`?",
 		"schema: a\nbreaking: {accept: {rule: x}}": "needs `rule` and `subject`",
 		"schema: a\ndeps:\n- b@1\n- b@1":           ":4:3: error: this dependency is already listed on line 3",
 	} {
@@ -225,7 +228,7 @@ func TestCopyHoldsOneNamespaceOfEachName(t *testing.T) {
 
 func TestCopyTakesEveryLicence(t *testing.T) {
 	t.Chdir(t.TempDir())
-	licences := []string{"COPYING.LESSER", "LICENSE-2.0.txt", "LICENSE.APACHE", "LICENSES/MIT.txt", "Legal.txt", "MIT-LICENSE", "UNLICENSE", "licence.md"}
+	licences := []string{"COPYING.LESSER", "LICENSE-2.0.txt", "LICENSE.APACHE", "LICENSE.html", "LICENSE.mit", "LICENSES/MIT.txt", "Legal.txt", "MIT-LICENSE", "UNLICENSE", "licence.md"}
 	for _, name := range append(licences, "license.py", "license_test.go", "terms") {
 		save(t, "theirs/"+name, "Free.\n")
 	}

@@ -56,7 +56,12 @@ func findSlip(lines []string, p *Problem) (i int, slip *Problem, mended string) 
 			strings.ReplaceAll(lines[at], `\`, "")
 	}
 	// The parser may notice a slip only on the line after it, or the one before.
-	for _, i := range []int{at, at - 1, at + 1} {
+	// Blank lines and comments can lie between.
+	before := at - 1
+	for before > 0 && strings.HasPrefix(strings.TrimSpace(lines[before])+"#", "#") {
+		before--
+	}
+	for _, i := range []int{at, at - 1, before, at + 1} {
 		if i < 0 || i >= len(lines) {
 			continue
 		}

@@ -34,8 +34,9 @@ invalid, and then those that break Go code written against the old bindings.
 Exit with 1 if there is any, or with --only, any of that kind.
 
 OLD is a schema, a data file with a cached one, or a git revision of SCHEMA. A
-namespace that has changed and kept its version is reported too, and fails the
-run if OLD has a tag. List the breaks that you mean to make in hdmfgen.yaml.`,
+namespace that has changed and kept its version is reported too. Against a
+revision that fails the run, unless the version is an untagged draft such as
+0.2.0-dev. List the breaks that you mean to make in hdmfgen.yaml.`,
 		Example: `  hdmfgen breaking --against v0.1.0
   hdmfgen breaking --against v1/namespace.yaml schema/namespace.yaml
   hdmfgen breaking --only files --against session.nwb -I nwb-schema spec`,
@@ -122,8 +123,8 @@ func (f *breakingFlags) compare(ctx context.Context, now *target) ([]breaks, err
 		all = append(all, breaks{"go", "Changes that break Go code", changes})
 	}
 	if changes := breaking.Versions(older, newer); f.only == "" && changes != nil {
-		for i := range changes {
-			changes[i].Warning = changes[i].Warning || !old.released // it may be a draft of the same version
+		for i, c := range changes {
+			changes[i].Warning = c.Warning || old.mayBeDraftOf(newer.Namespace(c.Subject).Version)
 		}
 		all = append(all, breaks{"version", "Versions that must change", changes})
 	}

@@ -17,10 +17,16 @@ import (
 // oldVersion is the schema that --against names.
 type oldVersion struct {
 	*target
-	// released is set for a commit with a tag, whose version can never mean anything else.
-	released bool
+	// revision is nil for a schema or a data file.
+	revision *git.Revision
 	// temp holds the files of a git revision, and name is how the user wrote that.
 	temp, name string
+}
+
+// mayBeDraftOf reports whether a changed schema may still have that version. A file
+// does not tell whether it was released, and a commit does.
+func (old *oldVersion) mayBeDraftOf(version string) bool {
+	return old.revision == nil || !old.revision.Tagged && strings.Contains(version, "-")
 }
 
 // oldVersion finds what --against names: a schema, or else the schema of now at
@@ -28,7 +34,7 @@ type oldVersion struct {
 func (f *breakingFlags) oldVersion(ctx context.Context, now *target) (*oldVersion, error) {
 	old := &oldVersion{name: f.against}
 	var err error
-	if _, absent := os.Stat(f.against); absent == nil || isURL(f.against) {
+	if isURL(f.against) || namesFile(ctx, f.against, now) {
 		old.target, err = new(schemaFlags).target([]string{f.against})
 	} else {
 		err = old.checkOut(ctx, now)
@@ -51,13 +57,30 @@ func (f *breakingFlags) oldVersion(ctx context.Context, now *target) (*oldVersio
 	return old, nil
 }
 
+// namesFile reports whether --against means a file or folder. A branch may have the
+// name of one, such as docs or spec, and wins unless that holds another schema.
+func namesFile(ctx context.Context, against string, now *target) bool {
+	if _, err := os.Stat(against); err != nil {
+		return false
+	}
+	if _, err := git.Resolve(ctx, now.folder(), against); err != nil || isDataFile(against) {
+		return true
+	}
+	listed, _ := spec.List(spec.Path(against))
+	return listed != nil && !(&project.Project{Schema: now.schema}).Owns(against)
+}
+
+// folder returns the one that is the schema or holds it.
+func (t *target) folder() string {
+	if info, err := os.Stat(t.schema); err == nil && info.IsDir() {
+		return t.schema
+	}
+	return filepath.Dir(t.schema)
+}
+
 // checkOut puts what the revision has of the schema in a temporary folder.
 func (old *oldVersion) checkOut(ctx context.Context, now *target) error {
-	dir := now.schema
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		dir = filepath.Dir(dir)
-	}
-	revision, err := git.Resolve(ctx, dir, old.name)
+	revision, err := git.Resolve(ctx, now.folder(), old.name)
 	if err != nil {
 		return fmt.Errorf("--against %s is neither a file nor a git revision: %w", old.name, err)
 	}
@@ -80,7 +103,7 @@ func (old *oldVersion) checkOut(ctx context.Context, now *target) error {
 	if err != nil {
 		return err
 	}
-	old.released = revision.Tagged
+	old.revision = revision
 	old.target = &target{Project: new(project.Project), schema: schema}
 	if now.Schema != "" {
 		if p, found := project.Read(then(now.Dir)); found != nil {

@@ -125,6 +125,19 @@ func (c *depChange) pinOf(source string) project.Pin {
 	return project.Pin{}
 }
 
+// nameOf returns the name of a source's copy, or "". One whose tag has been changed
+// in hdmfgen.yaml still has that of the old copy.
+func (c *depChange) nameOf(source string) string {
+	untagged := func(source string) string { return tagged.ReplaceAllString(project.Public(source), "$1") }
+	name := c.pinOf(source).Name
+	for _, pin := range c.pins {
+		if name == "" && untagged(pin.Source) == untagged(source) {
+			name = pin.Name
+		}
+	}
+	return name
+}
+
 // mainOf returns the main namespace of a source that has been copied, or "".
 func (c *depChange) mainOf(source string) string {
 	if i := slices.IndexFunc(c.copies, func(fetched *project.Copy) bool { return fetched.Source == source }); i >= 0 {
@@ -136,7 +149,7 @@ func (c *depChange) mainOf(source string) string {
 func (c *depChange) update(args []string) error {
 	names := make([]string, len(c.sources))
 	for i, source := range c.sources {
-		names[i] = c.pinOf(source).Name
+		names[i] = c.nameOf(source)
 	}
 	chosen := map[int]string{}
 	for _, arg := range args {

@@ -107,7 +107,9 @@ func TestDepsArePinnedByTag(t *testing.T) {
 	expectRun(t, "dep update", exitOK, "the tag has moved")
 	expectRun(t, "check", exitOK)
 
-	editProjectFile(t, "hdmfgen.yaml", "- ../base@1.10\n", "")
+	editProjectFile(t, "hdmfgen.yaml", "base@1.10", "base@next")
+	expectRun(t, "dep update base", exitOK, "from ../base@next, in place of ../base@1.10")
+	editProjectFile(t, "hdmfgen.yaml", "- ../base@next\n", "")
 	expectRun(t, "dep update", exitOK)
 	if got := filesBelow("deps"); got != "" {
 		t.Errorf("deps still holds %s", got)
@@ -118,7 +120,7 @@ func TestDepsArePinnedByTag(t *testing.T) {
 func TestFailedDepChangesNothing(t *testing.T) {
 	besideBase(t)
 	expectRun(t, "dep add ../base@1.0", exitUsage, "hdmfgen init")
-	expectRun(t, "init --dep ../base@9 lab", exitFault, "refs/tags/9")
+	expectRun(t, "init --dep ../base@9 lab", exitFault, `has no tag "9"; its latest are 1.10, 1.0`)
 	expectRun(t, "init --dep ../base/spec lab", exitFault, "imports the namespace parts")
 	expectRun(t, "init --dep ../base@1.0 base", exitUsage, "another NAME")
 	expectRun(t, "init ../lab", exitUsage, "NAME is")
@@ -132,8 +134,8 @@ func TestFailedDepChangesNothing(t *testing.T) {
 	before := filesBelow(".")
 	for args, want := range map[string]string{
 		"add ../base@1.0":               "LICENSE is in the way",
-		"add ../parts@v1 ../base@draft": "refs/tags/draft",
-		"add ../base@--upload-pack=x":   "refs/tags/--upload-pack=x",
+		"add ../parts@v1 ../base@draft": `has no tag "draft"`,
+		"add ../base@--upload-pack=x":   `has no tag "--upload-pack=x"`,
 		"add ../base@*":                 "cannot be the name of a tag",
 		"add -- --upload-pack=x@1.0":    "a dependency is URL@TAG",
 		"add ../absent":                 "no such file",
@@ -242,6 +244,8 @@ func TestConfigAndFlags(t *testing.T) {
 	expectRun(t, "check --strict=false", exitOK, "[key-unknown]")
 	editProjectFile(t, "hdmfgen.yaml", "Probe/data", "Probe/dat")
 	expectRun(t, "generate", exitFault, "in hdmfgen.yaml or a flag", "cannot rename Probe/dat")
+	editProjectFile(t, "hdmfgen.yaml", "include: base", "include: ~/base")
+	expectRun(t, "check", exitFault, "hdmfgen.yaml:2:10: error: there is no `~/base`")
 	editProjectFile(t, "hdmfgen.yaml", "strict", "strikt")
 	expectRun(t, "docs", exitFault, "hdmfgen.yaml:4:9: error: `strikt` is not a key of `check`")
 	expectRun(t, "check --format github", exitFault, "::error file=hdmfgen.yaml,line=4,col=9")
@@ -343,6 +347,7 @@ func TestImportReadsThePackage(t *testing.T) {
 
 		"--import base=example.com/demo/second/base": "two packages",
 		"--import base=example.com/demo/gen/tip":     "of namespace tip, not base",
+		"--import base=std":                          "is a pattern",
 		"--import base=example.com/demo/plain":       "holds no bindings",
 	} {
 		expectRun(t, call+args+" tip.yaml", exitFault, want)
@@ -369,10 +374,18 @@ func TestBreakingAgainstARevision(t *testing.T) {
 
 	editProjectFile(t, "spec/lab.extensions.yaml", "  attributes:\n", "  attributes:\n  - {name: note, dtype: text, required: false, doc: d}\n")
 	expectRun(t, "breaking --against v1", exitFault, "error: lab still has version 0.1.0, though Example has changed [version]")
-	expectRun(t, "breaking --against HEAD", exitFault, "error: lab still has version 0.1.0")
-	runGit(t, ".", "commit", "-q", "--allow-empty", "-m", "Draft")
-	expectRun(t, "breaking --against HEAD", exitOK, "warning: lab still has version 0.1.0")
-	editProjectFile(t, "spec/lab.namespace.yaml", "0.1.0", "0.2.0")
+	runGit(t, ".", "commit", "-q", "--allow-empty", "-m", "Later")
+	runGit(t, ".", "branch", "spec") // and a folder, which has the schema as it is now
+	for _, revision := range []string{"HEAD", "spec"} {
+		expectRun(t, "breaking --against "+revision, exitFault, "error: lab still has version 0.1.0")
+	}
+	editProjectFile(t, "spec/lab.namespace.yaml", "0.1.0", "0.2.0-dev")
+	runGit(t, ".", "commit", "-q", "-a", "-m", "Draft")
+	editProjectFile(t, "spec/lab.extensions.yaml", "  attributes:\n", "  attributes:\n  - {name: more, dtype: text, required: false, doc: d}\n")
+	expectRun(t, "breaking --against HEAD", exitOK, "warning: lab still has version 0.2.0-dev")
+	runGit(t, ".", "tag", "preview")
+	expectRun(t, "breaking --against HEAD", exitFault, "error: lab still has version 0.2.0-dev")
+	editProjectFile(t, "spec/lab.namespace.yaml", "0.2.0-dev", "0.2.0")
 	expectRun(t, "breaking --against v1", exitOK)
 
 	// The revision is read with the dependencies and options that it had.

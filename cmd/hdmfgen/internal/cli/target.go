@@ -52,6 +52,9 @@ func (f *schemaFlags) target(args []string) (*target, error) {
 		return nil, err
 	}
 	t := &target{Project: cmp.Or(p, new(project.Project)), include: f.include}
+	if found := t.Missing(); found != nil {
+		return nil, findings(found)
+	}
 	if p != nil {
 		t.schema = p.Schema
 	} else {

@@ -59,9 +59,28 @@ func CloneTag(ctx context.Context, url, tag, dir string) (commit string, err err
 		{"submodule", "--quiet", "update", "--init", "--recursive"},
 		{"rev-parse", "HEAD"},
 	} {
-		if commit, err = run(ctx, dir, "", slices.Concat(config, step)...); err != nil {
+		commit, err = run(ctx, dir, "", slices.Concat(config, step)...)
+		// Git may answer in any language, and names the ref only if it lacks that.
+		if err != nil && step[0] == "fetch" && strings.Contains(err.Error(), ref) {
+			return "", missingTag(ctx, dir, tag)
+		} else if err != nil {
 			return "", err
 		}
 	}
 	return strings.TrimSpace(commit), nil
+}
+
+// missingTag returns an error that offers the latest tags of dir's origin.
+func missingTag(ctx context.Context, dir, tag string) error {
+	listing, _ := run(ctx, dir, "", "ls-remote", "--tags", "--refs", "--sort=-version:refname", "origin") // without it, the error only says less
+	var tags []string
+	for line := range strings.Lines(listing) {
+		if _, name, ok := strings.Cut(strings.TrimSpace(line), "\trefs/tags/"); ok && len(tags) < 5 {
+			tags = append(tags, name)
+		}
+	}
+	if tags == nil {
+		return fmt.Errorf("the repository has no tag %q; a branch or a commit needs one too", tag)
+	}
+	return fmt.Errorf("the repository has no tag %q; its latest are %s", tag, strings.Join(tags, ", "))
 }

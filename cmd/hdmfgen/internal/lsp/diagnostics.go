@@ -49,7 +49,11 @@ func (w *workspace) findings() map[string]spec.Diagnostics {
 	}
 	for _, path := range slices.Sorted(maps.Keys(w.open)) {
 		if filepath.Base(path) == project.ConfigFile {
-			_, byFile[path] = project.Parse(filepath.Dir(path), w.open[path])
+			p, found := project.Parse(filepath.Dir(path), w.open[path])
+			if p != nil {
+				found = p.Missing()
+			}
+			byFile[path] = found
 			continue
 		}
 		in, err := w.inspect(path)

@@ -186,6 +186,7 @@ func TestCompletion(t *testing.T) {
 		{"rig.yaml", rig + "  groups:\n  - data_type_inc: 'D|'", "Device Rig Room"},
 		{"rig.yaml", rig + "  links:\n  - target_type: |", "Device Rig Room Trace"},
 		{"rig.yaml", rig + "  attributes:\n  - required: |", "false true"},
+		{"rig.yaml", `{"datasets":[{"data_type_def":"Own","data_type_inc":"|"}]}`, "Own Trace"},
 		{"rig.yaml", rig + "  name: |", ""},
 		{"rig.yaml", rig + "  # a comment |", ""},
 		{"rig.yaml", rig + "  links:\n  - doc: >\n      dtype: |", ""},
