@@ -34,7 +34,7 @@ type AnyArray interface {
 // array of bytes, an [Object] for a reference, a struct with an hdmf tag on
 // each field for a compound, or any.
 type Array[T any] struct {
-	_ [0]*T // keeps arrays of different elements from converting to each other
+	_ [0][]T // keeps arrays from being compared by value, or converted to other elements
 	view
 }
 
@@ -44,7 +44,7 @@ func newArray[T any](s *array.Store) *Array[T] { return &Array[T]{view: viewOf(s
 // them again for each of its element types.
 func (a *Array[T]) untyped() *view {
 	if a == nil {
-		return new(view)
+		return &absent
 	}
 	return &a.view
 }
@@ -107,6 +107,8 @@ type Block[T any] struct {
 
 // Blocks yields the array in blocks of a few MiB, which follow its chunks. It
 // stops after an error.
+//
+//go:noinline
 func (a *Array[T]) Blocks(ctx context.Context) iter.Seq2[Block[T], error] {
 	return func(yield func(Block[T], error) bool) {
 		var values []T

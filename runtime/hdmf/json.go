@@ -23,8 +23,10 @@ func (b *Blob) MarshalJSON() ([]byte, error) {
 
 // MarshalJSON returns the names of the members. The objects themselves may lead
 // back to the set.
-func (s *Set[T]) MarshalJSON() ([]byte, error) {
-	names, err := s.Names(context.Background())
+func (s *Set[T]) MarshalJSON() ([]byte, error) { return marshalSet(&s.setHandle) }
+
+func marshalSet(h *setHandle) ([]byte, error) {
+	names, err := entryNames(context.Background(), h)
 	if err != nil {
 		return nil, err
 	}

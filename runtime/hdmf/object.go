@@ -19,7 +19,9 @@ type header = graph.Header //nolint:unused // Package graph reaches it through B
 type Base struct{ header }
 
 // HDMFSelf is for generated code only. It lets a pointer to an embedded parent
-// stand for the whole object.
+// stand for the whole object. Inlined, it would double the size of every As method.
+//
+//go:noinline
 func (*Base) HDMFSelf(whole Object) { graph.MarkWhole(whole) }
 
 // Object is a pointer to any generated struct.

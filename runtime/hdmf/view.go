@@ -21,6 +21,9 @@ type view struct {
 
 func viewOf(s *array.Store, rounded bool) view { return *array.Bind(&view{rounded: rounded}, s) }
 
+// absent is the view of a nil array.
+var absent view
+
 var errAbsent = errors.New("the array is absent")
 
 func storeOf(h holder) *array.Store {

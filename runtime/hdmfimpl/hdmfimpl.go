@@ -3,6 +3,10 @@
 // Each generated type has a table of its rules, and two methods. HDMFRead calls a
 // Read function of this package for each field, and HDMFWrite the Write function
 // of the same name, in the same order and with the path of the field's member.
+//
+// A package of bindings compiles each generic function again for every type that it
+// uses it with. So those are thin, here and in packages hdmf and table, and go:noinline
+// keeps the compiler from copying the rest into them, or them into each caller.
 package hdmfimpl
 
 import (

@@ -10,6 +10,8 @@ import (
 // stored does not fit. The runtime reports that.
 
 // ReadValue reads a scalar that is always present.
+//
+//go:noinline
 func ReadValue[T any](r *Reader, path string, field *T) {
 	if value, ok := r.Next(path).(T); ok {
 		*field = value
@@ -17,6 +19,8 @@ func ReadValue[T any](r *Reader, path string, field *T) {
 }
 
 // ReadOptional reads a scalar that may be absent.
+//
+//go:noinline
 func ReadOptional[T any](r *Reader, path string, field **T) {
 	if value, ok := r.Next(path).(T); ok {
 		*field = new(value)
@@ -52,10 +56,18 @@ func ReadBlob(r *Reader, path string, field **hdmf.Blob) {
 }
 
 // ReadObject reads an included object, or the target of a link or reference.
-func ReadObject[T hdmf.Object](r *Reader, path string, field *T) { ReadValue(r, path, field) }
+//
+//go:noinline
+func ReadObject[T hdmf.Object](r *Reader, path string, field *T) {
+	if o, ok := r.Next(path).(T); ok {
+		*field = o
+	}
+}
 
 // ReadSet gives the field the members of a group, which are read when they are asked for.
-func ReadSet[T hdmf.Object](r *Reader, path string, field *hdmf.Set[T]) {
+func ReadSet[T hdmf.Object](r *Reader, path string, field *hdmf.Set[T]) { readSet(r, path, field) }
+
+func readSet(r *Reader, path string, field graph.SetHolder) {
 	if s, ok := r.Next(path).(*graph.Set); ok {
 		graph.GiveSet(field, s)
 	}

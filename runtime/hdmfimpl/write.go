@@ -1,10 +1,12 @@
 package hdmfimpl
 
 import (
+	"reflect"
 	"unsafe"
 
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/array"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/elem"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/graph"
 )
 
@@ -15,17 +17,19 @@ import (
 func WriteValue[T any](w *Writer, path string, value T) {
 	last, _ := w.Next(path, graph.Scalar, (*T)(nil)).(T)
 	if !identical(&last, &value) {
-		w.Put(graph.Value{Held: value})
+		put(w, value)
 	}
 }
 
 // WriteOptional writes a scalar, unless it is nil.
 func WriteOptional[T any](w *Writer, path string, value *T) {
-	last, had := w.Next(path, graph.Optional, (*T)(nil)).(T)
+	held := w.Next(path, graph.Optional, (*T)(nil))
 	if value == nil {
-		w.PutIfOther(graph.Value{})
-	} else if !had || !identical(&last, value) {
-		w.Put(graph.Value{Held: *value})
+		if held != nil {
+			put(w, nil)
+		}
+	} else if last, had := held.(T); !had || !identical(&last, value) {
+		put(w, *value)
 	}
 }
 
@@ -39,7 +43,7 @@ func WriteList[T any](w *Writer, path string, values []T) {
 	if values == nil {
 		w.PutIfOther(graph.Value{})
 	} else if !same {
-		w.Put(graph.Value{Held: append([]T{}, values...)})
+		put(w, append([]T{}, values...))
 	}
 }
 
@@ -56,26 +60,35 @@ func WriteAnyArray(w *Writer, path string, a hdmf.AnyArray) {
 // WriteBlob writes raw bytes, unless they are nil.
 func WriteBlob(w *Writer, path string, b *hdmf.Blob) { writeArray(w, path, graph.Blob, nil, b) }
 
+// WriteObject writes an included object, a link or a reference, unless it is nil.
+func WriteObject[T hdmf.Object](w *Writer, path string, o T) { writeObject(w, path, (*T)(nil), o) }
+
+// WriteSet writes the members of a group that have no fixed name.
+func WriteSet[T hdmf.Object](w *Writer, path string, s *hdmf.Set[T]) {
+	writeSet(w, path, (*T)(nil), s)
+}
+
 func writeArray(w *Writer, path string, form graph.Form, element any, a array.Holder) {
 	w.Next(path, form, element)
 	w.PutIfOther(graph.StoreValue(array.Of(a)))
 }
 
-// WriteObject writes an included object, a link or a reference, unless it is nil.
-func WriteObject[T hdmf.Object](w *Writer, path string, o T) {
-	w.Next(path, graph.One, (*T)(nil))
-	if graph.IsNil(o) {
-		w.PutIfOther(graph.Value{})
-	} else {
-		w.PutIfOther(graph.Value{Held: o})
+func writeObject(w *Writer, path string, element, o any) {
+	if o != nil && elem.IsNil(reflect.ValueOf(o)) {
+		o = nil
+	}
+	if w.Next(path, graph.One, element) != o {
+		put(w, o)
 	}
 }
 
-// WriteSet writes the members of a group that have no fixed name.
-func WriteSet[T hdmf.Object](w *Writer, path string, s *hdmf.Set[T]) {
-	w.Next(path, graph.Many, (*T)(nil))
+func writeSet(w *Writer, path string, element any, s graph.SetHolder) {
+	w.Next(path, graph.Many, element)
 	w.PutIfOther(graph.SetValue(s))
 }
+
+//go:noinline
+func put(w *Writer, value any) { w.Put(graph.Value{Held: value}) }
 
 // identical reports whether two scalars would be stored alike. Unlike == it tells
 // 0 from -0, and takes a NaN for itself.

@@ -26,14 +26,38 @@ import (
 // unless the schema requires its column. Once the table has rows, a new key is an
 // error, unless the schema names it or an earlier map had it as nil: see [AddColumn].
 func Append[R any](ctx context.Context, t Table, rows ...R) error {
+	return withRowsLocked(ctx, t, func(s *graph.State) error {
+		// Reflecting on a copy that the table keeps saves allocating for each row.
+		kept := cacheOf(s)
+		copied, _ := kept.rows.(*[]R)
+		if copied == nil || len(rows) > 1 {
+			copied = new([]R)
+		}
+		if len(rows) <= 1 {
+			kept.rows = copied
+		}
+		*copied = append((*copied)[:0], rows...)
+		defer clear(*copied)
+		return appendRows(ctx, s, reflect.ValueOf(copied).Elem())
+	})
+}
+
+// withRowsLocked calls try with the write lock of t, and again for as long as a category is busy.
+func withRowsLocked(ctx context.Context, t Table, try func(*graph.State) error) error {
 	if graph.IsNil(t) {
 		return errNilTable
 	}
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	s := graph.StateOf(t)
+	locked := func() error {
+		s.Rows.Lock()
+		defer s.Rows.Unlock()
+		return try(s)
+	}
 	for {
-		err := tryAppend(ctx, graph.StateOf(t), rows)
+		err := locked()
 		busy, isBusy := errors.AsType[busyError](err)
 		if !isBusy {
 			return err
@@ -48,23 +72,6 @@ func Append[R any](ctx context.Context, t Table, rows ...R) error {
 type busyError struct{ category *graph.State }
 
 func (busyError) Error() string { return "the category is in use" }
-
-func tryAppend[R any](ctx context.Context, s *graph.State, rows []R) error {
-	s.Rows.Lock()
-	defer s.Rows.Unlock()
-	// Reflecting on a copy that the table keeps saves allocating for each row.
-	kept := cacheOf(s)
-	copied, _ := kept.rows.(*[]R)
-	if copied == nil || len(rows) > 1 {
-		copied = new([]R)
-	}
-	if len(rows) <= 1 {
-		kept.rows = copied
-	}
-	*copied = append((*copied)[:0], rows...)
-	defer clear(*copied)
-	return appendRows(ctx, s, reflect.ValueOf(copied).Elem())
-}
 
 // appendRows needs the write lock of t. It has no type parameter, so that
 // programs compile quickly.

@@ -16,13 +16,14 @@ import (
 // the rows that are asked for. A column that the table lacks gives errors that
 // match [io/fs.ErrNotExist].
 type Column[Cell any] struct {
+	_     [0][]Cell // spares the bindings an == for each type of cell
 	table Table
 	name  string
 }
 
 // Col returns the column of that name, which is "category/column" for one in a
 // category. See the package's comment for Cell.
-func Col[Cell any](t Table, name string) *Column[Cell] { return &Column[Cell]{t, name} }
+func Col[Cell any](t Table, name string) *Column[Cell] { return &Column[Cell]{table: t, name: name} }
 
 // Cell returns the cell of a row, counting from 0.
 func (c *Column[Cell]) Cell(ctx context.Context, row int) (cell Cell, err error) {

@@ -126,9 +126,9 @@ func (b *bench) generateMany(size string) (outcome, error) {
 	return execute(b.hdmfgen, "generate", "-o", filepath.Join(b.dir, "many"), path)
 }
 
-// compileBindings compiles the generated packages under a flag that no earlier
-// build had, so that only they miss the cache.
+// compileBindings compiles core and hdmf-common, which it imports, under a flag that no
+// earlier build had, so that only they miss the cache. The tests' extensions are left out.
 func compileBindings() (outcome, error) {
-	const packages = "github.com/hdmfgen/hdmfgen/internal/nwb/gen/..."
-	return execute("go", "build", fmt.Sprintf("-gcflags=%s=-D=%d", packages, time.Now().UnixNano()), packages)
+	const gen = "github.com/hdmfgen/hdmfgen/internal/nwb/gen"
+	return execute("go", "build", fmt.Sprintf("-gcflags=%s/...=-D=%d", gen, time.Now().UnixNano()), gen+"/core")
 }

@@ -114,7 +114,7 @@ func BindingOf(t *schema.Type) *Binding {
 	o := t.New().(Object)
 	b := &Binding{Pointer: reflect.TypeOf(o), Root: &Part{}}
 	_, b.IsTable = o.(interface{ HDMFTable() })
-	o.HDMFWrite(&Writer{describing: b})
+	o.(fielded).HDMFWrite(&Writer{describing: b})
 	b.Empty = make(Record, len(b.Fields))
 	t.Binding.CompareAndSwap(nil, b)
 	return t.Binding.Load().(*Binding)

@@ -24,7 +24,7 @@ func (s *State) Values() Record {
 // Assign sets the field f to a value of the kind that a Record has for it.
 func (s *State) Assign(f *Field, value any) {
 	o := s.Object()
-	o.HDMFRead(&Reader{binding: BindingOf(o.HDMFType()), values: Record{{Held: value}}, only: f})
+	o.(fielded).HDMFRead(&Reader{binding: BindingOf(o.HDMFType()), values: Record{{Held: value}}, only: f})
 }
 
 // Child returns the object of that name in the group, or nil, whether a field

@@ -128,7 +128,7 @@ func (l *loader) fill(e *Entry) error {
 	if err := l.part(b.Root, m, e); err != nil {
 		return err
 	}
-	e.loaded.Object.HDMFRead(&Reader{binding: b, values: e.loaded.Record})
+	e.loaded.Object.(fielded).HDMFRead(&Reader{binding: b, values: e.loaded.Record})
 	return nil
 }
 

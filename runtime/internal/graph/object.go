@@ -28,6 +28,11 @@ type Object interface {
 	headed
 	// HDMFType describes the type to the runtime.
 	HDMFType() *schema.Type
+}
+
+// fielded is the rest of what every Object has. It stands apart because the compiler
+// makes a function for each method of each generated interface, and those embed Object.
+type fielded interface {
 	// HDMFRead fills the fields of the struct.
 	HDMFRead(*Reader)
 	// HDMFWrite hands them over to be stored.

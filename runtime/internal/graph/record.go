@@ -116,7 +116,7 @@ func (w *Writer) PutIfOther(v Value) {
 // last. changed is nil if none does, and then nothing has been allocated.
 func (w *Writer) Capture(o Object, last Record) (values Record, changed []bool) {
 	*w = Writer{last: last}
-	o.HDMFWrite(w)
+	o.(fielded).HDMFWrite(w)
 	if w.values == nil {
 		return last, nil
 	}
