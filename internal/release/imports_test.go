@@ -21,7 +21,7 @@ func TestImportsRunOneWay(t *testing.T) {
 	const backends, schemaHalf = `runtime/(hdf5|zarr|memory)|gonum`, `hdmfgen/(spec|gen)|goccy|jennifer|cobra|lsp`
 	for packages, forbidden := range map[string]string{
 		"./runtime/...":                          schemaHalf,
-		"./runtime/table ./examples/lab/gen/...": backends + `|klauspost|^net/http|internal/render|runtime/nwb`,
+		"./runtime/table ./examples/lab/gen/...": backends + `|klauspost|^net/http|internal/render|runtime/nwb|filecopy`,
 		"./spec ./gen/...":                       backends + `|runtime/hdmf$|cobra|lsp`,
 		"./runtime/zarr":                         `runtime/hdf5|gonum|gocloud`,
 		"./cmd/hdmfgen":                          `gocloud|^testing$`,

@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"pgregory.net/rapid"
 
@@ -16,6 +16,22 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/filetree"
 	"github.com/hdmfgen/hdmfgen/runtime/memory"
 )
+
+var reference = dtype.Type{Kind: dtype.Reference}
+
+func must(t *testing.T, errs ...error) {
+	t.Helper()
+	if err := errors.Join(errs...); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func newFile(t *testing.T) driver.File {
+	t.Helper()
+	f, err := memory.New().Create(t.Context())
+	must(t, err)
+	return f
+}
 
 func linkedFile(t *testing.T) driver.File {
 	t.Helper()
@@ -109,44 +125,6 @@ func TestBlocksCoverEachElementOnce(t *testing.T) {
 	})
 }
 
-func TestParseDate(t *testing.T) {
-	moment := time.Date(2020, 1, 2, 1, 4, 0, 0, time.UTC)
-	for text, want := range map[string]time.Time{
-		"2020-01-02T01:04:00Z":                moment,
-		"2020-01-02T03:04:00.000000001+02:00": moment.Add(1),
-		"2020-01-02 03:04:00.5+0200":          moment.Add(time.Second / 2),
-		"2020-01-01T23:04-02":                 moment,
-		"20200102T010400Z":                    moment,
-		"2020-01-02T01:04:00":                 time.Date(2020, 1, 2, 1, 4, 0, 0, time.UTC),
-		"2020-01-02":                          time.Date(2020, 1, 2, 0, 0, 0, 0, time.UTC),
-		"2020-01-02 03:04:00 +0200":           moment,
-		"2020-01-02T03:04:00 +02:00":          moment,
-		"2020-01-02T01Z":                      moment.Truncate(time.Hour),
-	} {
-		if got, err := dtype.ParseDate(text); err != nil || !got.Equal(want) {
-			t.Errorf("%s: got %v, %v", text, got, err)
-		}
-	}
-	for _, text := range []string{"", "2020-13-01", "02.01.2020", "2020-01-02T25:00:00Z"} {
-		if _, err := dtype.ParseDate(text); err == nil || !strings.Contains(err.Error(), "ISO 8601") {
-			t.Errorf("%q: got %v", text, err)
-		}
-	}
-}
-
-func TestDatesRoundTrip(t *testing.T) {
-	if got := dtype.FormatDate(time.Date(2020, 1, 1, 1, 2, 3, 456e6, time.UTC)); got != "2020-01-01T01:02:03.456000+00:00" {
-		t.Errorf("got %s", got)
-	}
-	rapid.Check(t, func(t *rapid.T) {
-		zone := time.FixedZone("", rapid.IntRange(-30*3600, 30*3600).Draw(t, "offset"))
-		want := time.Unix(rapid.Int64Range(-6e10, 2e11).Draw(t, "seconds"), rapid.Int64Range(0, 1e9-1).Draw(t, "nanos")).In(zone)
-		if got, err := dtype.ParseDate(dtype.FormatDate(want)); err != nil || !got.Equal(want) {
-			t.Fatalf("%v came back as %v, %v", want, got, err)
-		}
-	})
-}
-
 func TestLongStringsGetSmallerBlocks(t *testing.T) {
 	ctx, f := t.Context(), linkedFile(t)
 	n := &driver.Node{Kind: driver.Dataset, Type: dtype.Type{Kind: dtype.Text}, Shape: []int{100, 2}}
@@ -161,5 +139,20 @@ func TestLongStringsGetSmallerBlocks(t *testing.T) {
 	})
 	if err != nil || read != 200 || largest > 10 {
 		t.Errorf("read %d strings, up to %d at once: %v", read, largest, err)
+	}
+}
+
+func TestMapReferences(t *testing.T) {
+	typ := dtype.Type{Kind: dtype.Struct, Fields: []dtype.Field{
+		{Name: "label", Type: dtype.Type{Kind: dtype.Text}},
+		{Name: "all", Type: dtype.Type{Kind: dtype.Sequence, Elem: &reference}},
+	}}
+	with := func(refs ...string) driver.Data {
+		return driver.Data{Fields: []driver.Data{{Strings: []string{"/a"}}, {Lists: []driver.Data{{Strings: refs}}}}}
+	}
+	before := with("/a", "", driver.Dangling, "/b\x00{}")
+	got := filetree.MapReferences(typ, before, func(path string) string { return "/new" + path })
+	if !reflect.DeepEqual(got, with("/new/a", "", driver.Dangling, "/new/b\x00{}")) || before.Fields[1].Lists[0].Strings[0] != "/a" {
+		t.Errorf("got %+v from %+v", got, before)
 	}
 }

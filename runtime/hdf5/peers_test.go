@@ -19,7 +19,7 @@ import (
 	"github.com/hdmfgen/hdmfgen/internal/testenv"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
-	"github.com/hdmfgen/hdmfgen/runtime/filetree"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree/filecopy"
 )
 
 func peer(t *testing.T, args ...string) string {
@@ -222,7 +222,7 @@ func TestCopyKeepsDetails(t *testing.T) {
 	ctx, path := t.Context(), filepath.Join(t.TempDir(), "details.h5")
 	peer(t, "write_details", path)
 	dst := start(t, File(path+".copy").Create)
-	must(t, filetree.Copy(ctx, dst, start(t, File(path).Open), filetree.CopyOptions{}))
+	must(t, filecopy.Copy(ctx, dst, start(t, File(path).Open), filecopy.Options{}))
 	if n, err := dst.Node(ctx, "/a"); err != nil || n.Attr("named").Data.Bytes[0] != 7 {
 		t.Errorf("before it is saved the copy has %+v, %v", n, err)
 	}
@@ -234,7 +234,7 @@ func TestH5pyGoesOnWithUnusualObjects(t *testing.T) {
 	ctx, path := t.Context(), filepath.Join(t.TempDir(), "unusual.h5")
 	peer(t, "write_unusual", path)
 	src, dst := start(t, File(path).Open), start(t, File(path+".copy").Create)
-	must(t, errors.Join(filetree.Copy(ctx, dst, src, filetree.CopyOptions{}), src.Close()))
+	must(t, errors.Join(filecopy.Copy(ctx, dst, src, filecopy.Options{}), src.Close()))
 	finish(t, dst)
 	peer(t, "check_scale", path+".copy")
 
@@ -278,7 +278,7 @@ func TestCorpusIsTheSameAfterACopy(t *testing.T) {
 		}
 		name := filepath.Join(dir, fmt.Sprint(i, filepath.Base(path)))
 		src, dst := start(t, File(path).Open), start(t, File(name).Create)
-		must(t, filetree.Copy(ctx, dst, src, filetree.CopyOptions{}))
+		must(t, filecopy.Copy(ctx, dst, src, filecopy.Options{}))
 		finish(t, dst)
 		must(t, src.Close())
 		copies[name] = want

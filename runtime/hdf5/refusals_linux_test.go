@@ -16,7 +16,7 @@ import (
 	"github.com/hdmfgen/hdmfgen/internal/testenv"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
-	"github.com/hdmfgen/hdmfgen/runtime/filetree"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree/filecopy"
 )
 
 func TestKeepExisting(t *testing.T) {
@@ -149,7 +149,7 @@ func TestCopyLeavesOutUnwrittenText(t *testing.T) {
 	must(t, f.Write(ctx, "/log", span(7, 1), driver.Data{Strings: []string{"seven"}}))
 	finish(t, f)
 	f = start(t, to.Create)
-	must(t, filetree.Copy(ctx, f, start(t, from.Open), filetree.CopyOptions{}))
+	must(t, filecopy.Copy(ctx, f, start(t, from.Open), filecopy.Options{}))
 	finish(t, f)
 	got := driver.NewData(textType, 3)
 	if err := start(t, to.Open).Read(ctx, "/log", span(6, 3), got); !slices.Equal(got.Strings, []string{"", "seven", ""}) {

@@ -24,6 +24,7 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/filetree"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree/filecopy"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
 )
 
@@ -250,7 +251,7 @@ func wantView(t *testing.T, loc driver.Location, want map[string]string, excused
 func wantCopy(t *testing.T, path string, want map[string]string) {
 	copied := File(filepath.Join(scratchFolder(t), filepath.Base(path)))
 	dst := start(t, copied.Create)
-	must(t, filetree.Copy(t.Context(), dst, start(t, File(path).Open), filetree.CopyOptions{}))
+	must(t, filecopy.Copy(t.Context(), dst, start(t, File(path).Open), filecopy.Options{}))
 	finish(t, dst)
 	// A chunk is cut to the largest shape.
 	wantView(t, copied, want, func(got, want string) bool {

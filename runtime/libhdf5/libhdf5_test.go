@@ -13,7 +13,7 @@ import (
 	"github.com/hdmfgen/hdmfgen/internal/testenv"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/driver/drivertest"
-	"github.com/hdmfgen/hdmfgen/runtime/filetree"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree/filecopy"
 	"github.com/hdmfgen/hdmfgen/runtime/hdf5"
 )
 
@@ -35,7 +35,7 @@ func (r rewritten) Update(ctx context.Context) (driver.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return f, filetree.Copy(ctx, f, old, filetree.CopyOptions{})
+	return f, filecopy.Copy(ctx, f, old, filecopy.Options{})
 }
 
 // TestConformance also has libhdf5 read what Go writes.
@@ -77,7 +77,7 @@ h5py.File(sys.argv[1], "w").create_dataset("a", data=[1, 2], dtype="<i2", scaleo
 		t.Fatal(err)
 	}
 	defer dst.Close()
-	if err := filetree.Copy(ctx, dst, src, filetree.CopyOptions{}); err != nil {
+	if err := filecopy.Copy(ctx, dst, src, filecopy.Options{}); err != nil {
 		t.Fatal(err)
 	}
 	if err := dst.Write(ctx, "/a", driver.Whole([]int{2}), driver.Data{Bytes: []byte{1, 0, 0, 9}}); err == nil {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/internal/testenv"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
-	"github.com/hdmfgen/hdmfgen/runtime/filetree"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree/filecopy"
 	"github.com/hdmfgen/hdmfgen/runtime/hdf5"
 	"github.com/hdmfgen/hdmfgen/runtime/zarr"
 )
@@ -36,7 +36,7 @@ func corpus(t *testing.T, format string) (paths []string) {
 func convert(t *testing.T, to, from driver.Location) {
 	t.Helper()
 	src, dst := start(t, from.Open), start(t, to.Create)
-	must(t, filetree.Copy(t.Context(), dst, src, filetree.CopyOptions{}))
+	must(t, filecopy.Copy(t.Context(), dst, src, filecopy.Options{}))
 	finish(t, dst)
 	must(t, src.Close())
 }

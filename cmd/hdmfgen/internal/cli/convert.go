@@ -14,6 +14,7 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/filetree"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree/filecopy"
 	"github.com/hdmfgen/hdmfgen/runtime/zarr"
 	"github.com/hdmfgen/hdmfgen/spec/fileschema"
 )
@@ -128,7 +129,7 @@ func (f convertFlags) run(ctx context.Context, from, to string, stderr io.Writer
 	bar := newProgressBar(stderr, terminalWidth(stderr))
 	defer bar.clear()
 	holdsText := f.textFinder(ctx, src)
-	err = filetree.Copy(ctx, dst, src, filetree.CopyOptions{Progress: bar.show, Approve: f.chunks.finish, Adjust: func(path string, n *driver.Node) {
+	err = filecopy.Copy(ctx, dst, src, filecopy.Options{Progress: bar.show, Approve: f.chunks.finish, Adjust: func(path string, n *driver.Node) {
 		if exact != nil {
 			n.Attrs = exact.Attrs(path, n.Attrs)
 			storeForHDF5(n)

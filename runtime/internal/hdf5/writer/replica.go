@@ -1,6 +1,6 @@
 package writer
 
-// File is a filetree.Replica of a file that is open for reading.
+// File is a filecopy.Replica of a file that is open for reading.
 
 import (
 	"bytes"

@@ -1,4 +1,5 @@
-package filetree
+// Package filecopy copies a whole file from any backend to any other, as convert does.
+package filecopy
 
 import (
 	"cmp"
@@ -9,10 +10,11 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree"
 )
 
-// CopyOptions adjusts Copy.
-type CopyOptions struct {
+// Options adjusts Copy.
+type Options struct {
 	// Adjust, if not nil, may change a copy of each group's or dataset's Node
 	// before it is made. It replaces slices and does not write to them, and a
 	// dataset's new Type must hold the same bytes.
@@ -34,8 +36,8 @@ type Replica interface {
 
 // Copy copies all of src into dst, which is new, and leaves flushing to the
 // caller. It makes every object before it writes any contents.
-func Copy(ctx context.Context, dst driver.File, src driver.Reader, o CopyOptions) error {
-	c := &copier{CopyOptions: o, dst: dst, Reader: src, firstName: map[string]string{}, targets: map[string]string{}}
+func Copy(ctx context.Context, dst driver.File, src driver.Reader, o Options) error {
+	c := &copier{Options: o, dst: dst, Reader: src, firstName: map[string]string{}, targets: map[string]string{}}
 	if err := c.list(ctx, "/"); err != nil {
 		return err
 	}
@@ -46,9 +48,9 @@ func Copy(ctx context.Context, dst driver.File, src driver.Reader, o CopyOptions
 	}
 	var done, total int64
 	for _, object := range c.objects {
-		total += Size(object.Node)
+		total += filetree.Size(object.Node)
 		for i, a := range object.Node.Attrs {
-			if !refers(a) {
+			if !a.Type.Contains(dtype.Reference) {
 				continue
 			}
 			var err error
@@ -73,7 +75,7 @@ func Copy(ctx context.Context, dst driver.File, src driver.Reader, o CopyOptions
 		} else if n.Type.Contains(dtype.Reference) {
 			from, c.reading = c, n.Type
 		}
-		if err := CopyContents(ctx, dst, object.Path, from, object.Path, n, progress); err != nil {
+		if err := filetree.CopyContents(ctx, dst, object.Path, from, object.Path, n, progress); err != nil {
 			return err
 		}
 	}
@@ -82,12 +84,12 @@ func Copy(ctx context.Context, dst driver.File, src driver.Reader, o CopyOptions
 
 // copier is also a Reader of one dataset of references, as dst needs them.
 type copier struct {
-	CopyOptions
+	Options
 	driver.Reader
 	reading dtype.Type
 	dst     driver.File
 
-	objects   []Object
+	objects   []filetree.Object
 	firstName map[string]string // by the ID of an object with several names
 	targets   map[string]string // the path in dst for one in a reference
 }
@@ -95,11 +97,11 @@ type copier struct {
 func (c *copier) build(ctx context.Context) error {
 	replica, ok := c.dst.(Replica)
 	if !ok {
-		return Build(ctx, c.dst, c.objects)
+		return filetree.Build(ctx, c.dst, c.objects)
 	} else if err := replica.BeginCopy(ctx, c.Reader); err != nil {
 		return err
 	}
-	err := Build(ctx, c.dst, c.objects)
+	err := filetree.Build(ctx, c.dst, c.objects)
 	for i := 0; i < len(c.objects) && err == nil; i++ {
 		if o := c.objects[i]; o.Node.Kind != driver.HardLink {
 			err = replica.CopyDetails(ctx, c.Reader, o.Path)
@@ -115,24 +117,24 @@ func (c *copier) list(ctx context.Context, path string) error {
 		return err
 	}
 	if first, ok := c.firstName[source.ID]; ok {
-		c.objects = append(c.objects, Object{Path: path, Node: &driver.Node{Kind: driver.HardLink, Target: first}})
+		c.objects = append(c.objects, filetree.Object{Path: path, Node: &driver.Node{Kind: driver.HardLink, Target: first}})
 		return nil
 	} else if source.ID != "" {
 		c.firstName[source.ID] = path
 	}
-	o := Object{Path: path, Node: new(*source)}
+	o := filetree.Object{Path: path, Node: new(*source)}
 	if c.Adjust != nil && (source.Kind == driver.Group || source.Kind == driver.Dataset) {
 		c.Adjust(path, o.Node)
 	}
 	// Most objects have only text and single numbers, and share them with the source.
-	if slices.ContainsFunc(o.Node.Attrs, func(a driver.Attr) bool { return refers(a) || len(a.Data.Bytes) > 8 }) {
+	if slices.ContainsFunc(o.Node.Attrs, func(a driver.Attr) bool { return a.Type.Contains(dtype.Reference) || len(a.Data.Bytes) > 8 }) {
 		o.Node.Attrs = slices.Clone(o.Node.Attrs)
 		for i := range o.Node.Attrs {
 			o.Node.Attrs[i].Large = true // a copy keeps whatever its source holds
 		}
 	}
 	if source.Kind == driver.Dataset {
-		o.Make = func(n *driver.Node) error { return MakeAlike(ctx, c.dst, path, n) }
+		o.Make = func(n *driver.Node) error { return filetree.MakeAlike(ctx, c.dst, path, n) }
 	}
 	c.objects = append(c.objects, o)
 	if source.Kind != driver.Group {
@@ -141,9 +143,9 @@ func (c *copier) list(ctx context.Context, path string) error {
 	names, err := c.List(ctx, path)
 	for _, name := range names {
 		if name == "." || name == ".." {
-			return fmt.Errorf("%s: %w", path, CheckName(name))
+			return fmt.Errorf("%s: %w", path, filetree.CheckName(name))
 		}
-		if err := c.list(ctx, Join(path, name)); err != nil {
+		if err := c.list(ctx, filetree.Join(path, name)); err != nil {
 			return err
 		}
 	}
@@ -153,7 +155,7 @@ func (c *copier) list(ctx context.Context, path string) error {
 // retarget takes the links out of the paths in d's references. That includes
 // later names of an object, which dst may store as soft links.
 func (c *copier) retarget(ctx context.Context, t dtype.Type, d driver.Data) (_ driver.Data, err error) {
-	mapped := MapReferences(t, d, func(path string) string {
+	mapped := filetree.MapReferences(t, d, func(path string) string {
 		if _, known := c.targets[path]; !known && err == nil {
 			if c.targets[path], err = c.firstPath(ctx, path); err != nil {
 				err = fmt.Errorf("reference to %s: %w", path, err)
@@ -167,7 +169,7 @@ func (c *copier) retarget(ctx context.Context, t dtype.Type, d driver.Data) (_ d
 func (c *copier) firstPath(ctx context.Context, path string) (string, error) {
 	at := "/"
 	for name := range strings.SplitSeq(path, "/") {
-		resolved, n, err := Resolve(ctx, c.Reader, Join(at, name))
+		resolved, n, err := filetree.Resolve(ctx, c.Reader, filetree.Join(at, name))
 		if err != nil {
 			return "", err
 		}

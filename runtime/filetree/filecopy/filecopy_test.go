@@ -1,4 +1,4 @@
-package filetree_test
+package filecopy_test
 
 import (
 	"bytes"
@@ -9,7 +9,7 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
-	"github.com/hdmfgen/hdmfgen/runtime/filetree"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree/filecopy"
 	"github.com/hdmfgen/hdmfgen/runtime/memory"
 )
 
@@ -60,7 +60,7 @@ func TestLargeDatasetStreamsAndStaysSparse(t *testing.T) {
 	must(t, src.Make(ctx, "/d", n), src.Write(ctx, "/d", driver.Whole(n.Shape), driver.Data{Bytes: want}))
 
 	var done, total int64
-	must(t, filetree.Copy(ctx, dst, src, filetree.CopyOptions{Progress: func(d, t int64) { done, total = d, t }}))
+	must(t, filecopy.Copy(ctx, dst, src, filecopy.Options{Progress: func(d, t int64) { done, total = d, t }}))
 	got := driver.NewData(n.Type, size)
 	made, err := dst.Node(ctx, "/d")
 	must(t, err, dst.Read(ctx, "/d", driver.Whole(n.Shape), got))
@@ -81,27 +81,12 @@ func TestReferencesFindLaterAndLinkedTargets(t *testing.T) {
 		src.Make(ctx, "/x", &driver.Node{Kind: driver.HardLink, Target: "/y"}),
 		src.Make(ctx, "/a", &driver.Node{Kind: driver.Dataset, Type: reference, Attrs: []driver.Attr{{Name: "to", Type: reference, Data: refs}}}),
 		src.Write(ctx, "/a", driver.Box{}, refs),
-		filetree.Copy(ctx, dst, src, filetree.CopyOptions{}))
+		filecopy.Copy(ctx, dst, src, filecopy.Options{}))
 	got := driver.NewData(reference, 1)
 	a, errA := dst.Node(ctx, "/a")
 	y, errY := dst.Node(ctx, "/y")
 	must(t, errA, errY, dst.Read(ctx, "/a", driver.Box{}, got))
 	if got.Strings[0] != "/x/in" || a.Attr("to").Data.Strings[0] != "/x/in" || y.Target != "/x" {
 		t.Errorf("got %v, %v and a link to %q", got.Strings, a.Attrs, y.Target)
-	}
-}
-
-func TestMapReferences(t *testing.T) {
-	typ := dtype.Type{Kind: dtype.Struct, Fields: []dtype.Field{
-		{Name: "label", Type: dtype.Type{Kind: dtype.Text}},
-		{Name: "all", Type: dtype.Type{Kind: dtype.Sequence, Elem: &reference}},
-	}}
-	with := func(refs ...string) driver.Data {
-		return driver.Data{Fields: []driver.Data{{Strings: []string{"/a"}}, {Lists: []driver.Data{{Strings: refs}}}}}
-	}
-	before := with("/a", "", driver.Dangling, "/b\x00{}")
-	got := filetree.MapReferences(typ, before, func(path string) string { return "/new" + path })
-	if !reflect.DeepEqual(got, with("/new/a", "", driver.Dangling, "/new/b\x00{}")) || before.Fields[1].Lists[0].Strings[0] != "/a" {
-		t.Errorf("got %+v from %+v", got, before)
 	}
 }
