@@ -121,7 +121,7 @@ func (a *appender) bindCategory(f field) error {
 	default:
 		child = m.Object.Object()
 	}
-	if _, ok := child.(Table); !ok || m == nil && !a.table.CanHold(f.name, child) {
+	if _, ok := child.(Table); !ok || m == nil && !canHold(a.table, f.name, child) {
 		return errors.New("it is not a table inside this one")
 	}
 	a.categories = append(a.categories, &category{field: f, table: graph.StateOf(child), isNew: m == nil})
@@ -211,7 +211,7 @@ func (a *appender) create(f field, fallback string) (*level, error) {
 		return nil, fmt.Errorf("it needs the name %q, which an attribute of the table has", f.name)
 	}
 	o := a.newObject(f, fallback)
-	if !holdsArray(o) || !a.table.CanHold(f.name, o) {
+	if !holdsArray(o) || !canHold(a.table, f.name, o) {
 		return nil, fmt.Errorf("the table cannot hold any %s of the name %q", fallback, f.name)
 	}
 	l := &level{name: f.name, object: o, rule: schema.InSlot(o.HDMFType(), a.slot(f.name)), isNew: true}
@@ -293,7 +293,7 @@ func (a *appender) reshape() error {
 	a.watch, a.isReshaped = watch{}, false
 	for _, l := range a.levels {
 		if l.isNew {
-			a.table.SetChild(l.name, l.object)
+			setChild(a.table, l.name, l.object)
 			l.isNew = false
 		}
 		a.watch.add(graph.StateOf(l.object))
@@ -328,7 +328,7 @@ func (a *appender) listCategories() {
 	listed = append([]string{}, listed...)
 	for _, c := range a.categories {
 		if c.isNew {
-			a.table.SetChild(c.name, c.table.Object())
+			setChild(a.table, c.name, c.table.Object())
 			c.isNew = false
 		}
 		if !slices.Contains(listed, c.name) {

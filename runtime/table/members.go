@@ -107,7 +107,7 @@ func membersOf(ctx context.Context, t *graph.State) (members []member, err error
 		return nil, err
 	}
 	for _, name := range held {
-		switch o, err := t.Child(ctx, name); {
+		switch o, err := childOf(ctx, t, name); {
 		case err != nil:
 			members = append(members, member{Name: name, Err: err})
 		case o != nil:

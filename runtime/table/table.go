@@ -69,7 +69,7 @@ func Len(t Table) int {
 // length needs s.Rows.
 func length(s *graph.State) int {
 	// The id is always in a field, so nothing is read.
-	if id, _ := s.Child(context.Background(), layout.ID); id != nil {
+	if id, _ := childOf(context.Background(), s, layout.ID); id != nil {
 		if values := valuesOf(id); values != nil {
 			return max(values.Rows(), 0)
 		}
