@@ -132,6 +132,32 @@ func TestHardLinksSurvive(t *testing.T) {
 	}
 }
 
+// All fetches ahead in a large set, which must not decide the name that an object goes by.
+func TestALargeSetIsReadAsASmallOne(t *testing.T) {
+	const count = 300
+	root := rootOf("z", new(kit.Device))
+	for i := range count {
+		root.Things.Put(fmt.Sprintf("s%03d", i), series(float64(i)))
+	}
+	at := written(t, hdf5.File(filepath.Join(t.TempDir(), "a.h5")), root)
+	tamper(t, at, func(f driver.File) error {
+		return f.Make(ctx, "/things/s000/device", &driver.Node{Kind: driver.HardLink, Target: "/things/z"})
+	})
+	for range 10 {
+		_, root = opened(t, at)
+		seen := 0
+		for e, err := range root.Things.All(ctx) {
+			check(t, err)
+			if s, ok := e.Value.(*kit.Series); ok {
+				same(t, floats(s.Data), []float64{float64(seen)})
+				seen++
+			}
+		}
+		same(t, seen, count)
+		same(t, hdmf.Path(must(root.Things.Get(ctx, "s000")).(*kit.Series).Device), "/things/z")
+	}
+}
+
 func TestExternalLinks(t *testing.T) {
 	dir := t.TempDir()
 	locate := func(name string) (hdmf.Location, error) { return hdf5.File(filepath.Join(dir, name)), nil }

@@ -46,7 +46,7 @@ func (s *Set[T]) Names(ctx context.Context) ([]string, error) {
 //go:noinline
 func (s *Set[T]) All(ctx context.Context) iter.Seq2[Entry[T], error] {
 	return func(yield func(Entry[T], error) bool) {
-		names, err := s.Names(ctx)
+		names, err := graph.SetOf(&s.setHandle).NamesToRead(ctx)
 		if err != nil {
 			yield(Entry[T]{}, err)
 		}

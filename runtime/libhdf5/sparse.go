@@ -18,7 +18,7 @@ import (
 // in the time that it takes to look for one chunk.
 const stepsPerProbe = 64
 
-// StoredParts implements walk.Sparse.
+// StoredParts implements filetree.Sparse.
 func (f *file) StoredParts(ctx context.Context, path string) (parts []driver.Box, err error) {
 	err = f.run(ctx, together, "list the chunks of", path, func() error {
 		v, err := f.view(path)

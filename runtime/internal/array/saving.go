@@ -29,7 +29,7 @@ func (s *Store) Lend() *Contents {
 	defer s.mu.Unlock()
 	s.loans.count++
 	s.loans.shared = true
-	return s.snapshot()
+	return new(s.c.clone())
 }
 
 // Return ends one Lend.

@@ -78,17 +78,20 @@ func Growable(t reflect.Type, rowShape []int) *Store {
 // Unlimited returns the maximum shape of any number of rows of that shape.
 func Unlimited(rowShape []int) []int { return append([]int{driver.Unlimited}, rowShape...) }
 
-// Snapshot returns the array as it is now.
-func (s *Store) Snapshot() *Contents {
+// Snapshot returns the array as it is now. It is short enough to be inlined, which
+// keeps the result off the heap.
+func (s *Store) Snapshot() *Contents { return new(s.lockedCopy()) }
+
+func (s *Store) lockedCopy() Contents {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.snapshot()
+	return s.c.clone()
 }
 
-func (s *Store) snapshot() *Contents {
-	c := s.c
-	c.Shape = slices.Clone(c.Shape)
-	return &c
+func (c *Contents) clone() Contents {
+	out := *c
+	out.Shape = slices.Clone(c.Shape)
+	return out
 }
 
 // Shape returns the length of each dimension.

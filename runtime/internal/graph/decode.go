@@ -166,6 +166,8 @@ func decode(f *Field, m *schema.Member, e *Entry, a *driver.Attr, o elem.Decodin
 		return array.New(c), nil
 	case f.Form != List && n != 1:
 		return nil, fmt.Errorf("it holds one value, and the stored shape is %v", shape)
+	case f.Form != List && a.Type.Kind == dtype.Text && f.Codec.Go == reflect.TypeFor[string]():
+		return a.Data.Strings[0], nil // which most fields are
 	case f.Form == List && f.Codec.Go.Kind() == reflect.Uint8 && (a.Type.Kind == dtype.Opaque || a.Type.Kind == dtype.Sequence):
 		if bytes, ok := array.BytesOf(a.Data, a.Type); ok {
 			return append([]byte{}, bytes...), nil

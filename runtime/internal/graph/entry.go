@@ -19,6 +19,8 @@ import (
 type Entry struct {
 	File *File
 	gone atomic.Bool
+	// fetched is set once fetchMembers has run.
+	fetched atomic.Bool
 
 	// These are under File.tree.
 	parent     *Entry
@@ -151,6 +153,12 @@ func (e *Entry) Peek(name string) *Entry {
 
 // Child returns the entry of that name in the group e, or nil. e may be nil.
 func (e *Entry) Child(ctx context.Context, name string) (*Entry, error) {
+	return e.child(ctx, name, false)
+}
+
+// child is Child. If it is only fetching ahead it leaves out an object with several
+// hard links, since the first of those to be seen stands for them all.
+func (e *Entry) child(ctx context.Context, name string, ahead bool) (*Entry, error) {
 	if e == nil {
 		return nil, nil
 	}
@@ -167,7 +175,7 @@ func (e *Entry) Child(ctx context.Context, name string) (*Entry, error) {
 	f.moving.RLock()
 	defer f.moving.RUnlock()
 	n, err := f.Driver.Node(ctx, filetree.Join(e.Path(), name))
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || err == nil && ahead && n.ID != "" {
 		return nil, nil
 	} else if err != nil {
 		return nil, err

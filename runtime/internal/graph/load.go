@@ -47,21 +47,6 @@ func (e *Entry) Object(ctx context.Context, fallback *schema.Type) (Object, erro
 	return o, e.wrongValues()
 }
 
-// fetchMembers asks the driver for e's own members before File.loading is taken,
-// so that goroutines do not wait for each other's disk or network. The loader
-// meets any error again.
-func (e *Entry) fetchMembers(ctx context.Context) {
-	t, _ := e.Type(ctx)
-	if t == nil {
-		return
-	}
-	if b := BindingOf(t); b.Err == nil && e.listFor(ctx, b.Root) == nil {
-		for _, c := range b.Root.Children {
-			_, _ = e.Child(ctx, c.Name)
-		}
-	}
-}
-
 // listFor lists the group e where that is cheaper than asking for each absent
 // member of p, which it is unless a set makes it long.
 func (e *Entry) listFor(ctx context.Context, p *Part) (err error) {

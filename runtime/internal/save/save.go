@@ -85,7 +85,9 @@ func (f *File) Finish() error {
 	f.Closing.Store(true)
 	ctx := context.Background()
 	if !f.Writable {
-		if lost := f.unsavedRows(); len(lost) > 0 {
+		if graph.Changed(f.Used()) == nil {
+			return nil
+		} else if lost := f.unsavedRows(); len(lost) > 0 {
 			return errors.Join(f.CanChange(), lost.report())
 		}
 		return nil
