@@ -102,8 +102,8 @@ func File(ctx context.Context, at driver.Location, o Options) (*Report, error) {
 		return nil, fmt.Errorf("%s: %w", at, ErrNoSchema)
 	}
 
-	var schema *fileschema.Schema
-	r := readAhead(ctx, file, func() { schema = fileschema.Load(cacheLabel, cached, o.Include, root.Text("namespace")) })
+	r := readAhead(ctx, file)
+	schema := fileschema.Load(cacheLabel, cached, o.Include, root.Text("namespace"))
 	others := &externalFiles{locate: o.External}
 	defer others.close()
 	options := check.Options{Lookup: schema.Lookup, Follow: others.follow, Reading: check.ReadSample}
@@ -113,6 +113,7 @@ func File(ctx context.Context, at driver.Location, o Options) (*Report, error) {
 		options.Reading = check.ReadAll
 	}
 	findings, err := check.File(ctx, r, options)
+	r.stop()
 	if err == nil {
 		findings, err = addLosses(ctx, findings, file, o.ReadAll)
 	}
