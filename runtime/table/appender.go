@@ -271,6 +271,11 @@ func (a *appender) stage(ctx context.Context, rows reflect.Value) error {
 			}
 		}
 	}
+	for _, s := range a.sinks {
+		if err := s.addNaNs(ctx); err != nil {
+			return columnError(a.table, s.name, err)
+		}
+	}
 	return nil
 }
 

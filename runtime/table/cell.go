@@ -31,7 +31,8 @@ func isOptional(t reflect.Type) bool {
 	return t.Kind() == reflect.Pointer && (t.NumMethod() == 0 || !array.IsHolder(t) && !elem.IsObject(t))
 }
 
-// isList reports whether t is a slice or an array. An array of bytes is one element.
+// isList reports whether t is a slice or an array. An array of bytes is one element,
+// until [level.splitsBytes] says otherwise.
 func isList(t reflect.Type) bool {
 	return t.Kind() == reflect.Slice || t.Kind() == reflect.Array && t.Elem().Kind() != reflect.Uint8
 }
@@ -89,12 +90,13 @@ func cellForm(t reflect.Type) (depth int, leaf reflect.Type) {
 func indirect(v reflect.Value) reflect.Value {
 	for range maxNesting {
 		switch kind := v.Kind(); {
-		case kind != reflect.Interface && kind != reflect.Pointer:
-			return v
-		case kind == reflect.Pointer && !v.IsNil() && !isOptional(v.Type()):
+		case kind == reflect.Interface:
+			v = elem.Held(v)
+		case kind == reflect.Pointer && (v.IsNil() || isOptional(v.Type())):
+			v = v.Elem()
+		default:
 			return v
 		}
-		v = v.Elem()
 	}
 	return v
 }

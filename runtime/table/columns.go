@@ -161,7 +161,7 @@ func (a *appender) stageColumn(ctx context.Context, f field, cells reflect.Value
 			return fmt.Errorf("row %d: %w", row, err)
 		}
 	}
-	return nil
+	return s.addNaNs(ctx)
 }
 
 // awaitsCells reports whether m is an empty column that the program has put in the

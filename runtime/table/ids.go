@@ -91,6 +91,8 @@ func (s *idSet) stage(ctx context.Context, ids *level, cell reflect.Value) error
 		id = cell.Int()
 	case cell.CanUint() && cell.Uint() <= math.MaxInt64:
 		id = int64(cell.Uint())
+	case cell.CanFloat() && cell.Float() == math.Trunc(cell.Float()) && math.Abs(cell.Float()) < 1<<53:
+		id = int64(cell.Float()) // as JSON gives it; a larger one may have been rounded
 	default:
 		return fmt.Errorf("an id must be an integer that int64 holds, and this %s is not", cell.Type())
 	}

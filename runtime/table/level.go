@@ -294,6 +294,27 @@ func guessType(rule *schema.Rule) dtype.Type {
 	return dtype.Type{Kind: dtype.Float, Size: 8}
 }
 
+// splitsBytes reports whether element is a Go array of bytes that is so many numbers
+// here, as [3]int16 would be. It is one element only where the level is opaque.
+func (l *level) splitsBytes(element reflect.Type) bool {
+	if element.Kind() != reflect.Array || element.Elem().Kind() != reflect.Uint8 {
+		return false
+	}
+	if l.typed && !l.isGuess {
+		return l.typ.Kind != dtype.Opaque || len(l.dims) > 0 && l.typ.Size == 1
+	}
+	return elem.TypeUnder(dtype.Type{Kind: dtype.Uint, Size: 1}, &l.rule.Rule, dtype.Binary()).Kind != dtype.Opaque
+}
+
+// unnest returns the shape and the element type of nested Go arrays.
+func (l *level) unnest(t reflect.Type) (dims []int, element reflect.Type) {
+	dims, element = elem.Unnest(t)
+	if l.splitsBytes(element) {
+		return append(dims, element.Len()), element.Elem()
+	}
+	return dims, element
+}
+
 // allowsRows reports whether the schema allows the level rows of the shape dims.
 func (l *level) allowsRows(dims []int) bool {
 	return l.rule.Shapes == nil || slices.ContainsFunc(l.rule.Shapes, func(shape []int) bool {

@@ -79,7 +79,7 @@ func (a *appender) fieldsOfMaps(rows []map[string]any) (fields []field, err erro
 	for _, row := range rows {
 		for key, cell := range row {
 			if name, ok := nameIn(a.outer.key, key); ok {
-				given[name] = betterSample(given[name], reflect.ValueOf(cell))
+				given[name] = betterSample(given[name], reflect.ValueOf(&cell).Elem())
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package table_test
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -181,4 +182,63 @@ func TestANilFloatIsNaNOnceAnyRowHasOne(t *testing.T) {
 			t.Fatalf("got %v, %v, %v; want %v", got, unread, err, want)
 		}
 	})
+}
+
+func TestRowsFromJSON(t *testing.T) {
+	const lines = `[{"id": 7, "n": 1, "licks": [1, 2.5], "at": {"x": 1}}, {"id": 9, "n": 2, "licks": [], "at": {"x": 0.5}}]`
+	for wanted, useNumber := range map[string]bool{"float64": false, "int64": true} {
+		decoder, made := json.NewDecoder(strings.NewReader(lines)), new(plain)
+		if useNumber {
+			decoder.UseNumber()
+		}
+		var rows []record
+		check(t, decoder.Decode(&rows))
+		check(t, table.Append(ctx, made, rows...))
+		same(t, shown(made), "[id int64 at {x float64} licks []float64 n "+wanted+"] "+
+			"[map[at:map[x:1] id:7 licks:[1 2.5] n:1] map[at:map[x:0.5] id:9 licks:[] n:2]]")
+	}
+	for _, id := range []any{2.5, 1e17, math.NaN(), json.Number("99999999999999999999")} {
+		failsWith(t, table.Append(ctx, new(plain), record{"id": id}), "an id must be an integer")
+	}
+}
+
+func TestANilBeforeTheFirstArrayIsNaN(t *testing.T) {
+	type unit struct {
+		Mean hdmf.AnyArray `hdmf:"mean"`
+	}
+	fromMaps, fromStructs, added := new(plain), new(plain), new(plain)
+	check(t, errors.Join(
+		table.Append(ctx, fromMaps, record{"mean": nil}), table.Append(ctx, fromMaps, record{"mean": hdmf.Of(1.0, 2)}),
+		table.Append(ctx, fromStructs, unit{}, unit{hdmf.Of[float32](1, 2)}),
+		table.Append(ctx, added, record{}, record{}), table.AddColumn(ctx, added, "mean", "", []hdmf.AnyArray{nil, hdmf.Of(1.0, 2)})))
+	for _, made := range []*plain{fromMaps, fromStructs, added} {
+		same(t, fmt.Sprint(must(table.Col[[]float64](made, "mean").Read(ctx))), "[[NaN NaN] [1 2]]")
+	}
+	before := shown(added)
+	failsWith(t, table.AddColumn(ctx, added, "n", "", []hdmf.AnyArray{nil, hdmf.Of(1, 2)}), "and it holds int64")
+	failsWith(t, table.AddColumn(ctx, added, "n", "", []any{nil, nil}), "nothing says that it holds floats")
+	same(t, shown(added), before)
+}
+
+func TestAnArrayOfBytesIsNumbers(t *testing.T) {
+	type row struct {
+		Color  [3]uint8    `hdmf:"color"`
+		Mask   [2][2]uint8 `hdmf:"mask"`
+		Pixels [][2]uint8  `hdmf:"pixels"`
+	}
+	rows := []row{{[3]uint8{1, 2, 3}, [2][2]uint8{{1, 0}, {0, 1}}, [][2]uint8{{4, 5}}}, {}}
+	testschema.EachBackend(t, func(t *testing.T, place place) {
+		made := new(plain)
+		check(t, table.Append(ctx, made, rows[0]))
+		stored := reread(t, place(), made)
+		check(t, table.Append(ctx, stored, rows[1]))
+		same(t, fmt.Sprint(must(table.Columns(ctx, stored))[1:]), "[color [3]uint8 mask [2][2]uint8 pixels [][2]uint8]")
+		same(t, all[row](stored), rows)
+	})
+
+	// A column that is opaque keeps taking them whole.
+	digests := new(plain)
+	digests.Items.Put("sum", column(hdmf.Growable[[2]byte]()))
+	check(t, table.Append(ctx, digests, record{"sum": [2]byte{1, 2}}))
+	same(t, fmt.Sprint(must(table.Columns(ctx, digests, "sum")), must(table.Col[[2]byte](digests, "sum").Read(ctx))), "[sum |V2] [[1 2]]")
 }

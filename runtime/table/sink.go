@@ -31,6 +31,8 @@ type sink struct {
 	// a number of rows that it is known to have.
 	region *graph.State
 	limit  int
+	// owed counts the nil cells that wait for a value to tell the column's form.
+	owed int
 	// one is a slice of one element, which saves making one for each cell.
 	one reflect.Value
 }
@@ -180,7 +182,7 @@ func (s *sink) start(ctx context.Context, earlier int, cell reflect.Type) error 
 	if err := s.chooseType(leaf); err != nil {
 		return err
 	}
-	if earlier > 0 && len(s.levels) == 1 && (!canBeNil(s.typ) || !s.takesNaN()) {
+	if earlier > 0 && len(s.levels) == 1 && (!canBeNil(s.typ) || s.isTyped() && !s.takesNaN()) {
 		return fmt.Errorf("the table's %d earlier rows have no value in it", earlier)
 	}
 	for range earlier {
@@ -199,7 +201,7 @@ func (s *sink) dimsAmong(depth int, leaf reflect.Type) int {
 	if len(shapes) == 0 || array.IsHolder(leaf) {
 		return 0
 	}
-	fixed, _ := elem.Unnest(leaf)
+	fixed, _ := s.levels[0].unnest(leaf)
 	lacking := len(slices.MinFunc(shapes, func(a, b []int) int { return len(a) - len(b) })) - 1 - len(fixed)
 	if lacking <= 0 || lacking > depth {
 		return 0
@@ -274,13 +276,13 @@ func (s *sink) chooseType(leaf reflect.Type) error {
 		values.typed = values.typed && !values.isGuess
 		return nil
 	}
-	dims, element := elem.Unnest(leaf)
+	dims, element := values.unnest(leaf)
 	codec, err := codecFor(element)
 	if err != nil {
 		return err
 	}
 	t := codec.Type
-	if len(s.levels) > 1 && s.labels == nil && elem.IsByte(t) && data.rule.DType == "" {
+	if len(s.levels) > 1 && s.labels == nil && elem.IsByte(t) && len(dims) == 0 && data.rule.DType == "" {
 		t = dtype.Binary()
 	} else if s.region != nil && t.Kind == dtype.Int {
 		t.Size = 4

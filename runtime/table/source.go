@@ -7,6 +7,7 @@ import (
 	"reflect"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/array"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/elem"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/graph"
@@ -171,6 +172,9 @@ func (s *source) readBlock(ctx context.Context, t reflect.Type, dims []int, firs
 		return build(t, inner.Len()/width, nil, func(cell reflect.Value, i int) { cell.Set(inner.Slice3(i*width, (i+1)*width, (i+1)*width)) })
 	}
 	fixed, element := elem.Unnest(t)
+	if element.Kind() == reflect.Array && (data.Type.Kind != dtype.Opaque || data.Type.Size != element.Len()) {
+		fixed, element = append(fixed, element.Len()), element.Elem() // its bytes are numbers
+	}
 	each := driver.Box{Count: fixed}.Len()
 	if each != (driver.Box{Count: dims}).Len() || each == 0 {
 		return reflect.Value{}, fmt.Errorf("a cell has the shape %v, which %s cannot hold", data.Shape[1:], t)

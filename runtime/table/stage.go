@@ -47,17 +47,36 @@ func (s *sink) stage(ctx context.Context, cell reflect.Value, row int) error {
 
 // addNil stages the cell of a row that has none: an empty one, or NaN.
 func (s *sink) addNil(ctx context.Context) error {
-	switch {
-	case len(s.levels) > 1:
+	if len(s.levels) > 1 {
 		return s.endCell(ctx, len(s.levels)-1)
-	case !s.takesNaN():
-		return errors.New("the cell is nil, but the table has this column, and only a float or a ragged cell can be left out")
+	}
+	s.owed++
+	if !s.isTyped() {
+		return nil
+	}
+	return s.addNaNs(ctx)
+}
+
+// addNaNs stages the cells that are owed. A column that no value has given its form
+// gets one float for each row.
+func (s *sink) addNaNs(ctx context.Context) error {
+	rows := s.owed
+	if rows == 0 {
+		return nil
+	}
+	if !s.takesNaN() {
+		held := "nothing says that it holds floats"
+		if s.isTyped() {
+			held = "it holds " + s.values().typ.String()
+		}
+		return fmt.Errorf("the cell is nil, but only a float or a ragged cell can be left out, and %s", held)
 	}
 	if err := s.setForm(dtype.Type{Kind: dtype.Float, Size: 8}, nil); err != nil {
 		return err
 	}
-	count := driver.Box{Count: s.levels[0].dims}.Len()
-	return s.addValues(ctx, reflect.ValueOf(slices.Repeat([]float64{math.NaN()}, count)), 1)
+	s.owed = 0
+	count := rows * driver.Box{Count: s.levels[0].dims}.Len()
+	return s.addValues(ctx, reflect.ValueOf(slices.Repeat([]float64{math.NaN()}, count)), rows)
 }
 
 // takesNaN reports whether the column holds floats, or its field does.
@@ -123,12 +142,15 @@ func (s *sink) addBlock(ctx context.Context, v reflect.Value) (err error) {
 		values = s.one
 		values.Index(0).Set(v)
 	}
+	if element := values.Type().Elem(); s.values().splitsBytes(element) {
+		dims, values = append(dims, element.Len()), reflect.SliceAt(element.Elem(), values.UnsafePointer(), values.Len()*element.Len())
+	}
 	if !s.isTyped() {
 		t, err := typeOfValues(values, s.values().rule.Fields)
 		if err != nil {
 			return err
 		}
-		if err := s.setForm(t, dims); err != nil {
+		if err := cmp.Or(s.setForm(t, dims), s.addNaNs(ctx)); err != nil {
 			return err
 		}
 	}
@@ -178,7 +200,7 @@ func (s *sink) addArray(ctx context.Context, h array.Holder, depth int) error {
 	if err != nil {
 		return err
 	}
-	if err := s.setForm(c.Type, dims); err != nil {
+	if err := cmp.Or(s.setForm(c.Type, dims), s.addNaNs(ctx)); err != nil {
 		return err
 	}
 	if want := s.levels[0].dims; !slices.Equal(dims, want) {

@@ -66,10 +66,8 @@ func ownType(codec *elem.Codec, values reflect.Value, stored dtype.Type) dtype.T
 	own := stored
 	own.Fields = slices.Clone(own.Fields)
 	for i, f := range own.Fields {
-		if value := record[f.Name]; value != nil {
-			if codec, err := elem.For(reflect.TypeOf(value)); err == nil {
-				own.Fields[i].Type = codec.Type
-			}
+		if t, err := typeOfElements(reflect.ValueOf([]any{record[f.Name]})); err == nil && t.Kind != dtype.Invalid {
+			own.Fields[i].Type = t
 		}
 	}
 	return own

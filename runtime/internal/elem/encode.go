@@ -1,9 +1,12 @@
 package elem
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
@@ -18,11 +21,30 @@ func (c *Codec) TypeOf(values reflect.Value) (dtype.Type, error) {
 	if values.Len() == 0 || values.Index(0).IsNil() {
 		return dtype.Type{}, errors.New("elements of type any need a first value that is not nil to take their type from")
 	}
-	first, err := For(values.Index(0).Elem().Type())
+	first, err := For(Held(values.Index(0)).Type())
 	if err != nil {
 		return dtype.Type{}, err
 	}
 	return first.Type, nil
+}
+
+// Held returns what the interface v holds. A json.Number, though its kind is string,
+// becomes the number that it spells, and an integer never loses digits.
+func Held(v reflect.Value) reflect.Value {
+	v = v.Elem()
+	if v.Kind() != reflect.String || v.Type() != reflect.TypeFor[json.Number]() {
+		return v
+	}
+	if n, err := strconv.ParseInt(v.String(), 10, 64); err == nil {
+		return reflect.ValueOf(n)
+	}
+	if n, err := strconv.ParseUint(v.String(), 10, 64); err == nil {
+		return reflect.ValueOf(n)
+	}
+	if f, err := strconv.ParseFloat(v.String(), 64); err == nil && strings.ContainsAny(v.String(), ".eE") {
+		return reflect.ValueOf(f)
+	}
+	return v
 }
 
 // Encode returns the slice values in the stored type to. The result may share
@@ -137,7 +159,7 @@ func (c *Codec) encodeFields(values reflect.Value, to dtype.Type, refs *Refs) (d
 func encodeEach(values reflect.Value, to dtype.Type, refs *Refs) (driver.Data, error) {
 	all := driver.NewData(to, 0)
 	for i := range values.Len() {
-		v := values.Index(i).Elem()
+		v := Held(values.Index(i))
 		if !v.IsValid() {
 			if to.Kind != dtype.Reference {
 				return all, fmt.Errorf("element %d is nil", i)

@@ -86,7 +86,7 @@ func withPaths(a hdmf.AnyArray) layout.Array {
 			target, _ := held.(hdmf.Object)
 			path := hdmf.Path(target)
 			if path == "" {
-				err = fmt.Errorf("it refers to an object of type %T that has no path yet; save it first, or name the other columns", held)
+				err = fmt.Errorf("it refers to an object of type %T that has no path yet; store it with Create or Save first, or name the other columns", held)
 			}
 			return path
 		}))
