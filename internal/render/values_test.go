@@ -43,3 +43,12 @@ func TestJSONKeepsBytesThatAreNotUTF8(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestACellKeepsItsSpelling(t *testing.T) {
+	const spelled = "\u0645\u06cc\u200c\u0631\u0648\u0645 \U0001f469\u200d\U0001f52c Ver\u00adsuch\n\tend\n"
+	for text, want := range map[string]string{spelled: spelled, "a\x1b[2J\u202e\xff": `a\x1b[2J\u202e\xff`} {
+		if got := inertCell(text); got != want {
+			t.Errorf("the cell is %q, want %q", got, want)
+		}
+	}
+}
