@@ -173,7 +173,20 @@ func TestAWindowOfExternalImagesHasOnlyTimes(t *testing.T) {
 // A clock that was set back at the end of a block is in order within each.
 func TestAClockThatWasResetIsNotOutside(t *testing.T) {
 	times := slices.Concat(slices.Repeat([]float64{100}, 8192), []float64{1, 2, 3})
-	refuses(t, errorOf(nwb.TimesBetween(ctx, stamped(times...), 1, 3)), "go back between samples 0 and 8194")
+	refuses(t, errorOf(nwb.TimesBetween(ctx, stamped(times...), 1, 3)), "go back between samples 8191 and 8192")
+}
+
+// Each run has samples in the window, and a search alone would read only those of one.
+func TestJoinedRunsGiveNoPartOfAWindow(t *testing.T) {
+	for _, lengths := range [][]int{{40_000, 50_000}, {8192, 8193}, {30_000, 400_000}, {300_000, 200_000, 310_000}} {
+		var times []float64
+		for _, n := range lengths {
+			for i := range n {
+				times = append(times, float64(i)/1000)
+			}
+		}
+		refuses(t, errorOf(nwb.ValuesBetween(ctx, stamped(times...), 1, 2)), "timestamps go back")
+	}
 }
 
 // countingWriter counts the bytes of a response.

@@ -95,7 +95,7 @@ func (b *batch) add(a *array.Store, values reflect.Value) error {
 	case rows != len(b.times):
 		return fmt.Errorf("%d samples were given with %d times", rows, len(b.times))
 	case count != b.stamps.Rows():
-		return unpaired(count, b.stamps.Rows())
+		return fmt.Errorf("%w; series that share timestamps must grow together, by way of Also", unpaired(count, b.stamps.Rows()))
 	}
 	data, t, err := contents.Encode(values)
 	b.parts = append(b.parts, part{a, version, data, t})

@@ -2,7 +2,9 @@ package nwb
 
 import (
 	"context"
+	"maps"
 	"math"
+	"slices"
 	"sort"
 )
 
@@ -26,12 +28,52 @@ func (s *search) at(i int) float64 {
 	}
 	first := i - i%blockLength
 	if s.blocks[first] == nil && s.err == nil {
-		s.blocks[first], s.err = s.ascending(s.ctx, first, min(first+blockLength, s.count))
+		s.err = s.read(first)
 	}
 	if s.err != nil {
 		return math.NaN()
 	}
 	return s.blocks[first][i-first]
+}
+
+// read reads the block that starts at first, and checks its order against all the others.
+func (s *search) read(first int) (err error) {
+	if s.blocks[first], err = s.ascending(s.ctx, first, min(first+blockLength, s.count)); err != nil {
+		return err
+	}
+	starts := slices.Sorted(maps.Keys(s.blocks))
+	for i, start := range starts[1:] {
+		if before := s.blocks[starts[i]]; s.blocks[start][0] < before[len(before)-1] {
+			return disorder(starts[i]+len(before)-1, start)
+		}
+	}
+	return nil
+}
+
+// step returns the mean time from one sample to the next, between two samples.
+func (s *search) step(low, high int) float64 { return (s.at(high) - s.at(low)) / float64(high-low) }
+
+// seekReset looks for a clock that was set back, as where two runs were joined, since a
+// search would find only one of their windows. The series is then shorter than its pace
+// at both ends accounts for, and so is the half that has the place. Even timestamps, and
+// those with pauses, cost no further read.
+func (s *search) seekReset() {
+	low, high := 0, s.count-1
+	if s.timestamps == nil || high < 2*blockLength {
+		return
+	}
+	pace := s.step(0, blockLength-1)
+	if last := high - high%blockLength; last < high {
+		pace = min(pace, s.step(last, high))
+	}
+	const slack = 0.95
+	for high-low > blockLength && s.step(low, high) < slack*pace {
+		if middle := low + (high-low)/2; s.step(low, middle) < s.step(middle, high) {
+			high = middle
+		} else {
+			low = middle
+		}
+	}
 }
 
 // firstFrom returns the first sample whose time is t or later, or the count if none is.
@@ -57,14 +99,9 @@ func (s *search) firstFrom(t float64) int {
 			if i <= low || i >= high {
 				continue
 			}
-			switch now := s.at(i); {
-			case now < s.at(low):
-				s.err = disorder(low, i)
-			case now > s.at(high):
-				s.err = disorder(i, high)
-			case now < t:
+			if s.at(i) < t {
 				low = i
-			default:
+			} else {
 				high = i
 			}
 		}

@@ -20,7 +20,7 @@ var ErrOutside = errors.New("is outside the series")
 // [ErrOutside].
 //
 // It reads only a few blocks of the timestamps, which must be in ascending order. It
-// is an error if those that it reads are not.
+// is an error if those that it reads are not, and it looks for a clock that was set back.
 func SamplesBetween(ctx context.Context, series hdmf.Object, from, to float64) (first, end int, err error) {
 	w, err := using(series, func(m members) (window, error) {
 		c, err := m.clock(ctx)
@@ -114,14 +114,11 @@ func (c clock) window(ctx context.Context, from, to float64) (w window, err erro
 	}
 	s := &search{ctx: ctx, clock: c, blocks: map[int][]float64{}}
 	earliest, latest := s.at(0), s.at(c.count-1)
+	s.seekReset()
 	w = window{s.firstFrom(from), s.firstFrom(to)}
 	switch {
 	case s.err != nil:
 		return w, s.err
-	case latest < earliest:
-		return w, disorder(0, c.count-1)
-	case w.first > w.end:
-		return w, disorder(w.end, w.first)
 	case to <= earliest || from > latest:
 		return w, fmt.Errorf("the window from %v s to %v s %w, whose samples are from %v s to %v s", from, to, ErrOutside, earliest, latest)
 	}
