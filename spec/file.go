@@ -2,10 +2,8 @@ package spec
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"math"
 	"os"
 	"slices"
@@ -56,14 +54,6 @@ func readFile(path string) ([]byte, error) {
 	}
 	_, err = data.ReadFrom(io.LimitReader(f, document.MaxBytes+1))
 	return data.Bytes(), err
-}
-
-// reason returns the cause of a failed file operation without the path.
-func reason(err error) error {
-	if pathErr := new(fs.PathError); errors.As(err, &pathErr) {
-		return pathErr.Err
-	}
-	return err
 }
 
 var problemRules = map[document.Cause]rule{

@@ -3,6 +3,8 @@ package spec
 import (
 	"slices"
 	"unicode/utf8"
+
+	"github.com/hdmfgen/hdmfgen/internal/osfile"
 )
 
 // Inspection is a schema as an editor needs it: what can be made of it in spite
@@ -36,7 +38,9 @@ func (in *Inspection) file(path string) *file {
 }
 
 // isAt reports whether f, which may be nil, is the file at the absolute path.
-func (f *file) isAt(path string) bool { return f != nil && !f.cached && absolute(f.name) == path }
+func (f *file) isAt(path string) bool {
+	return f != nil && !f.cached && osfile.Absolute(f.name) == path
+}
 
 // Meaning is what a name in a source stands for. At most one of Type, Member and
 // Namespace is set, and none for the name of a file.
@@ -126,5 +130,5 @@ func (f *file) openable(at place) Position {
 	if f.cached {
 		return Position{}
 	}
-	return Position{absolute(f.name), at.Line, at.Column}
+	return Position{osfile.Absolute(f.name), at.Line, at.Column}
 }

@@ -30,6 +30,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/hdmfgen/hdmfgen/internal/osfile"
 )
 
 // Options adjusts Load.
@@ -335,7 +337,7 @@ func (l *loader) reader(u *unit, e *entry) func() *file {
 		return u.cachedReader(e)
 	}
 	path := sourcePath(u.file.name, e.source.text)
-	if data, ok := l.unsaved[absolute(path)]; ok {
+	if data, ok := l.unsaved[osfile.Absolute(path)]; ok {
 		return func() *file { return parseFile(path, data) }
 	}
 	info, err := os.Stat(path)
@@ -349,7 +351,7 @@ func (l *loader) reader(u *unit, e *entry) func() *file {
 	if err == nil {
 		return func() *file { return parseFile(path, data) }
 	}
-	d := u.file.fatal(e.source.at, "cannot read the source %s: %v", quote(e.source.text), reason(err))
+	d := u.file.fatal(e.source.at, "cannot read the source %s: %v", quote(e.source.text), osfile.Reason(err))
 	if errors.Is(err, fs.ErrNotExist) {
 		var names []string
 		for _, other := range (&shelf{folder: filepath.Dir(path)}).files() {

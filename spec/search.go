@@ -9,6 +9,7 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/runtime/schema"
 
+	"github.com/hdmfgen/hdmfgen/internal/osfile"
 	"github.com/hdmfgen/hdmfgen/spec/internal/document"
 )
 
@@ -135,15 +136,9 @@ func (l *loader) find(s *shelf, name string) (found []*unit, broken *file) {
 	return found, broken
 }
 
-// absolute returns path as it is if there is no working folder.
-func absolute(path string) string {
-	abs, _ := filepath.Abs(path)
-	return cmp.Or(abs, path)
-}
-
 // namespaceFile parses a file once, however often it is found.
 func (l *loader) namespaceFile(path string) (*file, []*unit, error) {
-	key := absolute(path)
+	key := osfile.Absolute(path)
 	if known, ok := l.parsed[key]; ok {
 		return known.file, known.units, nil
 	}
@@ -174,9 +169,9 @@ func (l *loader) neighbours(dir string) []*shelf {
 // the latest. rival is another version that is just as near, if there is one.
 func choose(found []*unit, importer *unit) (best, rival *unit) {
 	found = withoutExports(found, func(u *unit) bool { return u.file.exported })
-	from := absolute(importer.file.name)
+	from := osfile.Absolute(importer.file.name)
 	nearness := func(u *unit) int {
-		path := absolute(u.file.name)
+		path := osfile.Absolute(u.file.name)
 		n := 0
 		for n < min(len(path), len(from)) && path[n] == from[n] {
 			n++

@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/hdmfgen/hdmfgen/internal/osfile"
 )
 
 // Source is where schemas come from: [Path], [Text] or [Cached].
@@ -65,7 +67,7 @@ func (l *loader) shelve(src Source) *shelf {
 func (l *loader) unitsAt(path string) []*unit {
 	f, units, err := l.namespaceFile(path)
 	if err != nil {
-		l.failure(path, "cannot read the file: %v", reason(err))
+		l.failure(path, "cannot read the file: %v", osfile.Reason(err))
 		return nil
 	}
 	if len(units) == 1 && units[0].bare {

@@ -31,7 +31,7 @@ func flatten(scalars []any, value any) []any {
 // Element returns element i of d, which has type t, as a string, bool, int64,
 // uint64 or float64. It is nil for any other type.
 func Element(t *dtype.Type, d driver.Data, i int) any {
-	if isString(t.Kind) {
+	if t.Kind.IsString() {
 		return d.Strings[i]
 	} else if t.Kind == dtype.Bool {
 		return d.Bytes[i] != 0
@@ -67,7 +67,7 @@ func (c *Checker) fixedValue(at Place, t *dtype.Type, d driver.Data, m *schema.M
 	if c.fixed[fixedNumbers{m, t.Kind, t.BigEndian, string(d.Bytes)}] {
 		return
 	}
-	if !isString(t.Kind) && !isNumber(t.Kind) && t.Kind != dtype.Bool {
+	if !t.Kind.IsString() && !isNumber(t.Kind) && t.Kind != dtype.Bool {
 		return // the language has no way to write such a value
 	}
 	stored := make([]any, d.Len(*t))
@@ -75,7 +75,7 @@ func (c *Checker) fixedValue(at Place, t *dtype.Type, d driver.Data, m *schema.M
 		stored[i] = Element(t, d, i)
 	}
 	if slices.EqualFunc(stored, flatten(nil, m.Value), func(got, want any) bool { return agrees(got, want, t, m.DType) }) {
-		c.fixed[fixedNumbers{m, t.Kind, t.BigEndian, string(d.Bytes)}] = !isString(t.Kind)
+		c.fixed[fixedNumbers{m, t.Kind, t.BigEndian, string(d.Bytes)}] = !t.Kind.IsString()
 		return
 	}
 	shown := valueText(stored)

@@ -35,9 +35,9 @@ func (c *Checker) form(at Place, f form, m *schema.Member) bool {
 	default:
 		allowed := make([]string, len(m.Shapes))
 		for i, shape := range m.Shapes {
-			allowed[i] = shapeText(shape)
+			allowed[i] = schema.ShapeText(shape)
 		}
-		c.Fault(at, Shape, "has shape %s, but the schema allows %s", shapeText(f.shape), strings.Join(allowed, " or "))
+		c.Fault(at, Shape, "has shape %s, but the schema allows %s", schema.ShapeText(f.shape), strings.Join(allowed, " or "))
 	}
 	return ok
 }
@@ -62,20 +62,6 @@ func (c *Checker) blobShapeFits(f form, m *schema.Member) bool {
 		return shapeIn(m.Shapes, []int{cmp.Or(size, -1)})
 	}
 	return rank == 1 && (size == 1 || f.shape[0] <= 1) && shapeIn(m.Shapes, nil)
-}
-
-func shapeText(shape []int) string {
-	if len(shape) == 0 {
-		return "scalar"
-	}
-	lengths := make([]string, len(shape))
-	for i, n := range shape {
-		lengths[i] = "*"
-		if n >= 0 {
-			lengths[i] = strconv.Itoa(n)
-		}
-	}
-	return "(" + strings.Join(lengths, ", ") + ")"
 }
 
 // elementType reports whether f's type is one that rule allows. field names
@@ -177,9 +163,6 @@ func isBytes(t *dtype.Type) bool {
 
 func isInteger(k dtype.Kind) bool { return k == dtype.Int || k == dtype.Uint }
 func isNumber(k dtype.Kind) bool  { return isInteger(k) || k == dtype.Float }
-func isString(k dtype.Kind) bool {
-	return k == dtype.Text || k == dtype.FixedBytes || k == dtype.FixedUnicode
-}
 
 func (c *Checker) pin(typestr string) (dtype.Type, bool) {
 	if typestr == "" {
@@ -196,9 +179,9 @@ func (c *Checker) pin(typestr string) (dtype.Type, bool) {
 func matchesPin(f form, pin dtype.Type) bool {
 	t := f.typ
 	switch {
-	case isString(pin.Kind):
+	case pin.Kind.IsString():
 		// A backend stores what kind of string it has, so lengths are checked.
-		return isString(t.Kind)
+		return t.Kind.IsString()
 	case f.widthless:
 		// A decimal such as 0.1 stands for the nearest float of any width.
 		return t.Kind == dtype.Float && (pin.Kind == dtype.Float || pin.Kind == dtype.Complex)

@@ -191,7 +191,7 @@ func (c *Checker) attributes(path string, o Object, m *schema.Member, complete b
 			continue
 		case a.Name == o.key || a.Name == c.TypeKey || a.Name == schema.NamespaceKey || a.Name == schema.IDKey:
 			if len(a.Shape) > 0 && o.Typed() {
-				c.Fault(at, Shape, "must be a scalar, not of shape %s", shapeText(a.Shape))
+				c.Fault(at, Shape, "must be a scalar, not of shape %s", schema.ShapeText(a.Shape))
 			}
 			continue
 		case complete:

@@ -45,7 +45,7 @@ func (c *Checker) flaw(at Place, box driver.Box, f *Flaw) {
 		length := max(box.Count[d], 1)
 		position[d], rest = box.Start[d]+rest%length, rest/length
 	}
-	c.Fault(at, f.rule, "element %s: %s", strings.Trim(shapeText(position), "()"), f.message)
+	c.Fault(at, f.rule, "element %s: %s", strings.Trim(schema.ShapeText(position), "()"), f.message)
 }
 
 // attribute checks one against m, which may be nil. The references of a foreign
@@ -179,7 +179,7 @@ func (c *Checker) elements(t *dtype.Type, d driver.Data, rule *schema.Rule) *Fla
 	switch {
 	case t.Kind == dtype.Reference:
 		return c.references(d.Strings, rule)
-	case isString(t.Kind):
+	case t.Kind.IsString():
 		return c.texts(t, d.Strings, rule)
 	case t.Kind == dtype.Array:
 		f := c.elements(t.Elem, d, &anything.Rule)

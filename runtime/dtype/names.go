@@ -92,7 +92,7 @@ func (t Type) Satisfies(schemaDType string) bool {
 	case !ok:
 		return false
 	case least.Kind == Text:
-		return t.Kind == Text || t.Kind == FixedBytes || t.Kind == FixedUnicode
+		return t.Kind.IsString()
 	case least.Kind == Opaque:
 		return t.Kind == Opaque || t.Kind == Uint && t.Size == 1
 	}

@@ -28,6 +28,9 @@ const (
 	Other             // a stored type with no equivalent here, described by Tag
 )
 
+// IsString reports whether elements of the kind are strings, of any length or of a fixed one.
+func (k Kind) IsString() bool { return k == Text || k == FixedBytes || k == FixedUnicode }
+
 // Type is an exact element type. Compare types with [Type.Equal].
 type Type struct {
 	Kind Kind

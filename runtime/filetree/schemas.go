@@ -12,7 +12,6 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/schema"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
-	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 )
 
 const (
@@ -148,7 +147,5 @@ func (ns Schema) read(ctx context.Context, r driver.Reader, path, prefix string)
 }
 
 func isOneString(n *driver.Node) bool {
-	kind := n.Type.Kind
-	return n.Kind == driver.Dataset && !n.Null && !slices.ContainsFunc(n.Shape, func(length int) bool { return length != 1 }) &&
-		(kind == dtype.Text || kind == dtype.FixedBytes || kind == dtype.FixedUnicode)
+	return n.Kind == driver.Dataset && !n.Null && !slices.ContainsFunc(n.Shape, func(length int) bool { return length != 1 }) && n.Type.Kind.IsString()
 }

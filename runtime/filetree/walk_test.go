@@ -19,20 +19,6 @@ import (
 
 var reference = dtype.Type{Kind: dtype.Reference}
 
-func must(t *testing.T, errs ...error) {
-	t.Helper()
-	if err := errors.Join(errs...); err != nil {
-		t.Fatal(err)
-	}
-}
-
-func newFile(t *testing.T) driver.File {
-	t.Helper()
-	f, err := memory.New().Create(t.Context())
-	must(t, err)
-	return f
-}
-
 func linkedFile(t *testing.T) driver.File {
 	t.Helper()
 	f, err := memory.New().Create(t.Context())

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
-	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree"
 )
 
 // openHandles is how many of a file's objects stay open in libhdf5.
@@ -199,7 +199,7 @@ type slot struct {
 
 // slot returns the place of path, which is not the root, whether or not it is taken.
 func (f *file) slot(path string) (s slot, err error) {
-	dir, name := contract.Split(path)
+	dir, name := filetree.Split(path)
 	if s.parent, s.id, err = f.reach(dir); err != nil {
 		return s, err
 	}

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
 )
 
@@ -107,7 +108,7 @@ func (f *file) Write(ctx context.Context, path string, box driver.Box, src drive
 
 // vacancy returns the members of the group that is to hold path, and the name.
 func (f *file) vacancy(path string) (map[string]*object, string, error) {
-	dir, name := contract.Split(path)
+	dir, name := filetree.Split(path)
 	parent, err := f.find(dir)
 	switch {
 	case err != nil:
@@ -209,7 +210,7 @@ func (f *file) Resize(ctx context.Context, path string, shape []int) error {
 
 // detach takes the name path, which exists, out of its group.
 func (f *file) detach(path string) {
-	dir, name := contract.Split(path)
+	dir, name := filetree.Split(path)
 	if parent, err := f.find(dir); err == nil {
 		delete(parent.members, name)
 	}

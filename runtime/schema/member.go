@@ -172,24 +172,6 @@ func bounds(quantity string) (least, most int) {
 	return 1, 1
 }
 
-func parseShapes(text string) (shapes [][]int) {
-	if text == "" {
-		return nil
-	}
-	for alternative := range strings.SplitSeq(text, "|") {
-		shape := []int{}
-		for dim := range strings.FieldsFuncSeq(alternative, func(r rune) bool { return strings.ContainsRune("(, )", r) }) {
-			n, err := strconv.Atoi(dim)
-			if err != nil {
-				n = Any
-			}
-			shape = append(shape, n)
-		}
-		shapes = append(shapes, shape)
-	}
-	return shapes
-}
-
 // InSlot returns the members of an object of type t that fills slot: the
 // type's own, overlaid with what the slot adds or changes. The slot's dtype,
 // shape and value count where it has them. slot may be nil.

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hdmfgen/hdmfgen/internal/osfile"
 	"github.com/hdmfgen/hdmfgen/spec"
 	"github.com/hdmfgen/hdmfgen/spec/internal/document"
 )
@@ -101,7 +102,7 @@ func (c *Copy) add(name, file string, read func(string) ([]byte, error)) error {
 		content, err = read(file)
 	}
 	if err != nil {
-		return fmt.Errorf("cannot copy %s: %w", name, reason(err))
+		return fmt.Errorf("cannot copy %s: %w", name, osfile.Reason(err))
 	}
 	c.files[name] = content
 	return nil

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hdmfgen/hdmfgen/internal/osfile"
 	"github.com/hdmfgen/hdmfgen/spec"
 	"github.com/hdmfgen/hdmfgen/spec/internal/document"
 )
@@ -63,7 +64,7 @@ func (p *Project) Pins() ([]Pin, error) {
 		}
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s is damaged: %w; restore it, or delete it and %s and run hdmfgen dep update", LockFile, reason(err), DepsFolder)
+		return nil, fmt.Errorf("%s is damaged: %w; restore it, or delete it and %s and run hdmfgen dep update", LockFile, osfile.Reason(err), DepsFolder)
 	}
 	return l.Deps, nil
 }
@@ -108,14 +109,14 @@ func (pin Pin) open(dir string) (source spec.Source, found spec.Diagnostics) {
 	}
 	restore := "restore it with `hdmfgen dep update " + pin.Name + "`"
 	if _, err := os.Stat(dir); err != nil {
-		report("", restore, "cannot read the copy of a dependency: %v", reason(err))
+		report("", restore, "cannot read the copy of a dependency: %v", osfile.Reason(err))
 		return source, found
 	}
 	files := map[string][]byte{}
 	for _, name := range slices.Sorted(maps.Keys(pin.Files)) {
 		content, err := os.ReadFile(filepath.Join(dir, name))
 		if err != nil {
-			report(name, restore, "cannot read this file of a dependency: %v", reason(err))
+			report(name, restore, "cannot read this file of a dependency: %v", osfile.Reason(err))
 		} else if digest(content) != pin.Files[name] {
 			report(name, restore, "this file of a dependency has changed since %s recorded it", LockFile)
 		}

@@ -18,6 +18,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hdmfgen/hdmfgen/internal/osfile"
 	"github.com/hdmfgen/hdmfgen/spec"
 	"github.com/hdmfgen/hdmfgen/spec/bindings"
 	"github.com/hdmfgen/hdmfgen/spec/internal/document"
@@ -107,17 +108,9 @@ func Read(dir string) (*Project, spec.Diagnostics) {
 	}
 	text, err := os.ReadFile(file)
 	if err != nil {
-		return nil, spec.Diagnostics{{Pos: spec.Position{File: file}, Rule: ruleConfig, Message: fmt.Sprint("cannot read the file: ", reason(err))}}
+		return nil, spec.Diagnostics{{Pos: spec.Position{File: file}, Rule: ruleConfig, Message: fmt.Sprint("cannot read the file: ", osfile.Reason(err))}}
 	}
 	return Parse(dir, text)
-}
-
-// reason returns the cause of a failed file operation without the path.
-func reason(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
 }
 
 // Missing reports each path of Schema and Include that leads nowhere.

@@ -228,7 +228,7 @@ func imageSeries(s subject) {
 	if s.has("external_file") && s.length("data", 0) > 0 {
 		s.warns("data", false, "PyNWB warns of a series with both data and external_file; leave data empty")
 	}
-	if format := s.member("format"); s.has("external_file") && format != nil && format.Node != nil && format.Path != "" && isString(format.Node.Type.Kind) {
+	if format := s.member("format"); s.has("external_file") && format != nil && format.Node != nil && format.Path != "" && format.Node.Type.Kind.IsString() {
 		s.Scan(s.at("format"), format.Object, func(d driver.Data, _ driver.Box) *check.Flaw {
 			if d.Strings[0] != "external" {
 				s.warns("format", false, `is %.60q, which PyNWB warns of beside external_file; make it "external"`, d.Strings[0])

@@ -121,10 +121,6 @@ func className(t *schema.Type) string {
 	return ""
 }
 
-func isString(k dtype.Kind) bool {
-	return k == dtype.Text || k == dtype.FixedBytes || k == dtype.FixedUnicode
-}
-
 // isNumPyOnly reports whether NumPy has that kind and the schema language lacks it.
 func isNumPyOnly(k dtype.Kind) bool {
 	return k == dtype.Complex || k == dtype.Datetime || k == dtype.Timedelta

@@ -47,7 +47,7 @@ func (s subject) storage() {
 func (s subject) attribute(a *driver.Attr, m *schema.Member) {
 	at, t := check.Place{Path: s.Path, Attr: a.Name}, &a.Type
 	switch scalar := len(a.Shape) == 0 && len(a.Data.Strings) == 1; {
-	case a.Name == s.TypeKey && !isString(t.Kind):
+	case a.Name == s.TypeKey && !t.Kind.IsString():
 		s.breaks(at, "holds %s and not the name of a type, so PyNWB cannot open the file; store text", t.String())
 	case !s.likeHDF5():
 	case m != nil:
@@ -124,7 +124,7 @@ func (s subject) dataset(m *schema.Member) {
 			path, _ := driver.SplitReference(ref)
 			return strings.HasPrefix(path, "/") && s.Target(path).Node != nil && s.Target(path).Node.Kind == driver.Group
 		}, "is a scalar dataset that refers to a group, so PyNWB cannot open the file; make it a link")
-	case scalar && isString(t.Kind) && !declared && !t.UTF8:
+	case scalar && t.Kind.IsString() && !declared && !t.UTF8:
 		s.eachString(func(text string) bool { return !utf8.ValidString(text) }, "is not UTF-8, so PyNWB cannot open the file; store bytes as uint8")
 	case s.isNWB && (t.Kind == dtype.Text || t.Kind == dtype.Reference) && s.length("", 0) > 0 && slices.Contains(s.Node.Shape, 0):
 		s.breaks(at, "has rows of no elements, so PyNWB cannot open the file; give it no rows, or make it a ragged column")
@@ -142,7 +142,7 @@ func ruleOrNone(m *schema.Member) schema.Rule {
 
 func (s subject) declaredDataset(m *schema.Member) {
 	switch t := &s.Node.Type; {
-	case m.DType == "isodatetime" && isString(t.Kind) && slices.Contains(parsedDates, s.Path):
+	case m.DType == "isodatetime" && t.Kind.IsString() && slices.Contains(parsedDates, s.Path):
 		s.eachString(beyondPython.MatchString,
 			"is in the year 0, or has an offset with seconds or of 24 hours, so PyNWB cannot open the file; store a time from the year 1 on, in UTC")
 	case m.DType == "compound" && len(t.Fields) >= len(m.Fields):

@@ -19,15 +19,6 @@ var (
 	ErrRoot       = errors.New("the root group cannot be moved or removed")
 )
 
-// Split returns the group that holds path, and path's name in it.
-func Split(path string) (parent, name string) {
-	i := strings.LastIndexByte(path, '/')
-	if i <= 0 {
-		return "/", path[i+1:]
-	}
-	return path[:i], path[i+1:]
-}
-
 // Within reports whether path is dir or lies below it.
 func Within(path, dir string) bool {
 	rest, ok := strings.CutPrefix(path, dir)

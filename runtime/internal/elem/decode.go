@@ -25,9 +25,9 @@ func (c *Codec) Fits(t dtype.Type) bool {
 	case plain:
 		return convertible(t, c.Type)
 	case text:
-		return isString(t) || t.Kind == dtype.Reference
+		return t.Kind.IsString() || t.Kind == dtype.Reference
 	case date:
-		return isString(t)
+		return t.Kind.IsString()
 	case reference:
 		return t.Kind == dtype.Reference
 	case block:

@@ -118,7 +118,7 @@ func IsNil(v reflect.Value) bool {
 }
 
 func encodeDates(dates []time.Time, to dtype.Type) (driver.Data, error) {
-	if !isString(to) {
+	if !to.Kind.IsString() {
 		return driver.Data{}, fmt.Errorf("a time.Time cannot be stored as %s", to)
 	}
 	texts := make([]string, len(dates))

@@ -8,10 +8,6 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 )
 
-func isString(t dtype.Type) bool {
-	return t.Kind == dtype.Text || t.Kind == dtype.FixedBytes || t.Kind == dtype.FixedUnicode
-}
-
 func isNumber(t dtype.Type) bool {
 	return t.Kind == dtype.Bool || t.Kind == dtype.Int || t.Kind == dtype.Uint ||
 		t.Kind == dtype.Float || t.Kind == dtype.Complex
@@ -37,7 +33,7 @@ func mismatch(from, to dtype.Type) error { return fmt.Errorf("%s cannot be conve
 // Recode converts d from one stored type to another. The result may be d.
 func Recode(d driver.Data, from, to dtype.Type, round bool) (driver.Data, error) {
 	switch {
-	case from.Equal(to), isString(from) && isString(to), from.Kind == dtype.Reference && to.Kind == dtype.Reference,
+	case from.Equal(to), from.Kind.IsString() && to.Kind.IsString(), from.Kind == dtype.Reference && to.Kind == dtype.Reference,
 		IsByte(from) && IsByte(to):
 		return d, nil
 	case d.Len(from) == 0:
@@ -56,7 +52,7 @@ func Recode(d driver.Data, from, to dtype.Type, round bool) (driver.Data, error)
 // Convertible reports whether Recode can turn some values of one simple type
 // into the other.
 func Convertible(from, to dtype.Type) bool {
-	return convertible(from, to) || isString(from) && isString(to)
+	return convertible(from, to) || from.Kind.IsString() && to.Kind.IsString()
 }
 
 func convertible(from, to dtype.Type) bool {

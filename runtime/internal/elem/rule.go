@@ -63,7 +63,7 @@ func Widened(t, values dtype.Type, rule *schema.Rule) dtype.Type {
 			return t.Fields[i].Type
 		})
 	case rule.Numpy != "" || t.Labels != nil:
-	case t.Kind == values.Kind && t.Size < values.Size && isNumber(t), isString(t) && t.Kind != dtype.Text && values.Kind == dtype.Text:
+	case t.Kind == values.Kind && t.Size < values.Size && isNumber(t), t.Kind.IsString() && t.Kind != dtype.Text && values.Kind == dtype.Text:
 		return TypeUnder(values, rule, t)
 	}
 	return t

@@ -28,7 +28,7 @@ func Storable(d driver.Data, t dtype.Type) error {
 		}
 	case t.Labels != nil:
 		return labelled(d, t)
-	case isString(t):
+	case t.Kind.IsString():
 		for _, s := range d.Strings {
 			if fault := textFault(s, t); fault != "" {
 				return fmt.Errorf("the text %.40q %s", s, fault)

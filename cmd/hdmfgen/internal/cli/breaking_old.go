@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/hdmfgen/hdmfgen/cmd/hdmfgen/internal/git"
+	"github.com/hdmfgen/hdmfgen/internal/osfile"
 	"github.com/hdmfgen/hdmfgen/spec"
 	"github.com/hdmfgen/hdmfgen/spec/project"
 )
@@ -88,7 +89,7 @@ func (old *oldVersion) checkOut(ctx context.Context, now *target) error {
 		return err
 	}
 	then := func(file string) string {
-		resolved, _ := filepath.EvalSymlinks(absolute(file)) // git gives Top in this form
+		resolved, _ := filepath.EvalSymlinks(osfile.Absolute(file)) // git gives Top in this form
 		rel, err := filepath.Rel(revision.Top, resolved)
 		if err != nil {
 			return file

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hdmfgen/hdmfgen/cmd/hdmfgen/internal/git"
+	"github.com/hdmfgen/hdmfgen/internal/osfile"
 	"github.com/hdmfgen/hdmfgen/spec/project"
 )
 
@@ -62,7 +63,7 @@ func parseDependency(source, dir string) (dependency, error) {
 func (d dependency) from(dir string) string {
 	source := d.place
 	if d.local && !filepath.IsAbs(source) {
-		if rel, err := filepath.Rel(absolute(dir), absolute(source)); err == nil {
+		if rel, err := filepath.Rel(osfile.Absolute(dir), osfile.Absolute(source)); err == nil {
 			source = filepath.ToSlash(rel)
 		}
 		if source[0] == '-' || scpLike.MatchString(source) {
@@ -75,17 +76,9 @@ func (d dependency) from(dir string) string {
 	return source
 }
 
-// absolute returns path as it is if there is no working folder.
-func absolute(path string) string {
-	if abs, err := filepath.Abs(path); err == nil {
-		return abs
-	}
-	return path
-}
-
 // isWithin reports whether path is dir or lies below it.
 func isWithin(path, dir string) bool {
-	rel, err := filepath.Rel(absolute(dir), absolute(path))
+	rel, err := filepath.Rel(osfile.Absolute(dir), osfile.Absolute(path))
 	return err == nil && filepath.IsLocal(rel)
 }
 
@@ -123,9 +116,9 @@ func (d dependency) clone(ctx context.Context) (*project.Copy, error) {
 	}
 	defer os.RemoveAll(temp)
 	// A level down, so that a search of the folders beside it finds nothing.
-	dir, url := filepath.Join(absolute(temp), "clone"), d.place
+	dir, url := filepath.Join(osfile.Absolute(temp), "clone"), d.place
 	if d.local {
-		url = absolute(url)
+		url = osfile.Absolute(url)
 	}
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return nil, err

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 // shownValue is how many characters of an attribute's value the tree shows.
@@ -65,7 +67,7 @@ func (e *listed) form() string {
 	case len(e.Shape) == 0:
 		return e.DType
 	}
-	return e.DType + " " + lengths(e.Shape)
+	return e.DType + " " + schema.ShapeText(e.Shape)
 }
 
 func (e *listed) storage() string {
@@ -88,15 +90,7 @@ func (e *listed) storage() string {
 		facts = append(facts, "checksum")
 	}
 	if len(e.Chunks) > 0 && !slices.Equal(e.Chunks, e.Shape) {
-		facts = append(facts, "chunks "+lengths(e.Chunks))
+		facts = append(facts, "chunks "+schema.ShapeText(e.Chunks))
 	}
 	return strings.Join(facts, ", ")
-}
-
-func lengths(shape []int) string {
-	words := make([]string, len(shape))
-	for i, n := range shape {
-		words[i] = strconv.Itoa(n)
-	}
-	return "(" + strings.Join(words, ", ") + ")"
 }

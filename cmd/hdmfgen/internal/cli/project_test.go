@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hdmfgen/hdmfgen/internal/osfile"
 	"github.com/hdmfgen/hdmfgen/internal/testenv"
 )
 
@@ -169,7 +170,7 @@ func TestOddSourcesAreReadBack(t *testing.T) {
 
 func TestPasswordIsNotRecorded(t *testing.T) {
 	besideBase(t)
-	runGit(t, ".", "config", "--global", "url."+absolute("..")+"/.insteadOf", "https://me:secret@example.com/")
+	runGit(t, ".", "config", "--global", "url."+osfile.Absolute("..")+"/.insteadOf", "https://me:secret@example.com/")
 	expectRun(t, "init --dep https://me:secret@example.com/parts@v1 lab", exitOK, "from https://example.com/parts@v1")
 	for _, name := range []string{"hdmfgen.yaml", "hdmfgen.lock"} {
 		expectSource(t, name, "https://example.com/parts@v1")

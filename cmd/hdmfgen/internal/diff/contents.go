@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/hdmfgen/hdmfgen/internal/pyjson"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/filetree"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 // blockBytes is about how much of each file is in memory.
@@ -28,7 +28,7 @@ func (c comparer) attribute(at place, a, b *driver.Attr) {
 	default:
 		c.sameType(at, x.typ, y.typ)
 	}
-	if c.sameShape(at, shapeText(a.Shape, a.Null), shapeText(b.Shape, b.Null)) && !a.Null && c.canCompare(at, x.typ, y.typ) {
+	if c.sameShape(at, extent(a.Shape, a.Null), extent(b.Shape, b.Null)) && !a.Null && c.canCompare(at, x.typ, y.typ) {
 		c.sameElements(at, driver.Whole(a.Shape), x, y)
 	}
 }
@@ -36,7 +36,7 @@ func (c comparer) attribute(at place, a, b *driver.Attr) {
 func (c comparer) dataset(path string, a, b *driver.Node) {
 	at := place{path: path}
 	c.sameType(at, a.Type, b.Type)
-	if !c.sameShape(at, shapeText(a.Shape, a.Null), shapeText(b.Shape, b.Null)) || !c.canCompare(at, a.Type, b.Type) {
+	if !c.sameShape(at, extent(a.Shape, a.Null), extent(b.Shape, b.Null)) || !c.canCompare(at, a.Type, b.Type) {
 		return
 	}
 	parts, err := c.partsToRead(path, a, b)
@@ -118,14 +118,11 @@ func (c comparer) sameShape(at place, a, b string) bool {
 	return a == b
 }
 
-func shapeText(shape []int, null bool) string {
-	switch {
-	case null:
+func extent(shape []int, null bool) string {
+	if null {
 		return "null"
-	case len(shape) == 0:
-		return "scalar"
 	}
-	return strings.NewReplacer("[", "(", " ", ", ", "]", ")").Replace(fmt.Sprint(shape))
+	return schema.ShapeText(shape)
 }
 
 // canCompare reports whether elements of the two types could be equal.

@@ -24,7 +24,7 @@ func (e elements) len() int { return e.data.Len(e.typ) }
 // meaning returns t without what only says how its elements are stored.
 func meaning(t dtype.Type) dtype.Type {
 	switch {
-	case t.Kind == dtype.Text || t.Kind == dtype.FixedBytes || t.Kind == dtype.FixedUnicode:
+	case t.Kind.IsString():
 		return dtype.Type{Kind: dtype.Text}
 	case t.Kind == dtype.Opaque && t.Size == 1:
 		return dtype.Type{Kind: dtype.Uint, Size: 1}

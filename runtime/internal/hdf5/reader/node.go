@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/hdf5/message"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/hdf5/wire"
@@ -102,7 +103,7 @@ func LinkNode(path string, l message.Link) (*driver.Node, error) {
 	switch l.Kind {
 	case message.Soft:
 		if !strings.HasPrefix(l.Target, "/") {
-			group, _ := contract.Split(path)
+			group, _ := filetree.Split(path)
 			l.Target = group + "/" + l.Target
 		}
 		return &driver.Node{Kind: driver.SoftLink, Target: tidy(l.Target)}, nil
