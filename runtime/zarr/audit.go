@@ -1,7 +1,6 @@
 package zarr
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,7 +20,8 @@ func (f *file) Audit(ctx context.Context, contents bool) (losses []driver.Loss, 
 	var arrays []string
 	err = f.onTree(ctx, reading, "/", func() error {
 		f.snapshot.willLoad()
-		if losses, err = f.auditIndex(ctx); err != nil || !contents {
+		// A web server lists no chunks, and there it is a read that reports a lost one.
+		if losses, err = f.auditIndex(ctx); err != nil || !contents || f.onWeb() {
 			return err
 		}
 		arrays = denseArrays(f.root, "/")
@@ -133,17 +133,12 @@ func denseArrays(e *entry, path string) (paths []string) {
 	return paths
 }
 
-// missingChunk returns the key of an absent chunk of an array, or "". A web
-// server lists no chunks, so there it is one that a read has looked for.
+// missingChunk returns the key of an absent chunk of an array, or "".
 func (f *file) missingChunk(ctx context.Context, path string) (key string, err error) {
 	err = f.do(ctx, reading, path, func() error {
 		c, shape, err := f.dataset(ctx, path, reading)
 		if err != nil {
 			return err
-		}
-		if absent := c.absent.Load(); absent != nil || f.onWeb() {
-			key = *cmp.Or(absent, new(""))
-			return nil
 		}
 		keys, err := c.storedChunks(ctx)
 		if err != nil {

@@ -30,8 +30,8 @@ type contents struct {
 	// loads counts the chunks that were asked of the store, and checked those of
 	// them that are known to belong to this array.
 	loads, checked atomic.Int64
-	// absent is the key of the first chunk that was not found.
-	absent atomic.Pointer[string]
+	// absent says that some chunk was not found.
+	absent atomic.Bool
 
 	// trimmed says that whatever is stored beyond the shape is the fill value,
 	// and overwritten that elements within the flushed shape have changed. The
@@ -64,6 +64,9 @@ func (f *file) newContents(e *entry) (c *contents, err error) {
 	return c, nil
 }
 
+var errNotServed = errors.New("the chunk was written, and the server does not have it; " +
+	"upload it or, if a tool has dropped it for holding only the fill value, read the store from a folder")
+
 // Load implements [chunk.Store].
 func (c *contents) Load(ctx context.Context, index []int, dst driver.Data) (found bool, err error) {
 	name := c.layout.Key(index)
@@ -87,7 +90,12 @@ func (c *contents) Load(ctx context.Context, index []int, dst driver.Data) (foun
 		}
 	}
 	if err == nil && !found {
-		c.absent.CompareAndSwap(nil, new(key))
+		c.absent.Store(true)
+		// In a folder zarr-python may have dropped it, for holding only the fill value.
+		// On a server the upload is far more likely to be incomplete.
+		if c.flushed.Dense && c.file.onWeb() {
+			err = errNotServed
+		}
 	}
 	c.loads.Add(1)
 	return found, keyError(key, err)
@@ -150,7 +158,7 @@ func (c *contents) checkLoads(ctx context.Context) error {
 		}
 	}
 	// A replaced folder is deleted in no set order, but for the root's document.
-	if f.dir != nil && c.absent.Load() != nil && !slices.ContainsFunc(rootKeys, f.dir.exists) && !f.dir.exists(journalKey) {
+	if f.dir != nil && c.absent.Load() && !slices.ContainsFunc(rootKeys, f.dir.exists) && !f.dir.exists(journalKey) {
 		return errVanished
 	}
 	c.checked.Store(loads)

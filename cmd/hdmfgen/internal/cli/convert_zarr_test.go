@@ -44,16 +44,19 @@ func TestLossesInAZarrStoreAreReported(t *testing.T) {
 			expectRun(t, "validate --strict --read-all "+at, exitOK)
 		}
 
-		mustSucceed(t, os.Remove(store+"/units/spike_times/"+keys.chunk))
-		for _, at := range []string{store, server + "/" + store} {
-			expectRun(t, "validate --read-all "+at, exitOK, "/units/spike_times: warning: the chunk", "1 warning")
-			expectRun(t, "convert -f "+at+" copy.nwb", exitOK, "warning: /units/spike_times: the chunk")
+		lost := store + "/units/spike_times/" + keys.chunk
+		mustSucceed(t, os.Rename(lost, "chunk"))
+		expectRun(t, "validate --read-all "+store, exitOK, "/units/spike_times: warning: the chunk", "1 warning")
+		expectRun(t, "convert -f "+store+" copy.nwb", exitOK, "warning: /units/spike_times: the chunk")
+		for _, command := range []string{"validate --read-all URL", "convert -f URL copy.nwb", "cat URL units"} {
+			expectRun(t, strings.Replace(command, "URL", server+"/"+store, 1), exitFault, "spike_times/"+keys.chunk, "the server does not have it")
 		}
 
 		expectRun(t, "cat "+store+" units", exitOK, "warning: /units/spike_times: the chunk")
 		if got := expectRun(t, "cat "+store+" identifier", exitOK); got.stderr != "" {
 			t.Errorf("cat of a sound array warned: %s", got.stderr)
 		}
+		mustSucceed(t, os.Rename("chunk", lost))
 
 		if format == "2" {
 			mustSucceed(t, os.Rename(store+"/acquisition/raw/.zattrs", "zattrs"))
