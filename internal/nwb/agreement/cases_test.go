@@ -70,6 +70,18 @@ var cases = []struct {
 		s.TimestampsReferenceTime = s.TimestampsReferenceTime.In(time.FixedZone("", 53*60+28))
 	}},
 	{"no electrodes", pynwb.Invalid, func(s sample) { bare[*core.ElectrodesTable](s) }},
+	{"an empty column of floats for a compound", pynwb.Invalid, func(s sample) {
+		t, values := bare[*core.TimeIntervals](s), core.NewTimeSeriesReferenceVectorData(hdmf.Of[float64](), "None.")
+		t.Timeseries, t.TimeseriesIndex = values, hdmfcommon.NewVectorIndex(hdmf.Of[uint8](), "None.", values)
+		t.Colnames = append(t.Colnames, "timeseries")
+	}},
+	{"an empty column of text for floats", pynwb.Invalid, func(s sample) {
+		bare[*core.TimeIntervals](s).StartTime = hdmfcommon.NewVectorData(hdmf.Of[string](), "None.")
+	}},
+	{"empty text as data that must be numbers", pynwb.Invalid, func(s sample) {
+		series := add[*core.SpatialSeries](s)
+		series.Data, series.Timestamps = hdmf.Of[string](), hdmf.Of[float64]()
+	}},
 	{"an attribute named parent", pynwb.Unopened, func(s sample) { add[*ndxawkward.Child](s) }},
 	{"one element with no shape in the schema", "", func(s sample) {
 		s.Acquisition.Put("a", &ndxawkward.Unshaped{AFloat: hdmf.Scalar(1.5), DFloat: hdmf.Of(2.5)})

@@ -130,7 +130,26 @@ func (s subject) dataset(m *schema.Member) {
 		s.breaks(at, "has rows of no elements, so PyNWB cannot open the file; give it no rows, or make it a ragged column")
 	case declared && s.isNWB && m.DType == "reference" && s.length("", 0) == 0:
 		s.report(at, Invalid, true, "has no rows, and PyNWB's validator reports empty references as text; add a row, or leave it out")
+	case declared && s.isNWB && slices.Contains(s.Node.Shape, 0) && !validatesEmpty(t, &m.Rule):
+		// An empty column takes the type of its first cells.
+		s.report(at, Invalid, is(s.Type, "VectorData"), "is empty and holds %s where the schema wants %s, which PyNWB's validator does not pass; give it that type",
+			t.String(), m.DType)
 	}
+}
+
+// validatesEmpty reports whether hdmf's validator passes an empty dataset of the type t.
+// Only of ASCII strings of any length does it not ask for the type that it was given.
+func validatesEmpty(t *dtype.Type, rule *schema.Rule) bool {
+	switch {
+	case t.Kind == dtype.Text && !t.UTF8, rule.DType == "binary":
+		return true
+	case rule.DType == "reference":
+		return t.Kind == dtype.Reference
+	case rule.DType == "compound":
+		fits := func(f dtype.Field, want schema.Rule) bool { return validatesEmpty(&f.Type, &want) }
+		return len(t.Fields) >= len(rule.Fields) && slices.EqualFunc(t.Fields[:len(rule.Fields)], rule.Fields, fits)
+	}
+	return rule.Numpy != "" || t.Satisfies(rule.DType)
 }
 
 func ruleOrNone(m *schema.Member) schema.Rule {
