@@ -21,12 +21,16 @@ func (e *emitter) constructor(s *mapping.Struct) {
 			g.Id(p.Name).Add(e.expr(p.Type))
 		}
 	}).Op("*").Id(s.Name)
-	if len(c.Params) == 0 && s.Row == nil {
+	if len(c.Params) == 0 && s.Row == nil && s.Parent == nil {
 		declaration.Values(jen.Return(jen.New(jen.Id(s.Name))))
 		return
 	}
 	declaration.BlockFunc(func(g *jen.Group) {
 		g.Id("x").Op(":=").New(jen.Id(s.Name))
+		if s.Parent != nil {
+			// So that &x.Parent, which has the same address, never places only a part of x.
+			g.Id("x").Dot("HDMFSelf").Call(jen.Id("x"))
+		}
 		for _, p := range c.Params {
 			g.Add(assignment(p))
 		}

@@ -63,7 +63,8 @@ func FromSeq[T any](blocks iter.Seq2[[]T, error], rowShape ...int) *Array[T] {
 	} else if blocks == nil {
 		return newArray[T](array.Failed(fmt.Errorf("FromSeq needs a sequence of []%s, not nil", reflect.TypeFor[T]())))
 	}
-	stream := func(_ context.Context, yield func(driver.Data) error) error {
+	stream := func(_ context.Context, yield func(driver.Data) error) (err error) {
+		defer array.CatchPanic(&err)
 		for block, err := range blocks {
 			var d driver.Data
 			if err == nil {

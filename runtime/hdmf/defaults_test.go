@@ -152,6 +152,15 @@ func TestWhatIsWrittenDoesNotDependOnEarlierCalls(t *testing.T) {
 	}
 }
 
+func TestTheParentOfAConstructedObjectStandsForAllOfIt(t *testing.T) {
+	voltage := kit.NewVoltage(hdmf.NewArray([]int8{1, 2}, 1, 2))
+	voltage.Times = hdmf.Of(0.5)
+	part := voltage.Series
+	part.DataUnit = "m"
+	same(t, node(t, written(t, memory.New(), rootOf("x", &voltage.Series)), "/things/x").Text("data_type"), "Voltage")
+	same(t, node(t, written(t, memory.New(), rootOf("x", &part)), "/things/x").Text("data_type"), "Series")
+}
+
 func TestAValueThatDoesNotFitIsAnError(t *testing.T) {
 	for value, rule := range map[any]string{"text": "read-misfit", 3600.0001: "read-rounded"} {
 		at := written(t, memory.New(), &kit.Root{Main: series(1), Title: new("title")})

@@ -1,6 +1,7 @@
 package hdmf_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"slices"
@@ -154,6 +155,10 @@ var mistakes = []mistake{
 	putting("a failing sequence", func() hdmfcommon.AnyContainer {
 		return &kit.Series{DataUnit: "m", Data: hdmf.FromSeq(func(yield func([]float64, error) bool) { _ = yield([]float64{1}, nil) && yield(nil, errRefused) })}
 	}),
+	putting("a sequence that panics", func() hdmfcommon.AnyContainer {
+		return kit.NewSeries(hdmf.FromSeq(func(yield func([]float64, error) bool) { yield([]float64{1}, nil); panic("unplugged") }), "m")
+	}),
+	putting("a reader that panics", func() hdmfcommon.AnyContainer { return kit.NewMedia(hdmf.NewBlob((*bytes.Reader)(nil))) }),
 	starting("the zero time", time.Time{}),
 	starting("milliseconds for seconds", time.Unix(1716000000000, 0)),
 	styling("a level out of range", hdmf.Gzip(12), hdmf.Gzip(4)),

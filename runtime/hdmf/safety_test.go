@@ -124,6 +124,16 @@ func TestSetMemberCannotOverruleAField(t *testing.T) {
 	violates(t, hdmf.Write(ctx, memory.New(), root), "/ write-name", "/main write-name")
 }
 
+func TestSetMemberLeavesTheTypeAndTheCachedSchemaAlone(t *testing.T) {
+	for _, path := range []string{"@data_type", "@neurodata_type", "@namespace", "specifications", "specifications/weight"} {
+		f, root := updated(t, written(t, memory.New(), new(kit.Root)))
+		hdmf.SetMember(root, path, hdmf.Scalar("mine"))
+		violates(t, f.Save(ctx), "/ write-name")
+		hdmf.SetMember(root, path, nil)
+		check(t, f.Close())
+	}
+}
+
 func TestAGroupWithoutATypeIsNoObject(t *testing.T) {
 	f, _ := opened(t, written(t, memory.New(), new(kit.Root)))
 	_, err := hdmf.Get[*kit.Device](ctx, f, "/things")

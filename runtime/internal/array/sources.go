@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"slices"
 	"sync/atomic"
 
@@ -110,6 +111,14 @@ func (z Zeros) Read(_ context.Context, box driver.Box, dst driver.Data) error {
 
 func (Zeros) String() string { return "array of zeros" }
 
+// CatchPanic is deferred around a program's own source of values. If that panics it fails
+// like any other, so that the Save is taken back and Close still stores the appended rows.
+func CatchPanic(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("its source panicked: %v\n%s", cause, debug.Stack())
+	}
+}
+
 type readerAt struct {
 	unreferring
 	r io.ReaderAt
@@ -123,7 +132,8 @@ func FromReaderAt(r io.ReaderAt, size int64) *Store {
 	return New(Contents{Type: dtype.Binary(), Blob: true, Shape: []int{int(size)}, Source: readerAt{r: r}, Stored: int(size)})
 }
 
-func (r readerAt) Read(_ context.Context, box driver.Box, dst driver.Data) error {
+func (r readerAt) Read(_ context.Context, box driver.Box, dst driver.Data) (err error) {
+	defer CatchPanic(&err)
 	n, err := r.r.ReadAt(dst.Bytes, int64(box.Start[0]))
 	if n == len(dst.Bytes) {
 		return nil
@@ -142,7 +152,8 @@ func FromReader(r io.Reader) *Store {
 		return Failed(errors.New("a blob needs a reader, not nil"))
 	}
 	var used atomic.Bool
-	stream := func(ctx context.Context, yield func(driver.Data) error) error {
+	stream := func(ctx context.Context, yield func(driver.Data) error) (err error) {
+		defer CatchPanic(&err)
 		if used.Swap(true) {
 			return errors.New("the blob's reader has been consumed already; NewBlobAt makes a blob that can be written again")
 		}

@@ -173,6 +173,10 @@ func (p *plan) setPath(object *draft, path string, value *array.Store, m *schema
 		p.fault(object, "", "", ruleName, "the path %q names no member", path)
 		return
 	}
+	if isReserved(object, keys, name) {
+		p.fault(object, "", "", ruleName, "the member %q says what the object is, or holds the cached schema, and only a write may set it", path)
+		return
+	}
 	if !isAttr {
 		keys, name = keys[:len(keys)-1], keys[len(keys)-1]
 	}
@@ -188,6 +192,14 @@ func (p *plan) setPath(object *draft, path string, value *array.Store, m *schema
 	} else if d != nil {
 		p.setMember(d, name, isAttr, value, m)
 	}
+}
+
+// isReserved reports whether a path below object, in its parts, is one that identify or cache writes.
+func isReserved(object *draft, keys []string, attr string) bool {
+	if len(keys) == 0 {
+		return slices.Contains([]string{"neurodata_type", "data_type", schema.NamespaceKey}, attr)
+	}
+	return object.parent == nil && keys[0] == "specifications"
 }
 
 // descend returns the member of that name, as a new group if create is set, or nil.

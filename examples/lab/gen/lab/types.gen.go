@@ -247,6 +247,7 @@ type Voltage struct {
 // NewVoltage returns a new [Voltage] with the members that it requires.
 func NewVoltage(device AnyDevice, rate float64, samples *hdmf.Array[int16]) *Voltage {
 	x := new(Voltage)
+	x.HDMFSelf(x)
 	x.Device = device
 	x.Rate = rate
 	x.Samples = samples
@@ -325,6 +326,7 @@ type Video struct {
 // NewVideo returns a new [Video] with the members that it requires.
 func NewVideo(device AnyDevice, rate float64, clip *hdmf.Blob, clipMediaType string) *Video {
 	x := new(Video)
+	x.HDMFSelf(x)
 	x.Device = device
 	x.Rate = rate
 	x.Clip = clip

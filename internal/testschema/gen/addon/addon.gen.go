@@ -32,6 +32,7 @@ type Tuned struct {
 // NewTuned returns a new [Tuned] with the members that it requires.
 func NewTuned(data hdmf.AnyArray, dataUnit string, frequency float64) *Tuned {
 	x := new(Tuned)
+	x.HDMFSelf(x)
 	x.Data = data
 	x.DataUnit = dataUnit
 	x.Frequency = frequency

@@ -69,6 +69,7 @@ type VectorData struct {
 // NewVectorData returns a new [VectorData] with the members that it requires.
 func NewVectorData(values hdmf.AnyArray, description string) *VectorData {
 	x := new(VectorData)
+	x.HDMFSelf(x)
 	x.Values = values
 	x.Description = description
 	return x
@@ -134,6 +135,7 @@ type VectorIndex struct {
 // NewVectorIndex returns a new [VectorIndex] with the members that it requires.
 func NewVectorIndex(values hdmf.AnyArray, description string, target AnyVectorData) *VectorIndex {
 	x := new(VectorIndex)
+	x.HDMFSelf(x)
 	x.Values = values
 	x.Description = description
 	x.Target = target
@@ -213,6 +215,7 @@ type ElementIdentifiers struct {
 // that it requires.
 func NewElementIdentifiers(values hdmf.AnyArray) *ElementIdentifiers {
 	x := new(ElementIdentifiers)
+	x.HDMFSelf(x)
 	x.Values = values
 	return x
 }
@@ -274,6 +277,7 @@ type DynamicTableRegion struct {
 // that it requires.
 func NewDynamicTableRegion(values hdmf.AnyArray, description string, table AnyDynamicTable) *DynamicTableRegion {
 	x := new(DynamicTableRegion)
+	x.HDMFSelf(x)
 	x.Values = values
 	x.Description = description
 	x.Table = table
@@ -408,6 +412,7 @@ type DynamicTable struct {
 // requires. It has the required columns, and no rows.
 func NewDynamicTable(description string) *DynamicTable {
 	x := new(DynamicTable)
+	x.HDMFSelf(x)
 	x.Description = description
 	table.MakeColumns[DynamicTableRow](x)
 	return x
@@ -504,6 +509,7 @@ type AlignedDynamicTable struct {
 // that it requires. It has the required columns, and no rows.
 func NewAlignedDynamicTable(description string) *AlignedDynamicTable {
 	x := new(AlignedDynamicTable)
+	x.HDMFSelf(x)
 	x.Description = description
 	table.MakeColumns[AlignedDynamicTableRow](x)
 	return x

@@ -26,6 +26,7 @@ type EnumData struct {
 // NewEnumData returns a new [EnumData] with the members that it requires.
 func NewEnumData(values hdmf.AnyArray, description string, elements hdmfcommon.AnyVectorData) *EnumData {
 	x := new(EnumData)
+	x.HDMFSelf(x)
 	x.Values = values
 	x.Description = description
 	x.Elements = elements
@@ -115,6 +116,7 @@ type Splits struct {
 // the required columns, and no rows.
 func NewSplits(description string) *Splits {
 	x := new(Splits)
+	x.HDMFSelf(x)
 	x.Description = description
 	table.MakeColumns[SplitsRow](x)
 	return x

@@ -64,7 +64,11 @@ type Root struct {
 }
 
 // NewRoot returns a new [Root].
-func NewRoot() *Root { return new(Root) }
+func NewRoot() *Root {
+	x := new(Root)
+	x.HDMFSelf(x)
+	return x
+}
 
 // AnyRoot is [Root] or any type that extends it, as a pointer.
 type AnyRoot interface {
@@ -166,7 +170,11 @@ type Device struct {
 }
 
 // NewDevice returns a new [Device].
-func NewDevice() *Device { return new(Device) }
+func NewDevice() *Device {
+	x := new(Device)
+	x.HDMFSelf(x)
+	return x
+}
 
 // AnyDevice is [Device] or any type that extends it, as a pointer.
 type AnyDevice interface {
@@ -260,6 +268,7 @@ type Series struct {
 // NewSeries returns a new [Series] with the members that it requires.
 func NewSeries(data hdmf.AnyArray, dataUnit string) *Series {
 	x := new(Series)
+	x.HDMFSelf(x)
 	x.Data = data
 	x.DataUnit = dataUnit
 	return x
@@ -343,6 +352,7 @@ type Voltage struct {
 // NewVoltage returns a new [Voltage] with the members that it requires.
 func NewVoltage(data hdmf.AnyArray) *Voltage {
 	x := new(Voltage)
+	x.HDMFSelf(x)
 	x.Data = data
 	return x
 }
@@ -428,6 +438,7 @@ type Media struct {
 // NewMedia returns a new [Media] with the members that it requires.
 func NewMedia(bytes *hdmf.Blob) *Media {
 	x := new(Media)
+	x.HDMFSelf(x)
 	x.Bytes = bytes
 	return x
 }
@@ -552,6 +563,7 @@ type Values struct {
 // NewValues returns a new [Values] with the members that it requires.
 func NewValues(flag bool, large uint64, single float32, small int8, word string) *Values {
 	x := new(Values)
+	x.HDMFSelf(x)
 	x.Flag = flag
 	x.Large = large
 	x.Single = single
@@ -702,6 +714,7 @@ type Cells struct {
 // required columns, and no rows.
 func NewCells(description string) *Cells {
 	x := new(Cells)
+	x.HDMFSelf(x)
 	x.Description = description
 	table.MakeColumns[CellsRow](x)
 	return x
