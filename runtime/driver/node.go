@@ -103,6 +103,9 @@ type Storage struct {
 	// Fill is one element of a plain type that stands for unwritten ones. Nil
 	// means zero.
 	Fill []byte
+	// FillData is that element for a type with strings or sequences, and no references.
+	// A backend that has no place for it ignores it, and then reports none.
+	FillData *Data
 	// AsText says that a dataset of ASCII or fixed-length byte strings holds text.
 	// Zarr's other readers decode no bytes, so it stores them as it does text, and
 	// still reports their own type. Other backends ignore it.

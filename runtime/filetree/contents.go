@@ -46,7 +46,7 @@ func CopyContents(ctx context.Context, dst driver.File, dstPath string, src driv
 		}
 	}
 	parts := []driver.Box{driver.Whole(n.Shape)}
-	if bytes.Equal(storage.Fill, n.Storage.Fill) {
+	if reflect.DeepEqual(storage.FillValue(), n.Storage.FillValue()) {
 		var err error
 		if parts, err = StoredParts(ctx, src, srcPath, n); err != nil {
 			return err

@@ -14,7 +14,7 @@ const sparseBytes = 32 << 20
 // Sparse is a Reader that can tell which parts of a dataset were ever written.
 type Sparse interface {
 	// StoredParts returns boxes that do not overlap, though they may end past the
-	// shape, outside which every element is Storage.Fill. Where it cannot tell,
+	// shape, outside which every element is the fill value. Where it cannot tell,
 	// or that would save little, the error matches [errors.ErrUnsupported].
 	StoredParts(ctx context.Context, path string) ([]driver.Box, error)
 }

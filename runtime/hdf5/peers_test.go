@@ -20,6 +20,8 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
 	"github.com/hdmfgen/hdmfgen/runtime/filetree/filecopy"
+	"github.com/hdmfgen/hdmfgen/runtime/memory"
+	"github.com/hdmfgen/hdmfgen/runtime/zarr"
 )
 
 func peer(t *testing.T, args ...string) string {
@@ -243,6 +245,33 @@ func TestH5pyGoesOnWithUnusualObjects(t *testing.T) {
 		f.Write(ctx, "/contiguous", span(0, 1), text), f.Write(ctx, "/chunked", span(0, 1), text), f.Resize(ctx, "/chunked", []int{2})))
 	finish(t, f)
 	peer(t, "edit_unusual", path)
+}
+
+// TestCopiesKeepFillsOfText copies a file directly, and through each other backend.
+func TestCopiesKeepFillsOfText(t *testing.T) {
+	ctx, dir := t.Context(), t.TempDir()
+	at := func(name string) string { return filepath.Join(dir, name) }
+	peer(t, "write_fills", at("source.h5"))
+	copyTo := func(to driver.Location, src driver.File) driver.File {
+		dst := start(t, to.Create)
+		must(t, errors.Join(filecopy.Copy(ctx, dst, src, filecopy.Options{}), dst.Flush(ctx)))
+		return dst
+	}
+	source, args := start(t, File(at("source.h5")).Open), []string{"check_fills"}
+	for i, via := range []driver.Location{nil, memory.New(), zarr.Dir(at("v2"), zarr.Format(2)), zarr.Dir(at("v3"), zarr.Format(3))} {
+		src := source
+		if via != nil {
+			src = copyTo(via, source)
+		}
+		args = append(args, at(fmt.Sprint(i, ".h5")))
+		dst := copyTo(File(args[i+1]), src)
+		for _, name := range []string{"text", "ascii", "fixed", "row"} {
+			must(t, dst.Resize(ctx, "/"+name+" growing", []int{4}))
+		}
+		finish(t, dst)
+	}
+	peer(t, args...)
+	peer(t, "check_zarr_fills", at("v2"), at("v3"))
 }
 
 // TestZstdAndLZF reads them with hdf5plugin.

@@ -32,6 +32,9 @@ func newObject(n *driver.Node) *object {
 		s := &o.node.Storage
 		o.node.Shape, s.Chunks, s.MaxShape = slices.Clone(n.Shape), slices.Clone(s.Chunks), slices.Clone(s.MaxShape)
 		s.Fill, s.Native, s.AsText = slices.Clone(s.Fill), nil, false
+		if s.FillData != nil {
+			s.FillData = new(clone(*s.FillData))
+		}
 		if s.Compression == driver.DefaultCompression {
 			s.Compression = driver.NoCompression
 		}
@@ -92,9 +95,10 @@ func withAttrs(old, attrs []driver.Attr) []driver.Attr {
 // filled returns n elements that hold the fill value.
 func (o *object) filled(n int) driver.Data {
 	d := driver.NewData(o.node.Type, n)
-	if fill := o.node.Storage.Fill; len(fill) > 0 {
-		for at := 0; at < len(d.Bytes); at += len(fill) {
-			copy(d.Bytes[at:], fill)
+	if t, s := o.node.Type, &o.node.Storage; len(s.Fill) > 0 || s.FillData != nil {
+		d.CopyFrom(s.FillValue())
+		for done := 1; done < n; done *= 2 {
+			d.Slice(t, done, n).CopyFrom(d.Slice(t, 0, done))
 		}
 	}
 	return d

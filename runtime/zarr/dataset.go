@@ -223,7 +223,7 @@ func (f *file) StoredParts(ctx context.Context, path string) (parts []driver.Box
 			}
 		}
 		grid := chunk.Covering(extent, driver.Whole(c.layout.Shape))
-		if len(keys) > grid.Len()/2 || !c.Type.Plain() { // whose fill value Storage cannot tell
+		if len(keys) > grid.Len()/2 || !c.Type.Plain() { // whose fill value a copy may not keep
 			return errors.ErrUnsupported
 		}
 		for _, key := range keys {

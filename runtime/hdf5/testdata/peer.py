@@ -253,6 +253,54 @@ def edit_unusual(path):
             assert f[name].asstr()[:].tolist() == ["Go", "none", "h5py", "none"]
 
 
+def text_fills():
+    """Return the type and the fill value of each dataset."""
+    row = np.dtype([("n", "<i2"), ("word", "S4")])
+    return {
+        "text": (h5py.string_dtype(), "μ none".encode()),
+        "ascii": (h5py.string_dtype("ascii"), b"none!"),
+        "fixed": (np.dtype("S6"), b"n/a"),
+        "row": (row, np.array((7, b"n/a"), row)[()]),
+    }
+
+
+def write_fills(path):
+    growing = {"chunks": (2,), "maxshape": (None,)}
+    with h5py.File(path, "w") as f:
+        for name, (t, fill) in text_fills().items():
+            f.create_dataset(name, (3,), t, fillvalue=fill)
+            d = f.create_dataset(f"{name} growing", (3,), t, fillvalue=fill, **growing)
+            d[0] = np.zeros((), t) if t.names else ""
+
+
+def check_fills(*paths):
+    """Go has added a row to each growing dataset, and written nothing to it."""
+    for path in paths:
+        with h5py.File(path, "r+") as f:
+            for name, (t, fill) in text_fills().items():
+                d, blank = f[f"{name} growing"], (0, b"") if t.names else b""
+                assert d.fillvalue == f[name].fillvalue == fill, (path, name)
+                fill = fill.item() if t.names else fill
+                assert f[name][:].tolist() == [fill] * 3, (path, name)
+                d.resize((7,))
+                d[1] = np.zeros((), t) if t.names else ""
+                assert d[:].tolist() == [blank] * 2 + [fill] * 5, (path, name, d[:])
+        with h5py.File(path) as f:  # libhdf5 frees the text that it overwrites
+            assert f["text growing"].fillvalue == text_fills()["text"][1]
+
+
+def check_zarr_fills(*paths):
+    import zarr
+
+    for path in paths:
+        for name, (t, fill) in text_fills().items():
+            array = zarr.open_array(f"{path}/{name} growing", mode="r+")
+            array.resize((7,))
+            got = array[:].tolist()[6]
+            got = got.encode() if isinstance(got, str) else got
+            assert got == (fill.item() if t.names else fill), (path, name, got)
+
+
 def check_scale(path):
     with h5py.File(path) as f:
         assert f["scale"].is_scale

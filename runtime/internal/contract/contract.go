@@ -112,8 +112,8 @@ func Dataset(n *driver.Node) error {
 	if _, err := dtype.Count(n.Shape, size); err != nil {
 		return err
 	}
-	if s.Fill != nil && (!n.Type.Plain() || len(s.Fill) != size) {
-		return fmt.Errorf("the fill value is not one element of %s", n.Type)
+	if err := Fill(n.Type, s); err != nil {
+		return err
 	}
 	if s.Chunks != nil {
 		if count, err := dtype.Count(s.Chunks, size); err != nil || count == 0 || len(s.Chunks) != len(n.Shape) {
@@ -122,6 +122,15 @@ func Dataset(n *driver.Node) error {
 	}
 	if s.MaxShape != nil && !fits(n.Shape, s.MaxShape) {
 		return fmt.Errorf("shape %v is not within the maximum shape %v", n.Shape, s.MaxShape)
+	}
+	return nil
+}
+
+// Fill checks the fill value of a dataset of type t.
+func Fill(t dtype.Type, s *driver.Storage) error {
+	if s.Fill != nil && (!t.Plain() || len(s.Fill) != t.ItemSize()) ||
+		s.FillData != nil && (t.Plain() || t.Contains(dtype.Reference) || Data(t, nil, *s.FillData) != nil) {
+		return fmt.Errorf("the fill value is not one element of %s", t)
 	}
 	return nil
 }

@@ -83,9 +83,9 @@ func (w *writer) makeDataset(ctx context.Context, d *draft, path string, n *driv
 	if source != nil && d.addedRows() > 0 && !graph.CanGrow(n, n.Shape[0]) {
 		s.MaxShape = array.Unlimited(n.Shape[1:])
 	}
-	// The source's own filters may not suit other values.
+	// The source's own filters, or its fill of text, may not suit other values.
 	if source == nil || !source.Node().Type.Equal(n.Type) {
-		s.Native = nil
+		s.Native, s.FillData = nil, nil
 	}
 	if len(n.Shape) == 0 {
 		*s = driver.Storage{AsText: s.AsText}

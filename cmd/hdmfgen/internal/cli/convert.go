@@ -227,7 +227,7 @@ func storeForHDF5(n *driver.Node) {
 	switch {
 	case n.Kind != driver.Dataset || s.Compression == driver.Gzip && len(n.Shape) > 0:
 	case filetree.Size(n) < worthCompressing && s.MaxShape == nil:
-		*s = driver.Storage{Fill: s.Fill}
+		*s = driver.Storage{Fill: s.Fill, FillData: s.FillData}
 	case s.Compression != driver.NoCompression:
 		s.Compression, s.Level, s.Native = driver.Gzip, 0, nil
 	}

@@ -87,10 +87,15 @@ func (d *Description) agrees(f *wire.File, addr wire.Addr) error {
 	return nil
 }
 
-// Storage returns what a driver.Node says of the dataset.
-func (d *Description) Storage(ctx context.Context) driver.Storage {
+// Storage returns what a driver.Node says of the dataset. It calls decoder only if
+// there is a fill value.
+func (d *Description) Storage(ctx context.Context, decoder func() element.Decoder) driver.Storage {
 	s := driver.Storage{Compression: driver.NoCompression}
-	s.Fill, _ = d.plainFill(ctx) // one that Go cannot hold fails where it is read
+	if d.Fill != nil && !d.Type.Contains(dtype.Reference, dtype.Other) {
+		if value, err := d.FillValue(ctx, decoder()); err == nil { // or it fails where it is read
+			s.SetFill(d.Type, value)
+		}
+	}
 	if d.Layout.Class == message.Chunked {
 		s.Chunks = d.Layout.Chunks
 		d.Filters.Report(&s)
@@ -101,16 +106,14 @@ func (d *Description) Storage(ctx context.Context) driver.Storage {
 	return s
 }
 
-// plainFill returns the fill value as driver.Storage has it.
-func (d *Description) plainFill(ctx context.Context) ([]byte, error) {
-	if d.Fill == nil || !d.Plain {
-		return nil, nil
+// FillValue returns the element that stands for unwritten ones, or the zero Data.
+func (d *Description) FillValue(ctx context.Context, decoder element.Decoder) (driver.Data, error) {
+	if d.Fill == nil {
+		return driver.Data{}, nil
 	}
 	value := driver.NewData(d.Type, 1)
-	if err := new(element.Decoder).Decode(ctx, d.Element, d.Fill, &value); err != nil || isZero(value.Bytes) {
-		return nil, err
-	}
-	return value.Bytes, nil
+	err := decoder.Decode(ctx, d.Element, d.Fill, &value)
+	return value, err
 }
 
 func isZero(b []byte) bool { return !slices.ContainsFunc(b, func(c byte) bool { return c != 0 }) }

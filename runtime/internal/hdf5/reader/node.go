@@ -12,6 +12,7 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/filetree"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/hdf5/element"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/hdf5/message"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/hdf5/wire"
 )
@@ -56,7 +57,7 @@ func (f *File) describe(ctx context.Context, e *entry) (*driver.Node, error) {
 			}
 			d = opened.Description
 		}
-		n.Type, n.Shape, n.Null, n.Storage = d.Type, d.Shape, d.Null, d.Storage(ctx)
+		n.Type, n.Shape, n.Null, n.Storage = d.Type, d.Shape, d.Null, d.Storage(ctx, func() element.Decoder { return f.decoder(e) })
 	case driver.NamedType:
 		t, err := f.elementOf(ctx, s.header.Find(message.TypeDatatype))
 		if err != nil {

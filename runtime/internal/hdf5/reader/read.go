@@ -40,13 +40,9 @@ func (d *dataset) read(ctx context.Context, box driver.Box, dst driver.Data) err
 
 // fillIn sets all of dst, which holds box, to the fill value.
 func (d *dataset) fillIn(ctx context.Context, box driver.Box, dst driver.Data) error {
-	var value driver.Data
-	if d.Fill != nil {
-		value = driver.NewData(d.Type, 1)
-		decoder := d.file.decoder(d.entry)
-		if err := decoder.Decode(ctx, d.Element, d.Fill, &value); err != nil {
-			return err
-		}
+	value, err := d.FillValue(ctx, d.file.decoder(d.entry))
+	if err != nil {
+		return err
 	}
 	chunk.Fill(d.Type, dst, box, box, value)
 	return nil

@@ -40,7 +40,7 @@ func (f *File) StoredParts(ctx context.Context, path string) (parts []driver.Box
 }
 
 func (d *dataset) storedParts(ctx context.Context) (parts []driver.Box, err error) {
-	switch _, err := d.plainFill(ctx); {
+	switch _, err := d.FillValue(ctx, d.file.decoder(d.entry)); {
 	case err != nil || d.External || d.virtual != nil || !d.Plain && !isZero(d.Fill):
 		return nil, errors.ErrUnsupported
 	case d.Layout.Addr == wire.Undefined:

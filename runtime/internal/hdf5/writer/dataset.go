@@ -28,7 +28,7 @@ type dataset struct {
 	// strings is where a dataset that has been saved puts what goes in the heap.
 	strings stream
 	held    holding
-	// heapFill is the fill value, if another writer has put that in the heap.
+	// heapFill is the fill value, if that leads to the heap.
 	heapFill *driver.Data
 }
 

@@ -39,7 +39,7 @@ func (f *File) describe(ctx context.Context, n *node, path string) (*driver.Node
 		if err != nil {
 			return nil, err
 		}
-		out.Type, out.Shape, out.Null, out.Storage = d.Type, slices.Clip(d.Shape), d.Null, d.Storage(ctx)
+		out.Type, out.Shape, out.Null, out.Storage = d.Type, slices.Clip(d.Shape), d.Null, d.storage(ctx)
 	case driver.NamedType:
 		e, err := f.stored.Element(ctx, find(n.messages, message.TypeDatatype))
 		if err != nil {
@@ -56,6 +56,11 @@ func (f *File) describe(ctx context.Context, n *node, path string) (*driver.Node
 		out.Attrs, err = f.stored.Attrs(ctx, a.messages(), decoder)
 	}
 	return out, err
+}
+
+func (d *dataset) storage(ctx context.Context) driver.Storage {
+	// A fill value that leads to the heap was read when d was opened, so no reload is due.
+	return d.Storage(ctx, func() element.Decoder { return d.file.stored.Decoder(d.node.addr, nil) })
 }
 
 // decoder returns one for the elements that n holds.

@@ -37,7 +37,7 @@ func (f *File) makeObject(ctx context.Context, p place, spec *driver.Node) (err 
 	case driver.Group:
 		n.group = f.newGroup()
 	case driver.Dataset:
-		n.dataset, err = f.newDataset(n, spec)
+		n.dataset, err = f.newDataset(ctx, n, spec)
 	case driver.NamedType:
 		var t *storedType
 		if t, err = f.typeFor(&spec.Type); err == nil {

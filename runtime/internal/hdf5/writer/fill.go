@@ -9,6 +9,20 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
 )
 
+// setFill gives a new dataset its fill value.
+func (d *dataset) setFill(ctx context.Context, s *driver.Storage) error {
+	if s.Fill == nil && s.FillData == nil {
+		return nil
+	}
+	stored := make([]byte, d.Size)
+	err := d.Element.Encode(ctx, d.destination(), stored, new(s.FillValue()))
+	if err != nil || !slices.ContainsFunc(stored, func(b byte) bool { return b != 0 }) {
+		return err
+	}
+	d.Fill = stored
+	return d.readHeapFill(ctx)
+}
+
 // readHeapFill sets d.heapFill if the fill value leads to the heap.
 func (d *dataset) readHeapFill(ctx context.Context) error {
 	if !d.InHeap() || !slices.ContainsFunc(d.Fill, func(b byte) bool { return b != 0 }) {
@@ -18,8 +32,9 @@ func (d *dataset) readHeapFill(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	d.heapFill = new(driver.NewData(d.Type, 1))
-	return decoder.Decode(ctx, d.Element, d.Fill, d.heapFill)
+	value, err := d.FillValue(ctx, decoder)
+	d.heapFill = &value
+	return err
 }
 
 // separateFills gives each element that is such a fill value its own copy in the

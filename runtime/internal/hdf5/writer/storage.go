@@ -4,6 +4,7 @@ package writer
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -28,7 +29,7 @@ const (
 )
 
 // newDataset gives n the messages of a dataset.
-func (f *File) newDataset(n *node, spec *driver.Node) (*dataset, error) {
+func (f *File) newDataset(ctx context.Context, n *node, spec *driver.Node) (*dataset, error) {
 	if err := contract.Dataset(spec); err != nil {
 		return nil, err
 	} else if len(spec.Shape) > dtype.MaxRank {
@@ -46,8 +47,8 @@ func (f *File) newDataset(n *node, spec *driver.Node) (*dataset, error) {
 		d.Shape = slices.Clone(spec.Shape)
 		d.MaxShape = d.Shape
 	}
-	if fill := spec.Storage.Fill; slices.ContainsFunc(fill, func(b byte) bool { return b != 0 }) {
-		d.Fill = slices.Clone(fill)
+	if err := d.setFill(ctx, &spec.Storage); err != nil {
+		return nil, fmt.Errorf("its fill value: %w", err)
 	}
 	d.Layout = message.Layout{Class: message.Contiguous, Addr: wire.Undefined, Size: uint64(d.contiguousSize()), HasSize: true}
 	// What has no dimensions can have no chunks, and gains nothing from them.

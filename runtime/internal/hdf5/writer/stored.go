@@ -174,7 +174,7 @@ func (f *File) CopyContents(ctx context.Context, path string, src driver.Reader,
 
 // storedLike reports whether the chunks of other would mean the same in d.
 func (d *dataset) storedLike(ctx context.Context, other *driver.Node) bool {
-	s := d.Storage(ctx)
+	s := d.storage(ctx)
 	return d.Verbatim && d.Type.Equal(other.Type) && slices.Equal(d.Shape, other.Shape) && slices.Equal(s.Chunks, other.Storage.Chunks) &&
-		slices.Equal(s.Fill, other.Storage.Fill) && reflect.DeepEqual(s.Native, other.Storage.Native)
+		reflect.DeepEqual(s.FillValue(), other.Storage.FillValue()) && reflect.DeepEqual(s.Native, other.Storage.Native)
 }

@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/hdmfgen/hdmfgen/internal/pyjson"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
@@ -28,7 +29,7 @@ var nonFinite = map[string]float64{"NaN": pyjson.NaN, "Infinity": math.Inf(1), "
 
 func (a *Array) parseFill(v any) error {
 	if a.encoding != records {
-		if text, _ := v.(string); text != "" && a.Type.Kind == dtype.Text {
+		if text, _ := v.(string); text != "" && a.isStrings() {
 			if a.origin.Format == 3 && !a.Stored.UTF8 {
 				text = string(base64Value(text))
 			}
@@ -46,6 +47,9 @@ func (a *Array) parseFill(v any) error {
 	a.Fill = element.Unpack(a.Type, a.Stored, append(record, make([]byte, a.Stored.ItemSize()-len(record))...))
 	return nil
 }
+
+// isStrings reports whether each element is one string, which is stored as it is.
+func (a *Array) isStrings() bool { return a.Type.Kind == dtype.Text || a.Type.Kind == dtype.FixedBytes }
 
 var errWideFill = fmt.Errorf("an element with a fill value is limited to %d MiB", maxFill>>20)
 
@@ -126,8 +130,14 @@ func fillBytes(t dtype.Type, v any) ([]byte, error) {
 // fillValue spells a.Fill for the metadata.
 func (a *Array) fillValue() any {
 	switch {
-	case a.encoding == vlen:
+	case a.encoding == vlen && (!a.isStrings() || len(a.Fill.Strings) == 0):
 		return ""
+	case a.encoding == vlen && a.origin.Format == 3 && !a.Stored.UTF8:
+		return base64.StdEncoding.EncodeToString([]byte(a.Fill.Strings[0]))
+	case a.encoding == vlen && !utf8.ValidString(a.Fill.Strings[0]):
+		return ""
+	case a.encoding == vlen:
+		return a.Fill.Strings[0]
 	case a.encoding != records:
 		return nil
 	case len(a.Fill.Bytes)+len(a.Fill.Strings)+len(a.Fill.Fields) == 0:

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"slices"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/codec"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/contract"
 	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
@@ -46,12 +46,11 @@ func (a *Array) setStorage(s driver.Storage) error {
 	if err != nil {
 		return err
 	}
-	if s.Fill != nil && (!a.Type.Plain() || len(s.Fill) != itemSize) {
-		return fmt.Errorf("the fill value is not one element of type %s", a.Type)
+	if err := contract.Fill(a.Type, &s); err != nil {
+		return err
 	}
-	if slices.ContainsFunc(s.Fill, func(b byte) bool { return b != 0 }) {
-		a.Fill.Bytes = s.Fill
-	}
+	s.SetFill(a.Type, s.FillValue()) // which drops zeros
+	a.Fill = s.FillValue()
 	if own, ok := s.Native.(native); ok && own.format == a.origin.Format {
 		a.codecs = own.codecs
 	} else {
@@ -105,7 +104,8 @@ func codecsFor(s driver.Storage, itemSize, format int) (specs []codec.Spec, _ er
 
 // storage is the reverse of setStorage.
 func (a *Array) storage() driver.Storage {
-	s := driver.Storage{Compression: driver.NoCompression, Fill: a.Fill.Bytes}
+	s := driver.Storage{Compression: driver.NoCompression}
+	s.SetFill(a.Type, a.Fill)
 	// Zarr v3 has ASCII as text in any case, which says nothing of what it means.
 	usual, _ := formOf(a.Type, a.origin.Format)
 	s.AsText = schema.IsByteString(a.Type) && a.Stored.UTF8 && !usual.Equal(a.Stored)
