@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/filetree"
 )
 
 // check reports the mistakes that show only once types are merged.
@@ -23,6 +24,11 @@ func checkMember(m *Member, t *Type) {
 	}
 	d, earlier := m.layers[len(m.layers)-1].decl, m.layers[:len(m.layers)-1]
 	d.member = m
+	// Any group can be the root of a file, apart from those that NWB keeps inside its own.
+	if own := m.Child(filetree.DefaultSchemaGroup[1:]); m == t.Root && own.isNewIn(t) && (m.Name == "root" || !t.Namespace.isExtension()) {
+		l := own.layers[0]
+		l.file.report(ruleNameReserved, l.at("name"), "the root of a file has its cached schema in %s", quote(own.Name)).cure("choose another name")
+	}
 	if m.Type != nil || m == t.Root {
 		for _, name := range []string{t.Namespace.TypeKey, "namespace", "object_id"} {
 			if m == t.Root && d.name.text == name {

@@ -83,7 +83,11 @@ func (l lowering) member(d, placed *decl) *node {
 	n := known(d.node, memberForms[d.kind])
 	before := n
 	if m := d.member; m != nil && (d.kind == Dataset || d.kind == Attribute) {
-		n = lowerData(n, d, factsOf(withType(sinceKindChange(m.layers), m.Type)))
+		layers := withType(sinceKindChange(m.layers), m.Type)
+		n = lowerData(n, d, factsOf(layers))
+		if m.Type == nil && d.def.text == "" && d.owner.Namespace.isExtension() {
+			n = stateInherited(n, d, layers)
+		}
 	}
 	if q := n.Get("quantity"); q != nil && q.Kind == document.String && d.quantity != nil && d.quantity.Min == d.quantity.Max {
 		n = n.With("quantity", &node{Kind: document.Number, Value: int64(d.quantity.Min)})
@@ -144,6 +148,31 @@ func stateQuantity(n *node, m *Member) *node {
 		return n.With("quantity", &node{Kind: document.Number, Value: int64(m.Quantity.Min)})
 	}
 	return n.With("quantity", document.Str(m.Quantity.String()))
+}
+
+// stateInherited writes out what d takes from its earlier layers and PyNWB misses,
+// since hdmf hands none of it down: a fixed value, and the dtype and shape of a
+// nested member, which the class of each subtype takes in anew.
+func stateInherited(n *node, d *decl, layers []layer) *node {
+	for _, keys := range [][]string{{"value", "default_value"}, {"dtype", "dtype_numpy"}, {"dims", "shape"}} {
+		if keys[0] != "value" && !d.isNested() {
+			break
+		}
+		i := len(layers) - 1
+		for i > 0 && !layers[i].states(keys...) {
+			i--
+		}
+		if layers[i].decl == d || n.Get(keys[0]) != nil {
+			continue
+		}
+		stated := lowerData(layers[i].node, layers[i].decl, factsOf(layers))
+		for _, key := range keys {
+			if v := stated.Get(key); v != nil && key != "default_value" {
+				n = n.With(key, v)
+			}
+		}
+	}
+	return n
 }
 
 // lowerData rewrites the dtype and shape of a dataset or attribute.

@@ -18,7 +18,7 @@ const (
 )
 
 // markedKeys are the keys of a member that a marker may restore.
-var markedKeys = []string{"dtype", "dtype_numpy", "dims", "shape", "quantity", "required"}
+var markedKeys = []string{"dtype", "dtype_numpy", "dims", "shape", "quantity", "required", "value"}
 
 // marked returns n with the marker for original, a mapping. A doc that already
 // looks marked gets an empty marker, so that it is not taken for one.

@@ -1,6 +1,7 @@
 package spec_test
 
 import (
+	"maps"
 	"strings"
 	"testing"
 
@@ -25,6 +26,7 @@ func TestClassesThatPyNWBMakes(t *testing.T) {
 	for members, want := range map[string]string{
 		"attributes: [{name: parent, dtype: text}]":                                                   `has its own "parent"`,
 		"links: [{link Device, name: children, quantity: '?'}]":                                       `has its own "children"`,
+		"attributes: [{name: cls, dtype: text}]":                                                      "passes the class itself",
 		"attributes: [{name: unit, dtype: text}]":                                                     "for something else",
 		"attributes: [{name: help, dtype: text}]":                                                     "does not show",
 		"attributes: [{name: at, dtype: isodatetime}]":                                                "scalar date",
@@ -97,4 +99,24 @@ func TestARestatedIncludeIsCachedWithItsType(t *testing.T) {
 	if got := s.Namespaces[0].Cache().Sources["types"]; strings.Count(got, `"neurodata_type_inc":"Part"`) != 2 {
 		t.Errorf("got %s", got)
 	}
+}
+
+func TestWhatARestatedMemberInheritsIsCached(t *testing.T) {
+	s := loadText(t, `groups:
+- {neurodata_type_def: A, doc: d, attributes: [{name: kind, dtype: text, value: fixed, doc: d}],
+  groups: [{name: g, doc: d, datasets: [{name: xy, dtype: int16, shape: [2], doc: d}, {name: blob, dtype: binary, doc: d}]}]}
+- {neurodata_type_def: B, neurodata_type_inc: A, doc: d, attributes: [{name: kind, dtype: text, doc: Reworded.}],
+  groups: [{name: g, doc: d, datasets: [{name: xy, doc: Reworded.}, {name: blob, doc: Reworded.}]}]}`)
+	cached := s.Namespaces[0].Cache()
+	for _, want := range []string{`"value":"fixed"`, `"dtype":"int16"`, `"shape":[2]`, `"dtype":"uint8"`, `"shape":[null]`} {
+		if got := cached.Sources["types"]; strings.Count(got, want) != 2 {
+			t.Errorf("got %s, want %s twice in it", got, want)
+		}
+	}
+	maps.DeleteFunc(cached.Sources, func(name, _ string) bool { return strings.HasPrefix(name, "original/") })
+	restored, found := spec.Load(spec.Cached("file", cached), spec.Options{})
+	if restored == nil {
+		t.Fatal(found)
+	}
+	sameMeaning(t, restored, s)
 }

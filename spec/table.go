@@ -52,7 +52,22 @@ func checkTable(m *Member, t *Type) {
 			tb.checkRows(c)
 		}
 	}
+	tb.checkListing(m.Attribute("colnames"))
+	if t.isCommon("AlignedDynamicTable") && m == t.Root || m.Type.isCommon("AlignedDynamicTable") {
+		tb.checkListing(m.Attribute("categories"))
+	}
 }
+
+// checkListing reports an attribute, which may be nil, that names what is in the
+// table and yet cannot follow that.
+func (tb table) checkListing(m *Member) {
+	if d := tb.blame(m); d != nil && (m.Value != nil || !slices.ContainsFunc(m.Shapes, canGrow) && m.ShapeStated) {
+		d.file.report(ruleTableColumn, d.at("value", "shape"), "%s names what each table holds, so the schema cannot fix it", quote(m.Name)).
+			cure("leave it as it is inherited")
+	}
+}
+
+func canGrow(s Shape) bool { return len(s.Lengths) > 0 && s.Lengths[0] == Any }
 
 func (tb table) member(name string) *Member { return tb.byName[identity{name: name}] }
 
@@ -136,7 +151,6 @@ func (tb table) checkColumn(column *Member) {
 // checkRows reports a column, an index or the ids if they cannot grow with the table.
 func (tb table) checkRows(m *Member) {
 	d, full := tb.blame(m), m.Expand()
-	canGrow := func(s Shape) bool { return len(s.Lengths) > 0 && s.Lengths[0] == Any }
 	switch {
 	case d == nil:
 	case full.Value != nil:

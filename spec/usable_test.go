@@ -54,6 +54,25 @@ func TestTables(t *testing.T) {
 	}
 }
 
+func TestMembersThatAWriteFillsIn(t *testing.T) {
+	common := spec.Path(folder(t, "namespace.yaml", namespaceFile("hdmf-common", "1.0.0", "source: tables.yaml"), "tables.yaml", tableTypes))
+	const table = "data_type_def: A, data_type_inc: DynamicTable, attributes: [{name: colnames, dtype: text, doc: d, "
+	for keys, want := range map[string]string{
+		table + "shape: [null]}]":             "",
+		table + "shape: [2]}]":                "table-column",
+		table + "shape: [null], value: [a]}]": "table-column",
+
+		"data_type_def: A, groups: [{name: specifications, doc: d}]":                  "name-reserved",
+		"neurodata_type_def: A, name: root, groups: [{name: specifications, doc: d}]": "name-reserved",
+		"neurodata_type_def: A, groups: [{name: specifications, doc: d}]":             "",
+	} {
+		_, found := spec.Load(spec.Text("types.yaml", []byte("groups: [{doc: d, "+keys+"}]")), spec.Options{Include: []spec.Source{common}})
+		if ruleIDs(found) != want {
+			t.Errorf("%s: got %v, want %q", keys, found, want)
+		}
+	}
+}
+
 func TestNameClashes(t *testing.T) {
 	const attribute = "attributes: [{name: x, dtype: text, doc: d}]"
 	for _, child := range []string{

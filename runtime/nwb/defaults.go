@@ -61,10 +61,11 @@ func setIfEmpty(s *graph.State, path string, value any) {
 	}
 }
 
-// set assigns the field for the member at path, if the bindings have one.
+// set assigns the field for the member at path, if the bindings have one and the
+// schema has no value of its own for it.
 func set(s *graph.State, path string, value any) {
-	f := s.Binding().FieldAt(path)
-	if f == nil {
+	f, m := s.Binding().FieldAt(path), schema.Of(s.Type()).Child(path)
+	if f == nil || m == nil || m.Value != nil || m.Default != nil {
 		return
 	}
 	// Bindings from --exact have float32 where the schema does.

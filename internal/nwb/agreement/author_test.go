@@ -43,7 +43,7 @@ const (
 	pythonNames = `name|description|data|id|parent|children|fields|shape|help|self|columns|colnames|unit|rate|comments|table|target|
 		devices|device|time_series|containers|interval|modified|copy|keys|get|type|class|args|kwargs|skip_post_init|namespace|neurodata_type|
 		data_type|object_id|source|alpha_index|alpha__beta|frame_index|elements|alpha_elements|timestamps|data_interfaces|notes|subject|lab|
-		electrodes|tags|index|values|post_init_method|container_source|manufacturer|reference|Alpha|add_devices|set_modified`
+		electrodes|tags|index|values|post_init_method|container_source|manufacturer|reference|Alpha|add_devices|set_modified|cls|specifications`
 
 	plainDTypes = `text|text|float32|float64|int32|int64|bool`
 	otherDTypes = `int8|int16|int|uint|uint8|uint16|uint32|uint64|float|double|long|short|numeric|ascii|utf8|utf-8|isodatetime|datetime|date|binary|binary`

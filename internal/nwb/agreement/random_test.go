@@ -30,6 +30,15 @@ const (
 	virtual = "random"
 )
 
+// onceWrong come before the random extensions. Each passed check, and failed later.
+var onceWrong = []string{`groups:
+- {neurodata_type_def: Versioned, neurodata_type_inc: NWBFile, doc: d, attributes: [{name: nwb_version, dtype: text, doc: d}],
+  groups: [{name: general, doc: d, datasets: [{name: lab, quantity: 1, doc: d}, {name: keywords, dtype: text, quantity: 1, doc: d}]}]}
+- {neurodata_type_def: Sweeps, neurodata_type_inc: SweepTable, doc: d}
+- {neurodata_type_def: Late, neurodata_type_inc: TimeSeries, doc: d,
+  datasets: [{name: starting_time, value: 2.5, doc: d}, {name: timestamps, quantity: '?', doc: d}]}
+`}
+
 // extension is a random one, with the findings of check.
 type extension struct {
 	name, text string
@@ -49,10 +58,20 @@ func TestRandomExtensions(t *testing.T) {
 	dir, nwb := t.TempDir(), installedNWB(t)
 	chosen, sources, rules := map[string]extension{}, map[string][]byte{}, map[string]int{}
 	made := 0
-	for ; len(chosen) < *extensions; made++ {
+	for ; len(chosen) < len(onceWrong)+*extensions; made++ {
 		a := author{Rand: rand.New(rand.NewPCG(*seed, uint64(made))), serial: made}
 		e := extension{name: fmt.Sprint("ndx-r", made), text: a.extension()}
-		_, e.found = load(t, dir, nwb, e.name, e.text)
+		if made < len(onceWrong) {
+			a.isV3, a.types, e.text = false, nil, onceWrong[made]
+		}
+		first, found := load(t, dir, nwb, e.name, e.text)
+		if len(found) == 0 && made >= len(onceWrong) && a.oneIn(2) {
+			e.text = a.withHeir(e.text, first.Namespace(e.name))
+			_, found = load(t, dir, nwb, e.name, e.text)
+		} else if len(found) > 0 && made < len(onceWrong) {
+			t.Fatalf("check finds %v in\n%s", found, e.text)
+		}
+		e.found = found
 		for _, d := range e.found {
 			rules[d.Rule]++
 		}

@@ -127,6 +127,8 @@ func (c *madeClass) names(root place) {
 			c.add(failsAlways, p, rename, "its class has its own %q", name)
 		case name == "name" && p.Value == nil && root.Name == "" && !isOneText(p.Member):
 			c.add(failsAlways, p, rename, "its class has its own %q", name)
+		case name == "cls" && p.Value == nil:
+			c.add(failsIfSet, p, rename, "it passes the class itself under that name")
 		case name == "name", name == "help":
 			c.add(dropped, p, rename, "its class has its own %q", name)
 		case inherits(c.Type, taken, name):

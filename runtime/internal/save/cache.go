@@ -47,6 +47,11 @@ func (p *plan) cache() {
 	if len(added)+len(foreign) == 0 && !edited && p.upgrade == nil || c.base != nil && !c.readBase() {
 		return
 	}
+	// A group that the program has put there would be taken for a part of the cache.
+	if d := p.root.child(c.path[1:]); d != nil && d.from == nil && c.base == nil {
+		c.fault(d, "", "", ruleName, "this name is needed for the cached schema")
+		return
+	}
 	if p.upgrade != nil {
 		c.cacheNewVersions()
 	}
