@@ -15,6 +15,7 @@ const coreTypes = `datasets:
 groups:
 - {neurodata_type_def: NWBContainer, doc: d}
 - {neurodata_type_def: Device, neurodata_type_inc: NWBContainer, doc: d}
+- {neurodata_type_def: NWBFile, neurodata_type_inc: NWBContainer, doc: d, groups: [{name: general, doc: d, datasets: [{name: lab, dtype: text, quantity: '?', doc: d}]}]}
 - {neurodata_type_def: Subject, neurodata_type_inc: NWBContainer, doc: d}
 - {neurodata_type_def: TimeSeries, neurodata_type_inc: NWBContainer, doc: d, datasets: [{name: frames, doc: d, shape: [null, null, null]}, {name: data, doc: d, attributes: [{name: continuity, dtype: text, doc: d}]}]}
 `
@@ -57,6 +58,16 @@ func TestClassesThatPyNWBMakes(t *testing.T) {
 		_, found := spec.Load(spec.Text("ndx-lab.yaml", []byte(text)), spec.Options{Include: []spec.Source{core}})
 		if want == "" && len(found) > 0 || want != "" && (ruleIDs(found) != "stock-pynwb" || !strings.Contains(found[0].String(), want) || found[0].Pos.Line != 3) {
 			t.Errorf("%s: got %v, want %q", members, found, want)
+		}
+	}
+}
+
+func TestASubtypeCannotRequireWhatNWBKeepsInItsGroups(t *testing.T) {
+	core := spec.Path(folder(t, "namespace.yaml", namespaceFile("core", "2.9.0", "source: core.yaml"), "core.yaml", coreTypes))
+	for member, want := range map[string]string{"name: lab, quantity: 1": "stock-pynwb", "name: lab": "", "name: room, dtype: text": ""} {
+		text := "groups: [{neurodata_type_def: Own, neurodata_type_inc: NWBFile, doc: d, groups: [{name: general, doc: d, datasets: [{doc: d, " + member + "}]}]}]"
+		if _, found := spec.Load(spec.Text("ndx-lab.yaml", []byte(text)), spec.Options{Include: []spec.Source{core}}); ruleIDs(found) != want {
+			t.Errorf("%s: got %v, want %q", member, found, want)
 		}
 	}
 }

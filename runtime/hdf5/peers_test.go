@@ -258,13 +258,15 @@ func TestCopiesKeepFillsOfText(t *testing.T) {
 		return dst
 	}
 	source, args := start(t, File(at("source.h5")).Open), []string{"check_fills"}
-	for i, via := range []driver.Location{nil, memory.New(), zarr.Dir(at("v2"), zarr.Format(2)), zarr.Dir(at("v3"), zarr.Format(3))} {
+	for name, via := range map[string]driver.Location{
+		"direct": nil, "memory": memory.New(), "v2": zarr.Dir(at("v2"), zarr.Format(2)), "v3": zarr.Dir(at("v3"), zarr.Format(3)),
+	} {
 		src := source
 		if via != nil {
 			src = copyTo(via, source)
 		}
-		args = append(args, at(fmt.Sprint(i, ".h5")))
-		dst := copyTo(File(args[i+1]), src)
+		args = append(args, at(name+".h5"))
+		dst := copyTo(File(at(name+".h5")), src)
 		for _, name := range []string{"text", "ascii", "fixed", "row"} {
 			must(t, dst.Resize(ctx, "/"+name+" growing", []int{4}))
 		}

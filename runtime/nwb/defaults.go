@@ -65,7 +65,7 @@ func setIfEmpty(s *graph.State, path string, value any) {
 // schema has no value of its own for it.
 func set(s *graph.State, path string, value any) {
 	f, m := s.Binding().FieldAt(path), schema.Of(s.Type()).Child(path)
-	if f == nil || m == nil || m.Value != nil || m.Default != nil {
+	if f == nil || m != nil && (m.Value != nil || m.Default != nil) {
 		return
 	}
 	// Bindings from --exact have float32 where the schema does.

@@ -33,7 +33,7 @@ const (
 // onceWrong come before the random extensions. Each passed check, and failed later.
 var onceWrong = []string{`groups:
 - {neurodata_type_def: Versioned, neurodata_type_inc: NWBFile, doc: d, attributes: [{name: nwb_version, dtype: text, doc: d}],
-  groups: [{name: general, doc: d, datasets: [{name: lab, quantity: 1, doc: d}, {name: keywords, dtype: text, quantity: 1, doc: d}]}]}
+  groups: [{name: general, doc: d, datasets: [{name: lab, doc: d}, {name: keywords, dtype: text, doc: d}]}]}
 - {neurodata_type_def: Sweeps, neurodata_type_inc: SweepTable, doc: d}
 - {neurodata_type_def: Late, neurodata_type_inc: TimeSeries, doc: d,
   datasets: [{name: starting_time, value: 2.5, doc: d}, {name: timestamps, quantity: '?', doc: d}]}

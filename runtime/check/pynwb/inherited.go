@@ -30,6 +30,25 @@ func (c *madeClass) restated(p place) {
 	}
 }
 
+// requiredInGroups checks what a standard type keeps in its plain groups. The class wants
+// a required one under a name such as general__lab, and is passed it as lab.
+func (c *madeClass) requiredInGroups(root place) {
+	base := c.Type
+	for base != nil && !isStandard(base) {
+		base = schema.Parent(base)
+	}
+	if base == nil {
+		return
+	}
+	standard := fields(place{Member: root.Member, old: schema.Of(base)})
+	for i, p := range fields(root) {
+		isRestated := standard[i].old != nil && p.Member != p.old
+		if isRestated && p.Kind != schema.Attribute && !p.isTop() && p.Min > 0 && p.Value == nil && !p.mayLackOuter() {
+			c.add(failsAlways, p, "leave it optional", "its class then misses an argument %q", p.pythonName())
+		}
+	}
+}
+
 // handWritten checks the use of a type whose class in PyNWB insists on one name, or never opens.
 func (c *madeClass) handWritten(p place) {
 	t := schema.Find(c.Namespace, p.Type)

@@ -97,6 +97,7 @@ func (all *madeClasses) class(t *schema.Type) *madeClass {
 	c.shapes(root)
 	c.columns(root)
 	c.members(root)
+	c.requiredInGroups(root)
 	c.nestedReferences(root)
 	c.names(root)
 	c.counts(root)

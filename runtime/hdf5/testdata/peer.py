@@ -273,18 +273,26 @@ def write_fills(path):
             d[0] = np.zeros((), t) if t.names else ""
 
 
+def keeps_fill(path, name):
+    """Zarr v2 has no spelling for a fill of bytes that its readers agree on."""
+    return name != "ascii" or not path.endswith(("v2", "v2.h5"))
+
+
 def check_fills(*paths):
     """Go has added a row to each growing dataset, and written nothing to it."""
     for path in paths:
         with h5py.File(path, "r+") as f:
             for name, (t, fill) in text_fills().items():
                 d, blank = f[f"{name} growing"], (0, b"") if t.names else b""
+                item = fill.item() if t.names else fill
+                assert f[name][:].tolist() == [item] * 3, (path, name)
+                if not keeps_fill(path, name):
+                    assert d[:].tolist() == [blank, item, item, blank], d[:]
+                    continue
                 assert d.fillvalue == f[name].fillvalue == fill, (path, name)
-                fill = fill.item() if t.names else fill
-                assert f[name][:].tolist() == [fill] * 3, (path, name)
                 d.resize((7,))
                 d[1] = np.zeros((), t) if t.names else ""
-                assert d[:].tolist() == [blank] * 2 + [fill] * 5, (path, name, d[:])
+                assert d[:].tolist() == [blank] * 2 + [item] * 5, (path, name, d[:])
         with h5py.File(path) as f:  # libhdf5 frees the text that it overwrites
             assert f["text growing"].fillvalue == text_fills()["text"][1]
 
@@ -294,6 +302,8 @@ def check_zarr_fills(*paths):
 
     for path in paths:
         for name, (t, fill) in text_fills().items():
+            if not keeps_fill(path, name):
+                continue
             array = zarr.open_array(f"{path}/{name} growing", mode="r+")
             array.resize((7,))
             got = array[:].tolist()[6]

@@ -134,8 +134,8 @@ func (a *Array) fillValue() any {
 		return ""
 	case a.encoding == vlen && a.origin.Format == 3 && !a.Stored.UTF8:
 		return base64.StdEncoding.EncodeToString([]byte(a.Fill.Strings[0]))
-	case a.encoding == vlen && !utf8.ValidString(a.Fill.Strings[0]):
-		return ""
+	case a.encoding == vlen && (!a.Stored.UTF8 || !utf8.ValidString(a.Fill.Strings[0])):
+		return "" // in v2 zarr-python 3 takes a fill of bytes for base64, and zarr-python 2 does not
 	case a.encoding == vlen:
 		return a.Fill.Strings[0]
 	case a.encoding != records:
