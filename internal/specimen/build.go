@@ -70,6 +70,11 @@ func (b *builder) fill(o hdmf.Object, slot *schema.Member) {
 		b.value(f, m)
 		b.counting = false
 	}
+	for _, index := range slices.Backward(m.Children) { // each needs its column
+		if column := m.Child(strings.TrimSuffix(index.Label, "_index")); b.settled != nil && column != nil && b.wants(index) && !b.wants(column) {
+			b.settled[column] = true
+		}
+	}
 	b.members(fields, "", m)
 	switch {
 	case b.endless:

@@ -87,6 +87,17 @@ func TestAnIndexWithAWrongTargetIsAnError(t *testing.T) {
 	}
 }
 
+// hdmf cannot open such a table, whatever the index is called.
+func TestAnIndexOfAnotherTablesColumnIsRefused(t *testing.T) {
+	for _, name := range []string{"values_index", "absent_index", "ends"} {
+		tbl, other := handMade(hdmf.Of[int32](0), hdmf.Of(1), nil), handMade(hdmf.Of[int32](0), hdmf.Of(2), nil)
+		tbl.Items.Put(name, indexOf(must(other.Items.Get(ctx, "values")), 1))
+		root := rootOf(tbl)
+		root.Things.Put("other", other)
+		failsWith(t, hdmf.Write(ctx, memory.New(), root), "not in the table")
+	}
+}
+
 func TestRowsMustAgreeWithTheIDs(t *testing.T) {
 	for want, values := range map[string]hdmf.AnyArray{
 		"it has 1 rows, and the table has 2 ids": hdmf.NewArray([]int{1, 2}, 1, 2),

@@ -124,6 +124,7 @@ func (c checker) table(o check.Object, members []check.Member) {
 	t.rows = length(ids.Object)
 	c.ids(ids)
 	t.columns()
+	t.strayIndexes(members)
 	if is(o.Type, "AlignedDynamicTable") {
 		t.categories(members)
 	}
@@ -180,6 +181,20 @@ func (t table) column(name string) {
 		t.Fault(check.Place{Path: outer.At}, check.ColumnLength, "is a scalar, but a column needs an element for each row")
 	case differ(n, t.rows):
 		t.Fault(check.Place{Path: outer.At}, check.ColumnLength, "has %d rows, but the table's id has %d", n, t.rows)
+	}
+}
+
+// strayIndexes checks the indexes that are named after no column, and so are met by none.
+func (t table) strayIndexes(members []check.Member) {
+	for _, m := range members {
+		index := t.layout.Member(m.Name)
+		column, isNamed := strings.CutSuffix(m.Name, layout.IndexSuffix)
+		if index == nil || index.Target == nil || !is(m.Type, "VectorIndex") || isNamed && t.layout.Member(column) != nil {
+			continue
+		}
+		if t.layout.NameOf(index.Target) == "" {
+			t.Fault(check.Place{Path: m.At, Attr: layout.TargetAttr}, check.Index, "the index refers to %q, which is not in the table", index.Target.Path)
+		}
 	}
 }
 
