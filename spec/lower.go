@@ -252,6 +252,8 @@ func lowerCompound(v *node, d *decl, t DType) *node {
 		lowered := lowerDType(n.Get("dtype"), ft)
 		if ft.IsZero() {
 			lowered = n.Get("dtype")
+		} else if ft.Name == "isodatetime" && d.owner.Namespace.isExtension() {
+			lowered = document.Str("text") // PyNWB's validator fails on a date in a compound
 		}
 		if lowered == nil || ft.exact().Contains(dtype.Opaque, dtype.FixedBytes) {
 			return nil

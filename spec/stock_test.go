@@ -94,8 +94,9 @@ func TestFlawsOfAnImportedExtensionShowWhereItIsUsed(t *testing.T) {
 // validates one spelling of a date.
 func TestAnExtensionIsCachedInSpellingsThatPyNWBKnows(t *testing.T) {
 	s := loadText(t, `groups: [{neurodata_type_def: A, doc: d, attributes: [{name: n, doc: d, dtype: uint}, {name: at, doc: d, dtype: date, shape: [2]}],
-  groups: [{name: g, doc: d, quantity: '?', attributes: [{name: gain, doc: d, dtype: float, default_value: 1}]}]}]`)
-	for _, want := range []string{`"dtype":"uint32"`, `"dtype":"isodatetime"`, `"default_value":1.0`} {
+  groups: [{name: g, doc: d, quantity: '?', attributes: [{name: gain, doc: d, dtype: float, default_value: 1}]}],
+  datasets: [{name: log, doc: d, shape: [null], dtype: [{name: day, doc: d, dtype: date}]}]}]`)
+	for _, want := range []string{`"dtype":"uint32"`, `"dtype":"isodatetime","shape"`, `"dtype":"text"}]`, `"default_value":1.0`} {
 		if got := s.Namespaces[0].Cache().Sources["types"]; !strings.Contains(got, want) {
 			t.Errorf("got %s, want %s in it", got, want)
 		}

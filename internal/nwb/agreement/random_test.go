@@ -37,6 +37,9 @@ var onceWrong = []string{`groups:
 - {neurodata_type_def: Sweeps, neurodata_type_inc: SweepTable, doc: d}
 - {neurodata_type_def: Late, neurodata_type_inc: TimeSeries, doc: d,
   datasets: [{name: starting_time, value: 2.5, doc: d}, {name: timestamps, quantity: '?', doc: d}]}
+- {neurodata_type_def: Diary, neurodata_type_inc: NWBDataInterface, doc: d, datasets: [
+  {name: days, dtype: [{name: n, dtype: int32, doc: d}, {name: day, dtype: date, doc: d}], shape: [null], doc: d},
+  {name: pauses, dtype_numpy: '>m8[s]', shape: [null], value: [1, 2], doc: d}, {name: since, dtype_numpy: '<M8[D]', shape: [1], default_value: [3], doc: d}]}
 `}
 
 // extension is a random one, with the findings of check.

@@ -5,10 +5,11 @@ import (
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/dtype"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 // Literal returns a schema's fixed or default value as if it were stored.
-func Literal(value any) driver.Attr {
+func Literal(value any, rule *schema.Rule) driver.Attr {
 	a, flat := driver.Attr{Widthless: true}, []any{value}
 	for len(flat) > 0 {
 		first, nested := flat[0].([]any)
@@ -31,11 +32,22 @@ func Literal(value any) driver.Attr {
 			continue
 		}
 		if d, err := codec.Encode(reflect.ValueOf(flat), t, nil); err == nil {
-			a.Type, a.Data = t, d
+			a.Type, a.Data = counted(t, rule), d
 			return a
 		}
 	}
 	return driver.Attr{Type: dtype.Type{Kind: dtype.Other, Tag: "a list of mixed values"}}
+}
+
+// counted returns t, or NumPy's time if rule pins one, whose units an integer then counts.
+func counted(t dtype.Type, rule *schema.Rule) dtype.Type {
+	if t.Kind == dtype.Int && rule.Numpy != "" {
+		if pin, err := dtype.Parse(rule.Numpy); err == nil && (pin.Kind == dtype.Datetime || pin.Kind == dtype.Timedelta) {
+			pin.BigEndian = false
+			return pin
+		}
+	}
+	return t
 }
 
 // all reports whether every value is of the kind, counting integers as one.

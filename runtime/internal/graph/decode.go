@@ -92,7 +92,7 @@ func (l *loader) absent(f *Field, m *schema.Member, e *Entry) {
 	}
 	// The nearest float is what a decimal in a schema means. Any other misfit is
 	// the schema's, not the file's, and leaves the field empty.
-	a := elem.Literal(value)
+	a := elem.Literal(value, &m.Rule)
 	l.filling.Record[f.Index].Held, _ = decode(f, m, e, &a, elem.Decoding{Round: isFloat(f)})
 }
 

@@ -30,7 +30,7 @@ func (p *plan) implied(field *graph.Field, m *schema.Member) (driver.Attr, bool)
 	if known {
 		return a, true
 	}
-	a = elem.Literal(value)
+	a = elem.Literal(value, &m.Rule)
 	t, ok := dtype.FromName(m.DType)
 	if field != nil && field.Codec != nil {
 		t, ok = field.Codec.Type, true
