@@ -41,6 +41,8 @@ type contents struct {
 	// the last value that was written for it.
 	single bool
 	digest string
+	// blank says that such a chunk has only the fill value, so nothing is lost with it.
+	blank bool
 	// copiedFrom is the home of the array that this one is a wider copy of.
 	copiedFrom string
 

@@ -2,6 +2,7 @@ package zarr
 
 import (
 	"context"
+	"reflect"
 	"strings"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
@@ -59,14 +60,25 @@ func (c *contents) write(ctx context.Context, key string, src driver.Data) (Entr
 		err := putNew(ctx, c.file.writer.store, key, stored)
 		if err == nil && c.single {
 			c.digest = meta.Digest(stored)
+			c.blank = c.digest != "" && c.isAllFill(src)
 		}
 		return err
 	})
 	return value, err
 }
 
-// willBeDense reports whether every chunk is known to be stored after Flush.
+func (c *contents) isAllFill(d driver.Data) bool {
+	all := driver.Whole([]int{d.Len(c.Type)})
+	fill := driver.NewData(c.Type, all.Len())
+	chunk.Fill(c.Type, fill, all, all, c.Fill)
+	return reflect.DeepEqual(d, fill)
+}
+
+// willBeDense reports whether every chunk is known to be stored after Flush, and would be missed.
 func (c *contents) willBeDense() bool {
+	if c.blank {
+		return false // zarr-python leaves such a chunk out of a copy, as with a starting time of 0
+	}
 	grid := c.grid(c.layout.Shape)
 	var known driver.Box
 	stored := 0

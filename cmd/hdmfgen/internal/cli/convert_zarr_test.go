@@ -34,6 +34,18 @@ func serveWithoutListings(t *testing.T) string {
 	return server.URL
 }
 
+// zarr-python leaves such a chunk out when it copies a store.
+func TestAChunkOfOnlyTheFillValueIsNotMissed(t *testing.T) {
+	t.Chdir(t.TempDir())
+	server := serveWithoutListings(t)
+	testenv.Python(t, "-c", "import h5py; h5py.File('a.h5', 'w').update(zero=0.0, blank='', one=1.0)")
+	expectRun(t, "convert a.h5 a.zarr", exitOK)
+	for name, status := range map[string]int{"zero": exitOK, "blank": exitOK, "one": exitFault} {
+		mustSucceed(t, os.Remove("a.zarr/"+name+"/c"))
+		expectRun(t, "cat "+server+"/a.zarr "+name, status)
+	}
+}
+
 func TestLossesInAZarrStoreAreReported(t *testing.T) {
 	inDataFolder(t)
 	server := serveWithoutListings(t)
