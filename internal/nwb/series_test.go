@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/hdmfgen/hdmfgen/internal/nwb/gen/core"
+	"github.com/hdmfgen/hdmfgen/internal/nwb/gen/gauge/ndxgauge"
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
 	"github.com/hdmfgen/hdmfgen/runtime/hdf5"
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
@@ -95,6 +96,17 @@ func TestAWriteFillsInTheDefaultsOfLiterals(t *testing.T) {
 	check(t, hdmf.Write(ctx, memory.New(), file))
 	equal(t, []any{file.Identifier, file.TimestampsReferenceTime, must(file.FileCreateDate.Read(ctx))[0].Unix()}, []any{"mine", earlier, earlier.Unix()})
 	refuses(t, hdmf.Write(ctx, memory.New(), new(core.NWBFile)), "session_start_time")
+}
+
+func TestWhatAProgramGivesComesBeforeAnExtensionsDefault(t *testing.T) {
+	file := nwb.NewFile[*ndxgauge.RoutineFile]("An odd one.", time.Now())
+	equal(t, file.SessionDescription, "An odd one.")
+}
+
+func TestAnNWBObjectMayHaveAnAttributeNamedDataType(t *testing.T) {
+	series := nwb.WithRate(core.NewTimeSeries(hdmf.Of(7), "m"), 1)
+	hdmf.SetMember(series, "@data_type", hdmf.Scalar("raw"))
+	check(t, hdmf.Write(ctx, memory.New(), fileWith(series)))
 }
 
 func TestTimesByRate(t *testing.T) {

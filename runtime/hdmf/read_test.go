@@ -19,11 +19,12 @@ import (
 	"github.com/hdmfgen/hdmfgen/runtime/hdmf"
 	"github.com/hdmfgen/hdmfgen/runtime/internal/elem"
 	"github.com/hdmfgen/hdmfgen/runtime/memory"
+	"github.com/hdmfgen/hdmfgen/runtime/schema"
 )
 
 // attr returns an attribute of the widest type that holds value.
 func attr(name string, value any) driver.Attr {
-	a := elem.Literal(value)
+	a := elem.Literal(value, new(schema.Rule))
 	a.Name, a.Widthless = name, false
 	return a
 }

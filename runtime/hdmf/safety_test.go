@@ -131,7 +131,16 @@ func TestSetMemberLeavesTheTypeAndTheCachedSchemaAlone(t *testing.T) {
 		violates(t, f.Save(ctx), "/ write-name")
 		hdmf.SetMember(root, path, nil)
 		check(t, f.Close())
+
+		root = new(kit.Root)
+		hdmf.SetMember(root, path, hdmf.Scalar("mine"))
+		violates(t, hdmf.Write(ctx, memory.New(), root), "/ write-name")
 	}
+	device := new(kit.Device)
+	hdmf.SetMember(device, "specifications/weight", hdmf.Scalar(1.5))
+	f, root := updated(t, written(t, memory.New(), rootOf("d", device)))
+	hdmf.SetMember(must(root.Things.Get(ctx, "d")), "specifications/height", hdmf.Scalar(2.5))
+	check(t, f.Close())
 }
 
 func TestAGroupWithoutATypeIsNoObject(t *testing.T) {

@@ -30,8 +30,8 @@ func FillIn(object any) {
 	filling.Lock()
 	defer filling.Unlock()
 	if !isFile {
-		if given(s, pathStart) == nil && given(s, pathRate) != nil {
-			set(s, pathStart, 0.0)
+		if given(s, pathRate) != nil {
+			setIfEmpty(s, pathStart, 0.0)
 		}
 		return
 	}
@@ -55,17 +55,17 @@ func given(s *graph.State, path string) any {
 	return held
 }
 
+// setIfEmpty gives way to a value or default that an extension's schema has for the member.
 func setIfEmpty(s *graph.State, path string, value any) {
-	if given(s, path) == nil {
+	if m := schema.Of(s.Type()).Child(path); m != nil && m.Value == nil && m.Default == nil && given(s, path) == nil {
 		set(s, path, value)
 	}
 }
 
-// set assigns the field for the member at path, if the bindings have one and the
-// schema has no value of its own for it.
+// set assigns the field for the member at path, if the bindings have one.
 func set(s *graph.State, path string, value any) {
-	f, m := s.Binding().FieldAt(path), schema.Of(s.Type()).Child(path)
-	if f == nil || m != nil && (m.Value != nil || m.Default != nil) {
+	f := s.Binding().FieldAt(path)
+	if f == nil {
 		return
 	}
 	// Bindings from --exact have float32 where the schema does.

@@ -17,3 +17,8 @@ groups:
   doc: A table.
   datasets:
   - {name: level, neurodata_type_inc: VectorData, dtype: float32, doc: A column.}
+- neurodata_type_def: RoutineFile
+  neurodata_type_inc: NWBFile
+  doc: A file with defaults of its own.
+  datasets:
+  - {name: session_description, dtype: text, default_value: A routine session., doc: What was done.}

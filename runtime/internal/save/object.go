@@ -173,7 +173,7 @@ func (p *plan) setPath(object *draft, path string, value *array.Store, m *schema
 		p.fault(object, "", "", ruleName, "the path %q names no member", path)
 		return
 	}
-	if isReserved(object, keys, name) {
+	if p.isReserved(object, keys, name) {
 		p.fault(object, "", "", ruleName, "the member %q says what the object is, or holds the cached schema, and only a write may set it", path)
 		return
 	}
@@ -195,11 +195,18 @@ func (p *plan) setPath(object *draft, path string, value *array.Store, m *schema
 }
 
 // isReserved reports whether a path below object, in its parts, is one that identify or cache writes.
-func isReserved(object *draft, keys []string, attr string) bool {
-	if len(keys) == 0 {
-		return slices.Contains([]string{"neurodata_type", "data_type", schema.NamespaceKey}, attr)
+func (p *plan) isReserved(object *draft, keys []string, attr string) bool {
+	var isRoot bool
+	var typeKey string
+	if p.file != nil {
+		isRoot, typeKey = object.entry == p.file.Root(), p.file.TypeKey()
+	} else {
+		isRoot, typeKey = object == p.objects[graph.StateOf(p.top)], p.top.HDMFType().Namespace.TypeKey
 	}
-	return object.parent == nil && keys[0] == "specifications"
+	if len(keys) == 0 {
+		return attr == typeKey || attr == schema.NWBTypeKey || attr == schema.NamespaceKey
+	}
+	return isRoot && "/"+keys[0] == filetree.DefaultSchemaGroup
 }
 
 // descend returns the member of that name, as a new group if create is set, or nil.
