@@ -122,16 +122,25 @@ func align(table []Field) {
 		}
 	}
 	columns, categories := []string{}, []string{}
+	var unnamed []hdmf.Object // indexes that are named after no column, as early tables allow
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		switch member := members[name]; {
 		case is(member, "VectorIndex"):
 			if target := members[strings.TrimSuffix(name, "_index")]; target != nil && target != member {
 				setField(Fields(member), "@target", target)
+			} else {
+				unnamed = append(unnamed, member)
 			}
 		case is(member, "VectorData"):
 			columns = append(columns, name)
 		case is(member, "DynamicTable"):
 			categories = append(categories, name)
+		}
+	}
+	for _, name := range columns {
+		if len(unnamed) > 0 && members[name+"_index"] == nil {
+			setField(Fields(unnamed[0]), "@target", members[name])
+			unnamed = unnamed[1:]
 		}
 	}
 	setField(table, "@colnames", columns)
