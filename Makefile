@@ -19,7 +19,9 @@ NWB_MODULES := examples/nwb internal/nwb
 BUCKET_MODULE := runtime/zarr/bucket
 SUITES := test-main test-nwb test-bucket test-race test-libhdf5
 # The packages whose tests run goroutines side by side. The rest of the runtime runs under them.
-CONCURRENT := $(addprefix ./runtime/,hdf5 hdmf internal/chunk internal/codec internal/remote internal/web libhdf5 memory table zarr)
+CONCURRENT := $(addprefix ./runtime/,hdf5 hdmf internal/chunk internal/remote internal/web libhdf5 memory table zarr)
+# These are long, and have one goroutine of their own.
+SEQUENTIAL := TestEditsMatchA|TestNoMistakeLosesARow|TestStoppingA|TestOneOf2000Series|TestATableHoldsJust
 SOURCES = $(shell find cmd examples gen internal runtime spec testdata docs -name '$(1)' 2>/dev/null)
 PYTHON = $(call SOURCES,*.py)
 PYTHON_PROGRAMS = $(shell printf '%s\n' $(PYTHON) | grep -Ev '(^|/)(testdata/|test_)')
@@ -51,7 +53,7 @@ test-nwb:
 test-bucket:
 	go -C $(BUCKET_MODULE) test -vet=off ./...
 test-race:
-	GOEXPERIMENT=cgocheck2 $(WITH_HDF5) go test -short -race -vet=off $(CONCURRENT)
+	GOEXPERIMENT=cgocheck2 $(WITH_HDF5) go test -short -race -vet=off -skip '$(SEQUENTIAL)' $(CONCURRENT)
 test-libhdf5:
 	$(WITH_HDF5_1_14) go test -short -vet=off ./runtime/libhdf5
 

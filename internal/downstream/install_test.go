@@ -127,6 +127,7 @@ func TestMakeExample(t *testing.T) {
 	// A copy keeps the checkout clean, and a python that fails shows that none is used.
 	sh.WriteFile("bin/python3", "#!/bin/sh\nexit 1\n")
 	got := sh.Run(`chmod +x bin/python3; cp bin/python3 bin/python; export PATH="$PWD/bin:$PATH" CGO_ENABLED=0
+		export GOFLAGS="'-gcflags=github.com/hdmfgen/...=-N -l -dwarf=false'" # no cache has the copy
 		mkdir clone; cd clone
 		tar -cf - -C "$HDMFGEN" Makefile .ci go.mod go.sum cmd examples gen internal runtime spec | tar -xf -
 		rm -r examples/lab/gen

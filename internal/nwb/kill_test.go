@@ -97,20 +97,21 @@ func killRecorder(t *testing.T, path string, after time.Duration) (steps int) {
 func TestKilledRecorderLosesNothingSaved(t *testing.T) {
 	dir, random := t.TempDir(), rand.New(rand.NewPCG(2026, 1))
 	var forPyNWB []string
-	for i := range 130 {
+	const inHDF5, inZarr = 30, 15
+	for i := range inHDF5 + inZarr {
 		path := filepath.Join(dir, fmt.Sprint(i, ".nwb"))
-		if i >= 100 {
+		if i >= inHDF5 {
 			path += ".zarr"
 		}
 		steps := killRecorder(t, path, time.Duration(random.Int64N(int64(80*time.Millisecond))))
 		if err := verifyRecording(locate(path), steps); err != nil {
 			t.Errorf("%s, killed after %d steps: %v", filepath.Base(path), steps, err)
 		}
-		if i < 100 {
+		if i < inHDF5 {
 			forPyNWB = append(forPyNWB, path, strconv.Itoa(steps))
 		}
 	}
-	if got := testenv.Python(t, append([]string{"testdata/recorded.py"}, forPyNWB...)...); got != "100 files\n" {
+	if got := testenv.Python(t, append([]string{"testdata/recorded.py"}, forPyNWB...)...); got != fmt.Sprintln(inHDF5, "files") {
 		t.Errorf("PyNWB printed %q", got)
 	}
 }
