@@ -62,6 +62,13 @@ func TestClassesThatPyNWBMakes(t *testing.T) {
 	}
 }
 
+func TestATypeThatExtendsNothingHasTheNamesOfAnNWBContainer(t *testing.T) {
+	const text = "groups: [{neurodata_type_def: Own, doc: d, datasets: [{name: data_type, dtype: text, doc: d}]}]"
+	if _, found := spec.Load(spec.Text("ndx-lab.yaml", []byte(text)), spec.Options{}); ruleIDs(found) != "stock-pynwb" {
+		t.Errorf("got %v", found)
+	}
+}
+
 func TestASubtypeCannotRequireWhatNWBKeepsInItsGroups(t *testing.T) {
 	core := spec.Path(folder(t, "namespace.yaml", namespaceFile("core", "2.9.0", "source: core.yaml"), "core.yaml", coreTypes))
 	for member, want := range map[string]string{"name: lab, quantity: 1": "stock-pynwb", "name: lab": "", "name: room, dtype: text": ""} {

@@ -50,11 +50,14 @@ var taken = map[string]string{
 
 // inherits reports whether one of the lists has name for the class of t.
 func inherits(t *schema.Type, lists map[string]string, name string) bool {
-	base := "Container" // also for a type that extends nothing
+	base := "Container"
 	if schema.Of(t).Kind == schema.Dataset {
 		base = "Data"
 	}
 	has := func(class string) bool { return slices.Contains(strings.Fields(lists[class]), name) }
+	if className(t) == "" && has("NWB"+base) {
+		return true // PyNWB gives a type that extends nothing that parent
+	}
 	return has(base) || slices.ContainsFunc(schema.Lineage(t), func(ancestor string) bool { return has(standardName(ancestor)) })
 }
 
