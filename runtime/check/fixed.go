@@ -68,7 +68,7 @@ func (c *Checker) fixedValue(at Place, t *dtype.Type, d driver.Data, m *schema.M
 		return
 	}
 	if !t.Kind.IsString() && !isNumber(t.Kind) && t.Kind != dtype.Bool {
-		return // the language has no way to write such a value
+		return // Element has no form of such a value to compare
 	}
 	stored := make([]any, d.Len(*t))
 	for i := range stored {

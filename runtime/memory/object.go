@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/hdmfgen/hdmfgen/runtime/driver"
+	"github.com/hdmfgen/hdmfgen/runtime/internal/chunk"
 )
 
 // object is a group, dataset or link. The slices in node are replaced, never
@@ -95,12 +96,8 @@ func withAttrs(old, attrs []driver.Attr) []driver.Attr {
 // filled returns n elements that hold the fill value.
 func (o *object) filled(n int) driver.Data {
 	d := driver.NewData(o.node.Type, n)
-	if t, s := o.node.Type, &o.node.Storage; len(s.Fill) > 0 || s.FillData != nil {
-		d.CopyFrom(s.FillValue())
-		for done := 1; done < n; done *= 2 {
-			d.Slice(t, done, n).CopyFrom(d.Slice(t, 0, done))
-		}
-	}
+	all := driver.Whole([]int{n})
+	chunk.Fill(o.node.Type, d, all, all, o.node.Storage.FillValue())
 	return d
 }
 

@@ -57,6 +57,7 @@ func (a *ahead) List(ctx context.Context, path string) ([]string, error) {
 }
 
 // answers keeps what the first of the two goroutines has read until the second comes for it.
+// Unlike filetree.Cached it has the second wait for a read that is under way, and then forgets it.
 type answers[T any] struct {
 	mu     sync.Mutex
 	byPath map[string]*answer[T]
